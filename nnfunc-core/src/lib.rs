@@ -1,0 +1,21 @@
+//! The symbolic half of `nnfunc`, shared by its macro and its run-time expressions. Depend on `nnfunc` instead: this
+//! crate's interface changes without notice.
+//!
+//! [`syntax`] reads Rust tokens into a [`Formula`], whose terms live in a [`graph`]. From there [`growth`] decides the
+//! class, and [`program`] lowers the derivatives to straight-line code.
+
+mod formula;
+pub mod graph;
+pub mod growth;
+pub mod program;
+mod real;
+pub mod syntax;
+
+pub use formula::{Form, Formula, Term, Transform, orders};
+pub use real::Real;
+
+/// The order of derivatives β* when none is asked for.
+pub const DEFAULT_BETA: usize = 4;
+
+/// The orders of derivatives that may be asked for.
+pub const BETA_RANGE: std::ops::RangeInclusive<usize> = 2..=12;

@@ -1,0 +1,220 @@
+//! The float methods, each written in terms of the graph's few functions.
+
+use super::body::Reader;
+use super::{Need, suggestion};
+use crate::graph::{Function, Id, is_integer};
+use std::f64::consts::{FRAC_PI_2, LN_2, LN_10};
+use syn::{Error, Expr, Ident, Result};
+
+/// The methods that take 0, 1 and 2 arguments after the receiver.
+const METHODS: [&[&str]; 3] = [
+    &[
+        "ln", "log2", "log10", "ln_1p", "exp", "exp2", "exp_m1", "sqrt", "cbrt", "recip", "abs", "signum", "sin", "cos",
+        "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "asinh", "acosh", "atanh",
+    ],
+    &["powi", "powf", "log", "min", "max", "hypot"],
+    &["mul_add", "clamp"],
+];
+
+/// What other languages call them.
+const ALIASES: [(&str, &str); 6] = [
+    ("log", "ln()"),
+    ("pow", "powf(…)"),
+    ("log1p", "ln_1p()"),
+    ("expm1", "exp_m1()"),
+    ("square", "powi(2)"),
+    ("sign", "signum()"),
+];
+
+const JUMPS: [&str; 5] = ["floor", "ceil", "round", "trunc", "fract"];
+
+fn arity(name: &str) -> Option<usize> {
+    METHODS.iter().position(|methods| methods.contains(&name))
+}
+
+fn alias(name: &str) -> Option<&'static str> {
+    ALIASES.iter().find(|alias| alias.0 == name).map(|alias| alias.1)
+}
+
+fn advice_on_method(name: &str) -> String {
+    let advice = match alias(name) {
+        Some(method) => format!("in Rust it is `.{method}`"),
+        None if JUMPS.contains(&name) => return format!("`{name}` has jumps, and φ must be smooth"),
+        None => suggestion(name, METHODS.concat())
+            .unwrap_or_else(|| format!("the methods are {}", METHODS.concat().join(", "))),
+    };
+    format!("unknown method `{name}`; {advice}")
+}
+
+pub(super) fn advice_on_function(name: &str) -> String {
+    match (alias(name), arity(name)) {
+        (Some(method), _) => format!("`{name}` is a method in Rust; write `(…).{method}`"),
+        (_, Some(0)) => format!("`{name}` is a method in Rust; write `(…).{name}()`"),
+        (_, Some(_)) => format!("`{name}` is a method in Rust; write `(…).{name}(…)`"),
+        _ => format!("φ cannot call `{name}`, because it has to be differentiated; write it out with float methods"),
+    }
+}
+
+/// `arguments` starts with the receiver.
+pub(super) fn call(reader: &mut Reader<'_>, method: &Ident, arguments: Vec<&Expr>, written: &Expr) -> Result<Id> {
+    let name = method.to_string();
+    let values = arguments.iter().map(|argument| reader.expression(argument)).collect::<Result<Vec<_>>>()?;
+    let expected = arity(&name).ok_or_else(|| Error::new_spanned(method, advice_on_method(&name)))?;
+    if values.len() != expected + 1 {
+        let takes = ["no argument", "one argument", "two arguments"][expected];
+        let advice = if name == "log" { ", the base; the natural logarithm is `.ln()`" } else { "" };
+        return Err(Error::new_spanned(method, format!("`{name}` takes {takes}{advice}")));
+    }
+    if name == "powi" && !reader.graph.as_number(values[1]).is_some_and(is_integer) {
+        return Err(Error::new_spanned(arguments[1], "`powi` takes a whole number; use `powf` for any other exponent"));
+    }
+    Ok(Method { reader, written }.apply(&name, &values))
+}
+
+struct Method<'a, 'b> {
+    reader: &'a mut Reader<'b>,
+    written: &'a Expr,
+}
+
+impl Method<'_, '_> {
+    fn apply(&mut self, name: &str, values: &[Id]) -> Id {
+        let x = values[0];
+        let graph = &mut self.reader.graph;
+        match (name, &values[1..]) {
+            ("ln", _) => self.ln(x),
+            ("log2" | "log10", _) => {
+                let ln = self.ln(x);
+                self.reader.graph.scale(ln, if name == "log2" { LN_2 } else { LN_10 }.recip())
+            }
+            ("log", &[base]) => {
+                let (above, below) = (self.ln(x), self.ln(base));
+                self.quotient(above, below)
+            }
+            ("ln_1p", _) => self.ln_1p(x, 1.0),
+            ("exp", _) => self.exponential(Function::Exp, x, 1.0),
+            ("exp2", _) => self.exponential(Function::Exp, x, LN_2),
+            ("exp_m1", _) => self.exponential(Function::ExpM1, x, 1.0),
+            ("sinh" | "cosh", _) => {
+                let (function, sign) = if name == "sinh" { (Function::ExpM1, -1.0) } else { (Function::Exp, 1.0) };
+                let [rising, falling] = [1.0, -1.0].map(|rate| self.exponential(function, x, rate));
+                self.reader.graph.sum(&[(rising, 0.5), (falling, 0.5 * sign)])
+            }
+            ("sqrt", _) => self.power(x, 0.5),
+            ("recip", _) => self.power(x, -1.0),
+            ("powi" | "powf", &[exponent]) => match graph.as_number(exponent) {
+                Some(exponent) => self.power(x, exponent),
+                None => {
+                    let ln = self.ln(x);
+                    let product = self.reader.graph.mul(exponent, ln);
+                    self.exponential(Function::Exp, product, 1.0)
+                }
+            },
+            ("cbrt", _) => {
+                let (sign, size) = (self.kinked(Function::Signum, x), self.kinked(Function::Abs, x));
+                self.reader.graph.product(&[(sign, 1.0), (size, 1.0 / 3.0)])
+            }
+            ("hypot", &[y]) => {
+                let squares = [x, y].map(|side| (graph.pow(side, 2.0), 1.0));
+                let sum = graph.sum(&squares);
+                self.power(sum, 0.5)
+            }
+            ("mul_add", &[times, plus]) => {
+                let product = graph.mul(x, times);
+                graph.add(product, plus)
+            }
+            ("abs", _) => self.kinked(Function::Abs, x),
+            ("signum", _) => self.kinked(Function::Signum, x),
+            ("min", &[y]) => self.extreme(x, y, -1.0),
+            ("max", &[y]) => self.extreme(x, y, 1.0),
+            ("clamp", &[low, high]) => {
+                let raised = self.extreme(x, low, 1.0);
+                self.extreme(raised, high, -1.0)
+            }
+            ("sin", _) => graph.call(Function::Sin, x),
+            ("cos", _) => graph.call(Function::Cos, x),
+            ("tan", _) => {
+                let (sine, cosine) = (graph.call(Function::Sin, x), graph.call(Function::Cos, x));
+                self.quotient(sine, cosine)
+            }
+            ("asin", _) => self.asin(x),
+            ("acos", _) => {
+                let asin = self.asin(x);
+                self.reader.graph.sum(&[(Id::ONE, FRAC_PI_2), (asin, -1.0)])
+            }
+            ("atan", _) => graph.call(Function::Atan, x),
+            ("tanh", _) => graph.call(Function::Tanh, x),
+            ("asinh", _) => graph.call(Function::Asinh, x),
+            ("acosh", _) => {
+                // 2 asinh √((x − 1)/2)
+                let excess = graph.sum(&[(x, 0.5), (Id::ONE, -0.5)]);
+                let root = self.power(excess, 0.5);
+                let half = self.reader.graph.call(Function::Asinh, root);
+                self.reader.graph.scale(half, 2.0)
+            }
+            ("atanh", _) => {
+                let (above, below) = (self.ln_1p(x, 1.0), self.ln_1p(x, -1.0));
+                self.reader.graph.sum(&[(above, 0.5), (below, -0.5)])
+            }
+            _ => unreachable!("`{name}` is listed in METHODS"),
+        }
+    }
+
+    fn ln(&mut self, x: Id) -> Id {
+        self.reader.require(Need::Positive, x, self.written);
+        let ln = self.reader.graph.call(Function::Ln, x);
+        self.reader.known_logarithm.filter(|known| known.0 == ln).map_or(ln, |known| known.1)
+    }
+
+    /// ln(1 + sign · x).
+    fn ln_1p(&mut self, x: Id, sign: f64) -> Id {
+        let signed = self.reader.graph.scale(x, sign);
+        let sum = self.reader.graph.add(Id::ONE, signed);
+        self.reader.require(Need::Positive, sum, self.written);
+        self.reader.graph.call(Function::Ln1p, signed)
+    }
+
+    fn exponential(&mut self, function: Function, x: Id, rate: f64) -> Id {
+        let scaled = self.reader.graph.scale(x, rate);
+        self.reader.require(Need::Moderate, scaled, self.written);
+        self.reader.graph.call(function, scaled)
+    }
+
+    fn power(&mut self, x: Id, exponent: f64) -> Id {
+        match (is_integer(exponent), exponent < 0.0) {
+            (true, false) => {}
+            (true, true) => self.reader.require(Need::NotZero, x, self.written),
+            (false, false) => self.reader.require(Need::NotNegative, x, self.written),
+            (false, true) => self.reader.require(Need::Positive, x, self.written),
+        }
+        self.reader.graph.pow(x, exponent)
+    }
+
+    fn quotient(&mut self, above: Id, below: Id) -> Id {
+        let inverse = self.power(below, -1.0);
+        self.reader.graph.mul(above, inverse)
+    }
+
+    fn kinked(&mut self, function: Function, x: Id) -> Id {
+        self.reader.require(Need::NoCrossing, x, self.written);
+        self.reader.graph.call(function, x)
+    }
+
+    /// The larger (`sign` = 1) or the smaller (−1).
+    fn extreme(&mut self, a: Id, b: Id, sign: f64) -> Id {
+        let graph = &mut self.reader.graph;
+        let (gap, opposite) = (graph.sub(a, b), graph.sub(b, a));
+        let size = if graph.is_positive(opposite) { opposite } else { self.kinked(Function::Abs, gap) };
+        self.reader.graph.sum(&[(a, 0.5), (b, 0.5), (size, 0.5 * sign)])
+    }
+
+    /// 2 atan(x / (1 + √(1 − x²))).
+    fn asin(&mut self, x: Id) -> Id {
+        let rest = self.reader.graph.one_plus_square(x, -1.0);
+        let root = self.power(rest, 0.5);
+        let graph = &mut self.reader.graph;
+        let below = graph.add(Id::ONE, root);
+        let tangent = graph.div(x, below);
+        let half = graph.call(Function::Atan, tangent);
+        graph.scale(half, 2.0)
+    }
+}
