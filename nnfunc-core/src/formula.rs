@@ -42,6 +42,17 @@ pub enum Form {
     General,
 }
 
+impl Form {
+    /// The order of the derivatives that undoing the noise takes.
+    pub fn order_needed(&self, beta: usize) -> usize {
+        match self {
+            Self::Logs => 1,
+            Self::Powers(exponents) if exponents.outputs.len() == 2 => 1,
+            _ => beta,
+        }
+    }
+}
+
 impl Term {
     /// The program from ln u and ln v to the scaled derivatives, as [`orders`] lists them.
     pub fn derivatives(&mut self, beta: usize) -> Result<Program, TooLarge> {

@@ -12,6 +12,7 @@ mod real;
 pub mod syntax;
 
 pub use formula::{Form, Formula, Term, Transform, orders};
+pub use graph::TooLarge;
 pub use real::Real;
 
 /// The order of derivatives β* when none is asked for.

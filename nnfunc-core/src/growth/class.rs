@@ -85,14 +85,14 @@ impl fmt::Display for Class {
     }
 }
 
-pub(super) fn prove(term: &Term, beta: usize) -> Option<Class> {
+pub(super) fn prove(terms: &[Term], beta: usize) -> Option<Class> {
     let ray = |index: usize| COMPASS[index % COMPASS.len()].map(whole);
     let mut pending: Vec<[Ray; 2]> = (0..COMPASS.len()).map(|index| [ray(index), ray(index + 1)]).collect();
     let mut constraints = Vec::new();
     for _ in 0..MAX_CONES {
         let Some(edges) = pending.pop() else { return Class::new(constraints) };
-        match constraints_on(term, &edges, beta) {
-            Ok(found) => constraints.extend(found),
+        match terms.iter().map(|term| constraints_on(term, &edges, beta)).collect::<Result<Vec<_>, _>>() {
+            Ok(found) => constraints.extend(found.concat()),
             Err(Stuck::Split(middle)) => pending.extend(edges.map(|edge| [edge, middle.clone()])),
             Err(Stuck::Unknown) => return None,
         }

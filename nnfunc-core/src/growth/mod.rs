@@ -9,7 +9,7 @@ mod interval;
 mod size;
 mod witness;
 
-use crate::Term;
+use crate::Formula;
 pub use class::Class;
 pub use witness::Witness;
 
@@ -24,13 +24,17 @@ pub enum Verdict {
     Unknown,
 }
 
-/// Decides the class of a term whose parameters all have values.
-pub fn check(term: &Term, beta: usize) -> Verdict {
-    if let Some(class) = class::prove(term, beta) {
+/// Decides the class that all terms share. The formula's parameters must have values.
+pub fn check(formula: &Formula, beta: usize) -> Verdict {
+    if let Some(class) = class::prove(&formula.terms, beta) {
         return Verdict::Proved(class);
     }
-    witness::search(term, beta).map_or(Verdict::Unknown, Verdict::Refuted)
+    formula.terms.iter().find_map(|term| witness::search(term, beta)).map_or(Verdict::Unknown, Verdict::Refuted)
 }
+
+/// What to tell the author of a φ whose verdict is [`Verdict::Unknown`].
+pub const UNKNOWN_ADVICE: &str = "φ could be neither proved nor refuted to be smooth and of polynomial growth, so the \
+    estimate may be unreliable";
 
 /// What to tell the author of a φ that is in the class but whose [`Class::is_tame`] is false.
 pub const UNTAME_ADVICE: &str = "φ grows at least as fast as 1/√u where its sample is sparse, so ζ < ½ can never hold \

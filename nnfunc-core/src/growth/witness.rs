@@ -7,6 +7,7 @@ use crate::graph::{Function, Graph, Id, Node, is_integer};
 use crate::syntax::{Need, Site};
 use crate::{Term, orders};
 use proc_macro2::TokenStream;
+use std::fmt;
 
 /// Why φ is not in the class.
 #[derive(Debug)]
@@ -14,9 +15,15 @@ pub struct Witness {
     /// The subexpression at fault, if a single one is.
     pub tokens: Option<TokenStream>,
     /// What goes wrong, and where.
-    pub fault: String,
+    fault: String,
     /// How such a fault is usually mended.
     pub remedy: &'static str,
+}
+
+impl fmt::Display for Witness {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "φ is outside the class that can be estimated: {}", self.fault)
+    }
 }
 
 type Point = [f64; 2];

@@ -79,6 +79,13 @@ pub fn transform(closure: &ExprClosure, parameters: &[Parameter]) -> Result<Tran
     Ok(Transform { program: Program::lower(&reader.graph, &[root]) })
 }
 
+/// Evaluates an expression in numbers alone.
+pub fn constant(expression: &Expr) -> Result<f64> {
+    let mut reader = Reader::new(&[]);
+    let id = reader.scoped(Vec::new(), expression)?;
+    reader.graph.as_number(id).ok_or_else(|| Error::new_spanned(expression, "expected a number"))
+}
+
 fn mentions(tokens: TokenStream, names: &[&str]) -> bool {
     tokens.into_iter().any(|token| match token {
         proc_macro2::TokenTree::Ident(ident) => names.iter().any(|name| ident == name),

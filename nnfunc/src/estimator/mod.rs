@@ -1,0 +1,205 @@
+//! The settings of an estimate, and the way from samples to it.
+
+mod auto;
+mod densities;
+mod extrapolate;
+mod noise;
+mod overlap;
+mod paper;
+mod ranks;
+mod sweep;
+mod variance;
+mod weights;
+
+pub(crate) use variance::Components;
+pub use weights::Weights;
+
+use crate::estimate::{Inner, Subject};
+use crate::functional::Recipe;
+use crate::input::{self, Freedom, Prepared, Source};
+use crate::random::Stream;
+use crate::{Error, Estimate, OneSample, Result, Samples, TwoSample};
+use std::fmt;
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+/// How neighbour distances become an estimate.
+///
+/// All but [`Method::Auto`] are the paper's formulas on the data as given, for comparison with other tools. Their
+/// intervals allow for noise, and not for bias.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "kebab-case"))]
+#[non_exhaustive]
+pub enum Method {
+    /// Checks the data, fits a metric, and extrapolates over many ranks to radius zero.
+    #[default]
+    Auto,
+    /// The paper's (4): φ at the k-th neighbour densities.
+    Naive,
+    /// The paper's (7): naive estimates under [`Weights::naive`].
+    Weighted,
+    /// The paper's (16): φ with the noise of the k-th neighbour undone.
+    Debiased,
+    /// The paper's Propositions 9 and 10: debiased estimates under [`Weights::debiased`] for logarithms and powers, and
+    /// under [`Weights::naive`] for any other φ.
+    DebiasedWeighted,
+}
+
+/// The options of an estimate. The defaults need no tuning.
+///
+/// Work runs on rayon's current thread pool, and gives the same bits on any number of threads.
+///
+/// ```
+/// use nnfunc::{Estimator, Kl, Method};
+/// # let column = |step: f64| (0..1000).map(|i| (f64::from(i) * step).fract()).collect::<Vec<_>>();
+/// # let (x, y) = (column(0.754_877_666), column(0.569_840_291));
+///
+/// let kl = Estimator::new().method(Method::Debiased).k(20).two_sample(&Kl, &x, &y)?;
+/// assert!(kl.value.abs() < 0.1); // x and y have one law
+/// # Ok::<(), nnfunc::Error>(())
+/// ```
+#[derive(Clone)]
+#[must_use]
+pub struct Estimator {
+    method: Method,
+    k: [Option<usize>; 2],
+    lowest_share: f64,
+    seed: u64,
+    keeps_rows: bool,
+    names: Vec<String>,
+    callback: Option<sweep::Callback>,
+}
+
+impl Default for Estimator {
+    fn default() -> Self {
+        Self { method: Method::Auto, k: [None; 2], lowest_share: 0.05, seed: 0, keeps_rows: false, names: Vec::new(), callback: None }
+    }
+}
+
+impl fmt::Debug for Estimator {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Estimator").field("method", &self.method).field("k", &self.k).field("seed", &self.seed).finish_non_exhaustive()
+    }
+}
+
+impl Estimator {
+    /// The default options.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets the method.
+    pub fn method(self, method: Method) -> Self {
+        Self { method, ..self }
+    }
+
+    /// Sets the highest rank for one of the paper's methods. The default is ⌈m^(1/β*) ln m⌉ for a sample of size m.
+    pub fn k(self, k: usize) -> Self {
+        self.k_each(k, k)
+    }
+
+    /// Sets the highest rank in X and in Y separately.
+    pub fn k_each(self, in_x: usize, in_y: usize) -> Self {
+        Self { k: [Some(in_x), Some(in_y)], ..self }
+    }
+
+    /// Sets the lowest weighted rank, as a share of k. The default is 0.05.
+    pub fn lowest_rank_share(self, lowest_share: f64) -> Self {
+        Self { lowest_share, ..self }
+    }
+
+    /// Seeds the noise that spreads rounded values, the dealing of points into cells, and permutations. The default is 0.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Asks the default method to keep each row's [`Contribution`](crate::Contribution).
+    pub fn contributions(self, keeps_rows: bool) -> Self {
+        Self { keeps_rows, ..self }
+    }
+
+    /// Names the columns, for notes and errors.
+    pub fn column_names(self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { names: names.into_iter().map(Into::into).collect(), ..self }
+    }
+
+    /// Calls `callback`, from any thread, with the share of the work that is done. If it breaks, the estimate ends with
+    /// [`Error::Cancelled`].
+    pub fn progress(self, callback: impl Fn(f64) -> ControlFlow<()> + Send + Sync + 'static) -> Self {
+        Self { callback: Some(Arc::new(callback)), ..self }
+    }
+
+    /// Estimates a functional of the density of `x`.
+    ///
+    /// # Errors
+    ///
+    /// If the data cannot give an estimate, or the options do not fit it.
+    pub fn one_sample(&self, functional: &(impl OneSample + ?Sized), x: &(impl Samples + ?Sized)) -> Result<Estimate> {
+        Ok(self.estimate(&[functional.recipe()], &[&x])?.remove(0))
+    }
+
+    /// Estimates a functional of the densities of `x` and `y`.
+    ///
+    /// # Errors
+    ///
+    /// If the data cannot give an estimate, or the options do not fit it.
+    pub fn two_sample(&self, functional: &(impl TwoSample + ?Sized), x: &(impl Samples + ?Sized), y: &(impl Samples + ?Sized)) -> Result<Estimate> {
+        Ok(self.estimate(&[functional.recipe()], &[&x, &y])?.remove(0))
+    }
+
+    /// Estimates several functionals. The default method does so from one search.
+    ///
+    /// # Errors
+    ///
+    /// If the data cannot give one of the estimates, or the options do not fit it.
+    pub fn compare(&self, functionals: &[&dyn TwoSample], x: &(impl Samples + ?Sized), y: &(impl Samples + ?Sized)) -> Result<Vec<Estimate>> {
+        self.estimate(&Vec::from_iter(functionals.iter().map(|functional| functional.recipe())), &[&x, &y])
+    }
+
+    fn estimate(&self, recipes: &[Recipe<'_>], sources: &[&dyn Source]) -> Result<Vec<Estimate>> {
+        self.check_settings()?;
+        if let Some(recipe) = recipes.iter().find(|recipe| recipe.samples != sources.len()) {
+            return Err(Error::SampleCount { expected: recipe.samples, found: sources.len() });
+        }
+        let mut prepared = self.load(sources)?;
+        let subject = Subject::of(&prepared, self.method);
+        let results = if recipes.is_empty() {
+            Vec::new()
+        } else if self.method == Method::Auto {
+            let freedom = if recipes.iter().all(Recipe::is_invariant) { Freedom::Points } else { Freedom::None };
+            prepared = self.clean(prepared, freedom)?;
+            self.auto(recipes, &mut prepared)?
+        } else {
+            let paper = paper::Paper::new(self, &mut prepared);
+            recipes.iter().map(|recipe| paper.run(recipe)).collect::<Result<_>>()?
+        };
+        recipes.iter().zip(results).map(|(recipe, inner)| Estimate::new(recipe.into(), &subject, &prepared, inner)).collect()
+    }
+
+    pub(crate) fn check_settings(&self) -> Result<()> {
+        let fault = match self.method {
+            Method::Auto if self.k != [None; 2] => "the default method chooses its own ranks; to set k, name one of the paper's methods",
+            Method::Auto => return Ok(()),
+            _ if self.keeps_rows => "only the default method gives each row's contribution",
+            _ if (0.0..=1.0).contains(&self.lowest_share) => return Ok(()),
+            _ => "the lowest rank's share of k must be from 0 to 1",
+        };
+        Err(Error::Setting(fault))
+    }
+
+    pub(crate) fn load(&self, sources: &[&dyn Source]) -> Result<Prepared> {
+        input::load(sources, &self.names)
+    }
+
+    pub(crate) fn clean(&self, prepared: Prepared, freedom: Freedom) -> Result<Prepared> {
+        prepared.cleaned(freedom, self.stream().branch(0))
+    }
+
+    pub(crate) fn auto(&self, recipes: &[Recipe<'_>], prepared: &mut Prepared) -> Result<Vec<Inner>> {
+        auto::Auto { stream: self.stream().branch(1), callback: self.callback.as_ref(), keeps_rows: self.keeps_rows }.run(recipes, prepared)
+    }
+
+    pub(crate) fn stream(&self) -> Stream {
+        Stream::new(self.seed)
+    }
+}

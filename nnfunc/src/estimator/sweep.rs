@@ -1,0 +1,62 @@
+//! The one parallel loop over blocks of queries.
+
+use super::noise::Noise;
+use crate::simd::{BLOCK, Block};
+use crate::{Error, Result};
+use rayon::prelude::*;
+use std::ops::{ControlFlow, Range};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+/// Told the share of the work that is done. It may cancel the rest.
+pub(super) type Callback = Arc<dyn Fn(f64) -> ControlFlow<()> + Send + Sync>;
+
+/// What is known around one block of queries.
+pub(super) struct Neighbourhood<'a> {
+    /// The sample that the queries come from.
+    pub(super) sample: usize,
+    /// By sample and then by rank.
+    pub(super) ln_densities: &'a [Vec<Block>],
+    /// By sample: the noise at the highest rank.
+    pub(super) noise: &'a [Noise],
+    /// 1 for each lane that holds a query.
+    pub(super) presence: Block,
+}
+
+impl Neighbourhood<'_> {
+    /// The log densities of the queries' own sample and of the other. With one sample, the own stands in for both.
+    pub(super) fn sides(&self) -> [&[Block]; 2] {
+        [self.sample, self.other()].map(|sample| &self.ln_densities[sample][..])
+    }
+
+    pub(super) fn other(&self) -> usize {
+        self.ln_densities.len() - 1 - self.sample
+    }
+}
+
+pub(super) struct Sweep<'a> {
+    callback: Option<&'a Callback>,
+    blocks: usize,
+    done: AtomicUsize,
+}
+
+impl<'a> Sweep<'a> {
+    pub(super) fn new(callback: Option<&'a Callback>, queries: usize) -> Self {
+        Self { callback, blocks: queries.div_ceil(BLOCK), done: AtomicUsize::new(0) }
+    }
+
+    /// Hands out runs of blocks, and returns their results in order. The runs do not depend on the number of threads, and
+    /// so neither does a sum over them.
+    pub(super) fn run<R: Send>(&self, blocks: usize, work: impl Fn(Range<usize>) -> Result<R> + Sync) -> Result<Vec<R>> {
+        let run = (blocks / 32).clamp(2, 32);
+        let one = |index: usize| {
+            let blocks = index * run..blocks.min((index + 1) * run);
+            let done = self.done.fetch_add(blocks.len(), Ordering::Relaxed);
+            match self.callback.map(|callback| callback((done as f64 / self.blocks as f64).min(1.0))) {
+                Some(ControlFlow::Break(())) => Err(Error::Cancelled),
+                _ => work(blocks),
+            }
+        };
+        (0..blocks.div_ceil(run)).into_par_iter().with_max_len(1).map(one).collect()
+    }
+}

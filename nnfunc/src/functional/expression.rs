@@ -1,0 +1,199 @@
+//! Functionals that are known only at run time.
+
+use super::term::Interpreted;
+use super::{Form, Functional, OneSample, Recipe, Term, TwoSample};
+use crate::theory::Growth;
+use nnfunc_core::growth::{self, Verdict};
+use nnfunc_core::syntax::{self, Parameter};
+use nnfunc_core::{BETA_RANGE, DEFAULT_BETA, Formula};
+use proc_macro2::TokenStream;
+use std::fmt;
+use std::ops::Range;
+use std::str::FromStr;
+
+const MAX_BYTES: usize = 20_000;
+
+/// A functional read from text. It goes through the same derivatives, check and estimator as one from
+/// [`functional!`](crate::functional).
+///
+/// The text is what follows the `=` in a declaration, or just an expression in `u` and `v`.
+///
+/// ```
+/// use nnfunc::{Estimator, Expression};
+/// # let column = |step: f64| (0..1000).map(|i| (f64::from(i) * step).fract()).collect::<Vec<_>>();
+/// # let (x, y) = (column(0.754_877_666), column(0.569_840_291));
+///
+/// let overlap: Expression = "v / (u + v)".parse()?;
+/// let estimate = Estimator::new().two_sample(&overlap, &x, &y)?; // x and y have one law
+/// assert!((estimate.value - 0.5).abs() < 0.05);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Expression {
+    text: String,
+    samples: usize,
+    beta: usize,
+    terms: Vec<(usize, Form, Interpreted)>,
+    growth: Growth,
+    outline: Vec<Outline>,
+}
+
+/// One term of an [`Expression`], written out.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Outline {
+    /// The sample that it is averaged over: 0 for X, 1 for Y.
+    pub sample: usize,
+    /// The orders in u and in v of each scaled derivative uⁱ vʲ φᵢⱼ, and its formula. The first is φ itself.
+    pub derivatives: Vec<([usize; 2], String)>,
+    /// The influence function of the term's own sample, and then that of the other sample.
+    pub influences: Vec<String>,
+}
+
+/// A mistake in the text of an [`Expression`]. It prints with a caret under the fault.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ExpressionError {
+    text: String,
+    bytes: Range<usize>,
+    message: String,
+}
+
+impl Expression {
+    /// Reads the text and differentiates it to order `beta`, which [`str::parse`] sets to 4.
+    ///
+    /// # Errors
+    ///
+    /// If the text is not a φ, is too large, or is shown to be outside the class that can be estimated.
+    pub fn new(text: &str, beta: usize) -> Result<Self, ExpressionError> {
+        let expression = Self::unchecked(text, beta)?;
+        if let Growth::Refuted(error) = expression.growth { Err(error) } else { Ok(expression) }
+    }
+
+    /// Like [`Expression::new`], but keeps a φ that is outside the class.
+    ///
+    /// # Errors
+    ///
+    /// If the text is not a φ, or is too large.
+    pub fn unchecked(text: &str, beta: usize) -> Result<Self, ExpressionError> {
+        let whole = |message: String| ExpressionError { text: text.to_owned(), bytes: 0..text.len(), message };
+        if !BETA_RANGE.contains(&beta) {
+            return Err(whole(format!("beta must be from {} to {}", BETA_RANGE.start(), BETA_RANGE.end())));
+        }
+        if text.len() > MAX_BYTES {
+            return Err(whole(format!("the expression is longer than {MAX_BYTES} bytes")));
+        }
+        on_own_thread(|| {
+            let mut formula = parse(text, &[]).map_err(|error| ExpressionError::new(text, &error))?;
+            let (mut terms, mut outline) = (Vec::new(), Vec::new());
+            for term in &mut formula.terms {
+                let (lowered, written) = lower(term, beta, formula.samples).map_err(|error| whole(error.to_string()))?;
+                terms.push(lowered);
+                outline.push(written);
+            }
+            let growth = match growth::check(&formula, beta) {
+                Verdict::Proved(class) => Growth::Proved { kappa: class.kappa, open: class.open, tame: class.is_tame() },
+                Verdict::Unknown => Growth::Unknown,
+                Verdict::Refuted(witness) => {
+                    let message = format!("{witness}; {}", witness.remedy);
+                    Growth::Refuted(match witness.tokens {
+                        Some(tokens) => ExpressionError::new(text, &syn::Error::new_spanned(tokens, message)),
+                        None => whole(message),
+                    })
+                }
+            };
+            Ok(Self { text: text.trim().to_owned(), samples: formula.samples, beta, terms, growth, outline })
+        })
+    }
+
+    /// The number of samples that it takes.
+    pub fn samples(&self) -> usize {
+        self.samples
+    }
+
+    /// The verdict of the growth check.
+    pub fn growth(&self) -> &Growth {
+        &self.growth
+    }
+
+    /// Its terms, with their derivatives and influence functions.
+    pub fn outline(&self) -> &[Outline] {
+        &self.outline
+    }
+}
+
+type Lowered = ((usize, Form, Interpreted), Outline);
+
+fn lower(term: &mut nnfunc_core::Term, beta: usize, samples: usize) -> Result<Lowered, nnfunc_core::TooLarge> {
+    let (shape, sample) = (term.form()?, term.sample);
+    let kernel = Interpreted { used: term.derivatives(shape.order_needed(beta))?, first_order: term.derivatives(1)? };
+    let form = match shape {
+        nnfunc_core::Form::Logs => Form::Logs,
+        nnfunc_core::Form::Powers(exponents) => Form::Powers(exponents.evaluate(0.0, 0.0, &[]).as_chunks().0.to_vec()),
+        nnfunc_core::Form::General => Form::General,
+    };
+    let orders = nnfunc_core::orders(beta, samples).map(|(own, other)| if sample == 0 { [own, other] } else { [other, own] });
+    let derivatives = orders.zip(term.show_derivatives(beta)?).collect();
+    Ok(((sample, form, kernel), Outline { sample, derivatives, influences: term.show_influences()? }))
+}
+
+pub(super) fn parse(text: &str, parameters: &[Parameter]) -> syn::Result<Formula> {
+    let unbalanced = |error: proc_macro2::LexError| syn::Error::new(error.span(), "a bracket or quote has no partner, or a character is not Rust");
+    let tokens: TokenStream = text.parse().map_err(unbalanced)?;
+    syntax::check_size(&tokens)?;
+    syntax::formula(&syn::parse2(tokens)?, parameters)
+}
+
+/// The tokeniser keeps all text that it has seen until its thread ends, and the caller's stack may be small.
+pub(super) fn on_own_thread<R: Send>(work: impl FnOnce() -> R + Send) -> R {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(16 << 20).spawn_scoped(scope, work);
+        thread.expect("the system can start a thread").join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
+impl FromStr for Expression {
+    type Err = ExpressionError;
+
+    fn from_str(text: &str) -> Result<Self, ExpressionError> {
+        Self::new(text, DEFAULT_BETA)
+    }
+}
+
+impl Functional for Expression {
+    fn recipe(&self) -> Recipe<'_> {
+        let terms = self.terms.iter().map(|(sample, form, kernel)| Term {
+            sample: *sample,
+            arguments: self.samples,
+            beta: self.beta,
+            used: kernel.used.outputs.len(),
+            form: form.clone(),
+            kernel: Box::new(kernel),
+        });
+        Recipe { name: &self.text, samples: self.samples, terms: terms.collect(), transform: None, nats: false, non_negative: false }
+    }
+}
+
+impl OneSample for Expression {}
+impl TwoSample for Expression {}
+
+impl ExpressionError {
+    fn new(text: &str, error: &syn::Error) -> Self {
+        // An error at the end of the input has no tokens to point at.
+        let bytes = Some(error.span().byte_range()).filter(|bytes| bytes.end > 0 || error.span().start().column > 0);
+        Self { text: text.to_owned(), bytes: bytes.unwrap_or(text.len()..text.len()), message: error.to_string() }
+    }
+}
+
+impl fmt::Display for ExpressionError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const CONTEXT: usize = 60;
+        let part = |bytes: Range<usize>| self.text.get(bytes).unwrap_or_default().chars().count();
+        let (start, width) = (part(0..self.bytes.start), part(self.bytes.clone()).clamp(1, CONTEXT));
+        let indent = start.min(CONTEXT);
+        let shown = self.text.chars().skip(start - indent).take(indent + width + CONTEXT);
+        let line: String = shown.map(|character| if character.is_control() { ' ' } else { character }).collect();
+        write!(f, "{}\n    {line}\n    {}{}", self.message, " ".repeat(indent), "^".repeat(width))
+    }
+}
+
+impl std::error::Error for ExpressionError {}

@@ -1,0 +1,154 @@
+//! One φ, compiled or interpreted, behind an interface that takes a block of points at a time.
+
+use crate::simd::{BLOCK, Block, block, vectorized};
+use nnfunc_core::program::Program;
+
+/// The shape of φ, which decides how its noise is undone and which weights it needs.
+#[derive(Clone, Debug)]
+pub enum Form {
+    /// a + b ln u + c ln v.
+    Logs,
+    /// A sum of terms c uᵃ vᵇ, with these (a, b).
+    Powers(Vec<[f64; 2]>),
+    /// Anything else.
+    General,
+}
+
+/// Takes ln of the density of the term's own sample, and ln of the other density.
+pub(crate) trait Kernel: Sync {
+    /// Σ weight · scaled derivative.
+    fn combine(&self, own: &Block, other: &Block, weights: &[f64]) -> Block;
+
+    /// φ, and its derivatives with respect to the two logarithms.
+    fn slopes(&self, own: &Block, other: &Block) -> [Block; 3];
+}
+
+/// A φ to be averaged over one sample.
+pub struct Term<'a> {
+    pub(crate) sample: usize,
+    pub(crate) arguments: usize,
+    pub(crate) beta: usize,
+    /// The number of derivatives that [`Kernel::combine`] takes weights for.
+    pub(crate) used: usize,
+    pub(crate) form: Form,
+    pub(crate) kernel: Box<dyn Kernel + 'a>,
+}
+
+impl<'a> Term<'a> {
+    /// A term from straight-line code, of whose `N` derivatives the first `USED` are needed.
+    pub fn compiled<const ARGUMENTS: usize, const USED: usize, const N: usize>(
+        sample: usize,
+        beta: usize,
+        form: Form,
+        derivatives: impl Fn(f64, f64) -> [f64; N] + Sync + 'a,
+    ) -> Self {
+        let kernel = Box::new(Compiled::<_, ARGUMENTS, USED>(derivatives));
+        Self { sample, arguments: ARGUMENTS, beta, used: USED, form, kernel }
+    }
+
+    /// The exponents, if φ is a single power.
+    pub(crate) fn single_power(&self) -> Option<[f64; 2]> {
+        if let Form::Powers(powers) = &self.form { powers.first().copied().filter(|_| powers.len() == 1) } else { None }
+    }
+
+    /// φ and its slopes at one point.
+    pub(crate) fn at(&self, own: f64, other: f64) -> [f64; 3] {
+        self.kernel.slopes(&[own; BLOCK], &[other; BLOCK]).map(|block| block[0])
+    }
+
+    /// Whether φ depends on the ratio of the densities alone.
+    pub(crate) fn is_of_ratio(&self) -> bool {
+        let (own, other) = (block!(|i| (i % 8) as f64 * 2.9 - 10.0), block!(|i| (i / 8) as f64 * 2.7 - 9.0));
+        let [_, by_own, by_other] = self.kernel.slopes(&own, &other);
+        by_own.iter().zip(by_other).all(|(a, b)| (a + b).abs() <= 1e-9 * (a.abs() + b.abs()) + 1e-12)
+    }
+
+    /// The sign of the infinity that φ tends to as the other density vanishes, or 0 if it stays bounded.
+    pub(crate) fn divergence_at_zero(&self, own: f64) -> f64 {
+        let [near, far, farthest] = [20.0, 40.0, 60.0].map(|drop| self.at(own, own - drop)[0]);
+        let keeps_going = (farthest - far).abs() > 0.5 * (far - near).abs() + 1e-9 * near.abs();
+        if keeps_going || farthest.is_infinite() { if farthest > near { 1.0 } else { -1.0 } } else { 0.0 }
+    }
+}
+
+struct Compiled<F, const ARGUMENTS: usize, const USED: usize>(F);
+
+impl<F: Fn(f64, f64) -> [f64; N] + Sync, const ARGUMENTS: usize, const USED: usize, const N: usize> Kernel
+    for Compiled<F, ARGUMENTS, USED>
+{
+    fn combine(&self, own: &Block, other: &Block, weights: &[f64]) -> Block {
+        let weights: [f64; USED] = std::array::from_fn(|index| weights[index]);
+        vectorized(
+            #[inline(always)]
+            || {
+                block!(|i| {
+                    let (derivatives, mut sum, mut index) = ((self.0)(own[i], other[i]), 0.0, 0);
+                    while index < USED {
+                        sum += weights[index] * derivatives[index];
+                        index += 1;
+                    }
+                    sum
+                })
+            },
+        )
+    }
+
+    fn slopes(&self, own: &Block, other: &Block) -> [Block; 3] {
+        let mut slopes = [[0.0; BLOCK]; 3];
+        vectorized(
+            #[inline(always)]
+            || {
+                for i in 0..BLOCK {
+                    let derivatives = (self.0)(own[i], other[i]);
+                    (slopes[0][i], slopes[1][i]) = (derivatives[0], derivatives[1]);
+                    slopes[2][i] = if ARGUMENTS > 1 { derivatives[2] } else { 0.0 };
+                }
+            },
+        );
+        slopes
+    }
+}
+
+/// Programs for the derivatives that are used, and for those of first order alone.
+#[derive(Clone, Debug)]
+pub(crate) struct Interpreted {
+    pub(crate) used: Program,
+    pub(crate) first_order: Program,
+}
+
+/// Runs a program, and hands each output to `take` with its position.
+#[inline(always)]
+fn interpret(program: &Program, inputs: [&Block; 2], mut take: impl FnMut(usize, &Block)) {
+    thread_local!(static REGISTERS: std::cell::Cell<Vec<Block>> = const { std::cell::Cell::new(Vec::new()) });
+    let mut registers = REGISTERS.take();
+    registers.resize(registers.len().max(program.steps.len()), [0.0; BLOCK]);
+    vectorized(
+        #[inline(always)]
+        || {
+            program.run(inputs, &[], &mut registers);
+            for (position, &output) in program.outputs.iter().enumerate() {
+                take(position, &registers[output]);
+            }
+        },
+    );
+    REGISTERS.set(registers);
+}
+
+impl Kernel for &Interpreted {
+    fn combine(&self, own: &Block, other: &Block, weights: &[f64]) -> Block {
+        let mut sum = [0.0; BLOCK];
+        interpret(
+            &self.used,
+            [own, other],
+            #[inline(always)]
+            |position, derivative| sum = block!(|i| sum[i] + weights[position] * derivative[i]),
+        );
+        sum
+    }
+
+    fn slopes(&self, own: &Block, other: &Block) -> [Block; 3] {
+        let mut slopes = [[0.0; BLOCK]; 3];
+        interpret(&self.first_order, [own, other], |position, derivative| slopes[position] = *derivative);
+        slopes
+    }
+}

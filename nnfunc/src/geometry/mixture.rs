@@ -1,0 +1,162 @@
+//! A normal mixture that splits the samples into cells.
+//!
+//! Each point goes to a component c at random, with its responsibility r_c(x). The points of that cell then have
+//! density f · r_c exactly, whether or not the mixture fits.
+
+use super::moments::{Moments, Whitening};
+use super::pilot::Pilot;
+use crate::knob;
+use crate::points::Columns;
+use crate::simd::{BLOCK, Block, block, dot, vectorized};
+use nalgebra::DMatrix;
+use nnfunc_core::Real;
+
+const MAX_COMPONENTS: usize = 24;
+
+#[derive(Clone)]
+struct Component {
+    moments: Moments,
+    whitening: Whitening,
+}
+
+#[derive(Clone)]
+pub(super) struct Mixture {
+    components: Vec<Component>,
+}
+
+impl Mixture {
+    pub(super) fn single(pilot: &Pilot) -> Option<Self> {
+        Self::of(vec![Moments::of(&pilot.points)])
+    }
+
+    fn of(moments: Vec<Moments>) -> Option<Self> {
+        let component = |moments: Moments| Some(Component { whitening: Whitening::new(&moments.mean, &moments.covariance)?, moments });
+        Some(Self { components: moments.into_iter().map(component).collect::<Option<_>>()? })
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.components.len()
+    }
+
+    /// The mean covariance within components, and the number of points behind it.
+    pub(super) fn common_covariance(&self) -> (DMatrix<f64>, f64) {
+        common_covariance(self.components.iter().map(|component| &component.moments))
+    }
+
+    pub(super) fn without(&self, component: usize) -> Self {
+        let mut smaller = self.clone();
+        smaller.components.remove(component);
+        smaller
+    }
+
+    /// A mixture with more components, if the pilot supports one: the widest are cut in two, and all are refitted.
+    pub(super) fn refined(&self, pilot: &Pilot) -> Option<Self> {
+        let least = (2 * super::LEAST_IN_CELL).max(pilot.points.dimension() + 2) as f64;
+        let mut moments: Vec<_> = self.components.iter().map(|component| component.moments.clone()).collect();
+        let spread = |moments: &Moments| moments.count * moments.covariance.trace().powf(knob("spl", 1.0));
+        moments.sort_by(|a, b| spread(b).total_cmp(&spread(a)));
+        for index in 0..((self.len() as f64 * knob("grow", 0.5)).ceil() as usize).min(MAX_COMPONENTS - self.len()) {
+            let whole = &mut moments[index];
+            let eigen = whole.covariance.clone().try_symmetric_eigen(1e-9, 1000)?;
+            let (widest, variance) = eigen.eigenvalues.argmax();
+            let step = eigen.eigenvectors.column(widest) * (0.7 * variance).sqrt();
+            (whole.count, whole.covariance) = (whole.count / 2.0, &whole.covariance - &step * step.transpose());
+            let half = Moments { mean: &whole.mean - &step, ..whole.clone() };
+            whole.mean += step;
+            moments.push(half);
+        }
+        let (mut mixture, mut before) = (Self::of(moments)?, f64::NEG_INFINITY);
+        for _ in 0..knob("em", 15.0) as usize {
+            let (mut shares, likelihood) = mixture.responsibilities(pilot);
+            shares.retain(|shares| pilot.support(shares) >= least);
+            if shares.len() <= self.len() {
+                return None;
+            }
+            if shares.len() == mixture.len() && (likelihood - before).abs() < knob("emtol", 1e-3) {
+                break;
+            }
+            (mixture, before) = (Self::fitted(pilot, &shares)?, likelihood);
+        }
+        Some(mixture)
+    }
+
+    /// The E step: the responsibilities by component and then by block, and the mean log likelihood.
+    fn responsibilities(&self, pilot: &Pilot) -> (Vec<Vec<Block>>, f64) {
+        let points = &pilot.points;
+        let (mut shares, mut likelihood) = (vec![Vec::with_capacity(points.block_count()); self.len()], 0.0);
+        for index in 0..points.block_count() {
+            let ((found, ln_density), presence) = (self.shares(points.block(index)), points.presence(index));
+            for (shares, found) in shares.iter_mut().zip(found) {
+                shares.push(block!(|i| found[i] * presence[i]));
+            }
+            likelihood += dot(&ln_density, &presence);
+        }
+        (shares, likelihood / points.len() as f64)
+    }
+
+    /// The M step, with each covariance drawn towards the common shape by a prior worth d + 2 points.
+    fn fitted(pilot: &Pilot, shares: &[Vec<Block>]) -> Option<Self> {
+        let dimension = pilot.points.dimension() as f64;
+        let mut moments: Vec<_> = shares.iter().map(|shares| Moments::weighted(&pilot.points, shares)).collect();
+        let common = common_covariance(moments.iter()).0;
+        let precision = common.clone().cholesky()?.inverse();
+        for Moments { count, covariance, .. } in &mut moments {
+            let (size, prior) = (precision.dot(covariance) / dimension, (dimension + 2.0) * knob("prior", 1.0));
+            *covariance = (&*covariance * *count + &common * (size.max(1e-12) * prior)) / (*count + prior);
+        }
+        Self::of(moments)
+    }
+
+    /// Each component's responsibilities for a block, and the log density up to a constant.
+    fn shares(&self, columns: &Columns) -> (Vec<Block>, Block) {
+        let (mut spare, mut shares) = (columns.to_vec(), Vec::with_capacity(self.len()));
+        vectorized(
+            #[inline(always)]
+            || {
+                let (mut top, mut sum) = ([f64::MIN; BLOCK], [0.0; BLOCK]);
+                for Component { moments, whitening } in &self.components {
+                    spare.copy_from_slice(columns);
+                    let (squares, constant) = (whitening.apply(&mut spare), moments.count.ln() + whitening.ln_jacobian);
+                    let ln_part = block!(|i| constant - 0.5 * squares[i]);
+                    top = block!(|i| top[i].max(ln_part[i]));
+                    shares.push(ln_part);
+                }
+                for share in &mut shares {
+                    // Shares far below the rounding error would only be slow, as subnormal numbers.
+                    *share = block!(|i| (share[i] - top[i]).max(-60.0).inline_exp());
+                    sum = block!(|i| sum[i] + share[i]);
+                }
+                let scale = block!(|i| sum[i].recip());
+                for share in &mut shares {
+                    *share = block!(|i| share[i] * scale[i]);
+                }
+                (shares, block!(|i| top[i] + sum[i].inline_ln()))
+            },
+        )
+    }
+
+    /// A component for each point, given a uniform number for each lane, and the logarithm of its responsibility.
+    pub(super) fn deal(&self, columns: &Columns, uniform: impl Fn(usize) -> f64) -> ([u8; BLOCK], Block) {
+        if self.len() == 1 {
+            return ([0; BLOCK], [0.0; BLOCK]);
+        }
+        let (shares, mut left) = (self.shares(columns).0, block!(|lane| uniform(lane)));
+        vectorized(
+            #[inline(always)]
+            || {
+                let (mut labels, mut chosen) = ([0; BLOCK], [1.0; BLOCK]);
+                for (label, share) in (0..).zip(&shares) {
+                    labels = block!(|i| if left[i] >= 0.0 { label } else { labels[i] });
+                    chosen = block!(|i| if left[i] >= 0.0 { share[i] } else { chosen[i] });
+                    left = block!(|i| left[i] - share[i]);
+                }
+                (labels, block!(|i| chosen[i].inline_ln()))
+            },
+        )
+    }
+}
+
+fn common_covariance<'a>(moments: impl Iterator<Item = &'a Moments> + Clone) -> (DMatrix<f64>, f64) {
+    let count: f64 = moments.clone().map(|moments| moments.count).sum();
+    (moments.map(|moments| &moments.covariance * (moments.count / count)).sum(), count)
+}

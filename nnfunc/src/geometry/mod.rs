@@ -1,0 +1,204 @@
+//! The metric of the search, fitted to the samples in hand.
+//!
+//! Most of a neighbour estimate's bias comes from the density varying inside a ball, so whatever is easy to model is
+//! taken out first: a `flow` shared by the samples, a `mixture` that deals the points into cells, and in each cell a
+//! `reference` law for each sample that gives a `ball` its size. Every step is exact or vanishes with the radius, so the
+//! estimate stays consistent when the model is wrong.
+
+mod ball;
+mod flow;
+mod mixture;
+mod moments;
+mod pilot;
+mod profile;
+mod radial;
+mod reference;
+mod shear;
+mod spline;
+
+pub(crate) use ball::{BallCorrection, ln_unit_volume};
+pub(crate) use moments::Moments;
+pub(crate) use reference::Reference;
+pub(crate) use spline::quantile;
+
+use crate::input::Sample;
+use crate::knob;
+use crate::points::{Points, spread};
+use crate::random::Stream;
+use crate::simd::{BLOCK, block};
+use mixture::Mixture;
+use pilot::Pilot;
+use rayon::prelude::*;
+use reference::Target;
+
+/// The points of each sample that a cell must have.
+const LEAST_IN_CELL: usize = 6;
+
+const MAX_FLOW_STEPS: usize = 4;
+
+pub(crate) struct Geometry {
+    pub(crate) cells: Vec<Cell>,
+    /// By sample and block: what to add to a log density in a cell to get one in the sample's own coordinates.
+    pub(crate) offsets: Vec<Vec<[f32; BLOCK]>>,
+    /// Roughly the mean log density.
+    pub(crate) typical_ln_density: f64,
+    pub(crate) debug: Vec<f64>,
+}
+
+pub(crate) struct Cell {
+    /// By sample.
+    pub(crate) members: Vec<Vec<u32>>,
+    pub(crate) references: Vec<Reference>,
+    pub(crate) overfit: Overfit,
+}
+
+/// The model has seen the points that it is evaluated at, which raises its density there.
+#[derive(Clone, Copy)]
+pub(crate) struct Overfit {
+    /// Fitted parameters for each point of the cell, and for each point that they were fitted to.
+    per_point: f64,
+    per_fitted_point: f64,
+}
+
+impl Overfit {
+    /// The bias of a log density whose ball sees the share `resolved` of the model's errors, and corrects that much.
+    #[inline(always)]
+    pub(crate) fn bias(self, resolved: f64) -> f64 {
+        (1.0 - resolved) * (self.per_point - 0.5 * (1.0 + resolved) * self.per_fitted_point)
+    }
+}
+
+/// A flow and a mixture, with their score.
+#[derive(Clone)]
+struct Model {
+    pilot: Pilot,
+    mixture: Mixture,
+    score: f64,
+}
+
+impl Model {
+    fn new(pilot: Pilot) -> Option<Self> {
+        let mixture = Mixture::single(&pilot)?;
+        Some(Self { score: pilot.score(&mixture)?, pilot, mixture })
+    }
+
+    fn best(models: impl IntoIterator<Item = Self>) -> Option<Self> {
+        models.into_iter().max_by(|a, b| a.score.total_cmp(&b.score))
+    }
+
+    /// Takes the best step for as long as one helps.
+    fn with_flow(&self) -> Option<Self> {
+        let step = |model: &Self| {
+            let candidates: Vec<_> = flow::STEPS.par_iter().filter_map(|step| Self::new(step(&model.pilot)?)).collect();
+            Self::best(candidates).filter(|next| next.score > model.score)
+        };
+        std::iter::successors(step(self), step).take(MAX_FLOW_STEPS).last()
+    }
+
+    /// Adds components until that has failed to help twice running.
+    fn with_mixture(mut self) -> Self {
+        let (mut mixture, mut failures) = (self.mixture.clone(), 0);
+        while failures < knob("fail", 2.0) as usize
+            && let Some(refined) = mixture.refined(&self.pilot)
+        {
+            mixture = refined;
+            match self.pilot.score(&mixture).filter(|&score| score > self.score + knob("margin", 0.0)) {
+                Some(score) => (self.mixture, self.score, failures) = (mixture.clone(), score, 0),
+                None => failures += 1,
+            }
+        }
+        self
+    }
+}
+
+impl Geometry {
+    /// Fits the geometry and takes the samples through its flow. `None` if a sample has no spread in some direction.
+    pub(crate) fn fit(samples: &mut [Sample], stream: Stream) -> Option<Self> {
+        let redundancy = samples.iter().map(Sample::redundancy).fold(1.0, f64::max);
+        let pilot = Pilot::new(&Vec::from_iter(samples.iter().map(|sample| &sample.points)), redundancy);
+        let plain = Model::new(flow::standardised(&pilot)?)?;
+        let (flowed, plain) = rayon::join(|| plain.with_flow().map(Model::with_mixture), || plain.clone().with_mixture());
+        let Model { pilot, mut mixture, score } = Model::best(flowed.into_iter().chain([plain]))?;
+
+        let map = |sample: &mut Sample| {
+            let apply = |columns: &mut _| {
+                let mut ln_jacobian = [0.0; BLOCK];
+                pilot.layers.iter().for_each(|layer| layer.apply(columns, &mut ln_jacobian));
+                block!(|i| ln_jacobian[i] as f32)
+            };
+            sample.points.par_blocks_mut().map(apply).collect()
+        };
+        let mut offsets: Vec<Vec<[f32; BLOCK]>> = samples.iter_mut().map(map).collect();
+        let dealt = loop {
+            let deal = |(index, sample)| Deal::new(sample, &mixture, stream.branch(index));
+            let dealt: Vec<_> = samples.iter().enumerate().map(deal).collect();
+            let count = |cell: usize| dealt.iter().map(|deal| deal.distinct[cell]).min().unwrap_or(0);
+            match (0..mixture.len()).find(|&cell| count(cell) < LEAST_IN_CELL && mixture.len() > 1) {
+                Some(sparse) => mixture = mixture.without(sparse),
+                None => break dealt,
+            }
+        };
+        let mut members = vec![Vec::new(); mixture.len()];
+        for (deal, offsets) in dealt.into_iter().zip(&mut offsets) {
+            offsets.iter_mut().zip(&deal.ln_shares).for_each(|(sum, share)| *sum = block!(|i| sum[i] - share[i]));
+            members.iter_mut().zip(deal.members).for_each(|(cell, rows)| cell.push(rows));
+        }
+
+        let (target, total) = (Target::new(&mixture)?, samples.iter().map(|sample| sample.points.len()).sum::<usize>());
+        let in_flow = pilot.flow_parameters() * redundancy * knob("ofl", 1.0);
+        let overfit = Overfit { per_point: in_flow / total as f64, per_fitted_point: in_flow / pilot.points.len() as f64 };
+        let cells: Vec<_> = members.into_par_iter().map(|members| Cell::fit(samples, members, &target, redundancy, overfit)).collect::<Option<_>>()?;
+        let dimension = pilot.points.dimension() as f64;
+        let debug = vec![cells.len() as f64, pilot.layers.len() as f64, pilot.flow_parameters(), score];
+        Some(Self { cells, offsets, typical_ln_density: score - dimension / 2.0 * std::f64::consts::TAU.ln(), debug })
+    }
+}
+
+/// One sample's points, dealt into cells.
+struct Deal {
+    members: Vec<Vec<u32>>,
+    /// By cell: the number of rows that are not copies of an earlier one.
+    distinct: Vec<usize>,
+    /// By block. Empty for a single cell.
+    ln_shares: Vec<[f32; BLOCK]>,
+}
+
+impl Deal {
+    fn new(sample: &Sample, mixture: &Mixture, stream: Stream) -> Self {
+        let (points, cells) = (&sample.points, mixture.len());
+        if cells == 1 {
+            return Self { members: vec![(0..points.len() as u32).collect()], distinct: vec![points.len()], ln_shares: Vec::new() };
+        }
+        let deal = |index: usize| {
+            // Copies go together, so that a query can tell its own from the rest.
+            let uniform = |lane: usize| stream.uniform(sample.original((index * BLOCK + lane).min(points.len() - 1)));
+            let (labels, ln_shares) = mixture.deal(points.block(index), uniform);
+            (labels, block!(|i| ln_shares[i] as f32))
+        };
+        let (labels, ln_shares): (Vec<_>, _) = (0..points.block_count()).into_par_iter().with_min_len(16).map(deal).unzip();
+        let (mut members, mut distinct) = (vec![Vec::new(); cells], vec![0; cells]);
+        for (row, &label) in labels.as_flattened()[..points.len()].iter().enumerate() {
+            members[usize::from(label)].push(row as u32);
+            distinct[usize::from(label)] += usize::from(sample.original(row) == row);
+        }
+        Self { members, distinct, ln_shares }
+    }
+}
+
+impl Cell {
+    fn fit(samples: &[Sample], members: Vec<Vec<u32>>, target: &Target, redundancy: f64, of_flow: Overfit) -> Option<Self> {
+        // Beyond this many points the references' noise is far below what the search corrects.
+        let most = 8192.max(400 * samples[0].points.dimension().pow(2));
+        let thinned = |(sample, rows): (&Sample, &Vec<u32>)| {
+            sample.points.select(&Vec::from_iter(spread(rows.len(), most).map(|index| rows[index as usize])))
+        };
+        let fitted: Vec<Points> = samples.iter().zip(&members).map(thinned).collect();
+        let fit = reference::fit(&fitted, target, redundancy)?;
+        let parameters = (fit.shared_parameters + fit.own_parameters) * redundancy * knob("of", 1.0);
+        let overfit = Overfit {
+            per_point: of_flow.per_point + parameters / members.iter().map(Vec::len).sum::<usize>() as f64,
+            per_fitted_point: of_flow.per_fitted_point + parameters / fitted.iter().map(Points::len).sum::<usize>() as f64,
+        };
+        Some(Self { members, references: fit.references, overfit })
+    }
+}

@@ -1,0 +1,75 @@
+//! The checks that every method makes, and the copy that they all work on.
+
+use super::Prepared;
+use crate::place::{Column, Side};
+use crate::points::{Columns, Points};
+use crate::simd::{BLOCK, block, vectorized};
+use crate::{Error, Result, Samples};
+
+/// The most rows that a sample may have.
+pub const MAX_ROWS: usize = 200_000_000;
+
+/// The most columns that a sample may have.
+pub const MAX_COLUMNS: usize = 500;
+
+/// The most values that a sample may have.
+pub const MAX_VALUES: usize = 1_000_000_000;
+
+/// [`Samples`] behind a pointer, with a call for each block and not for each value.
+pub(crate) trait Source: Sync {
+    fn shape(&self) -> Result<(usize, usize)>;
+    fn fill(&self, first_row: usize, last_row: usize, columns: &mut Columns);
+}
+
+impl<S: Samples> Source for S {
+    fn shape(&self) -> Result<(usize, usize)> {
+        Samples::shape(self)
+    }
+
+    fn fill(&self, first_row: usize, last_row: usize, columns: &mut Columns) {
+        for (axis, column) in columns.iter_mut().enumerate() {
+            column.0 = block!(|lane| self.value((first_row + lane).min(last_row), axis));
+        }
+    }
+}
+
+pub(crate) fn least_rows(dimension: usize) -> usize {
+    (dimension + 3).max(10)
+}
+
+pub(crate) fn load(sources: &[&dyn Source], names: &[String]) -> Result<Prepared> {
+    let shapes = sources.iter().map(|source| source.shape()).collect::<Result<Vec<_>>>()?;
+    for (index, &(rows, columns)) in shapes.iter().enumerate() {
+        let side = Side::of(index);
+        if columns == 0 {
+            return Err(Error::NoColumns);
+        } else if rows > 0 && columns > rows && columns >= least_rows(0) {
+            return Err(Error::MoreColumnsThanRows { side, rows, columns });
+        } else if rows > MAX_ROWS || columns > MAX_COLUMNS || rows * columns > MAX_VALUES {
+            return Err(Error::TooLarge { rows, columns });
+        } else if rows < least_rows(columns) {
+            return Err(Error::TooFewRows { side, rows, needed: least_rows(columns) });
+        } else if columns != shapes[0].1 {
+            return Err(Error::DimensionMismatch { x: shapes[0].1, y: columns });
+        }
+    }
+    let columns: Vec<_> = (0..shapes[0].1).map(|index| Column { index, name: names.get(index).cloned() }).collect();
+    let mut samples = Vec::new();
+    for (index, (source, (rows, dimension))) in sources.iter().zip(shapes).enumerate() {
+        let points = Points::from_blocks(rows, dimension, |block, columns| source.fill(block * BLOCK, rows - 1, columns));
+        if let Some((row, axis)) = first_not_finite(&points) {
+            return Err(Error::NotFinite { side: Side::of(index), row, column: columns[axis].clone(), value: points.get(row, axis) });
+        }
+        samples.push(points);
+    }
+    Ok(Prepared::raw(samples, columns))
+}
+
+fn first_not_finite(points: &Points) -> Option<(usize, usize)> {
+    let position = vectorized(
+        #[inline(always)]
+        || points.all_columns().iter().position(|column| column.iter().fold(false, |any, value| any | !value.is_finite())),
+    )?;
+    let cells = (position / points.dimension() * BLOCK..points.len()).flat_map(|row| (0..points.dimension()).map(move |axis| (row, axis)));
+    cells.into_iter().find(|&(row, axis)| !points.get(row, axis).is_finite())
+}

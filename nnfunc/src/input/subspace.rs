@@ -1,0 +1,94 @@
+//! Constant columns, and columns that others determine linearly.
+
+use super::{Freedom, Prepared};
+use crate::geometry::{Moments, quantile};
+use crate::place::Side;
+use crate::points::{Points, spread};
+use crate::simd::block;
+use crate::{Error, Note, Result};
+
+/// A column is determined if what the others leave of its spread is a smaller share than this. It covers sums formed in
+/// single precision, and is as fine as a covariance matrix resolves.
+const TOLERANCE: f64 = 4e-7;
+
+/// Leaves out what every sample has constant or dependent, if that is allowed. Returns the axes that remain.
+pub(super) fn reduce(prepared: &mut Prepared, freedom: Freedom) -> Result<Vec<usize>> {
+    let (columns, samples) = (&prepared.columns, Vec::from_iter(prepared.samples.iter().map(|sample| &sample.points)));
+    let is_constant = |points: &Points, axis: usize, value: f64| points.column(axis).all(|other| other == value);
+    let mut kept = Vec::new();
+    for (axis, column) in columns.iter().cloned().enumerate() {
+        let constant_in = samples.iter().position(|points| is_constant(points, axis, points.get(0, axis)));
+        match constant_in.map(Side::of) {
+            Some(side) if freedom == Freedom::None => return Err(Error::Constant { side, column }),
+            Some(_) if samples.iter().all(|points| is_constant(points, axis, samples[0].get(0, axis))) => {
+                prepared.notes.push(Note::Constant { column });
+            }
+            _ => kept.push(axis),
+        }
+    }
+    if kept.is_empty() {
+        return Err(Error::Constant { side: Side::X, column: columns[0].clone() });
+    }
+    if freedom != Freedom::Columns {
+        let dependent = |kept: &[usize]| {
+            let first = |(index, points)| Some((Side::of(index), *dependent_columns(&[points], kept).first()?));
+            samples.iter().copied().enumerate().find_map(first)
+        };
+        let mut fault = dependent(&kept);
+        if fault.is_some() && freedom == Freedom::Points {
+            let shared = dependent_columns(&samples, &kept);
+            prepared.notes.extend(shared.iter().map(|&axis| Note::LinearlyDependent { column: columns[axis].clone() }));
+            kept.retain(|axis| !shared.contains(axis));
+            fault = dependent(&kept);
+        }
+        if let Some((side, axis)) = fault {
+            return Err(Error::LinearlyDependent { side, column: columns[axis].clone() });
+        }
+    }
+    if kept.len() < columns.len() {
+        prepared.columns = kept.iter().map(|&axis| columns[axis].clone()).collect();
+        prepared.samples.iter_mut().for_each(|sample| sample.points = sample.points.project(&kept));
+    }
+    Ok(kept)
+}
+
+/// Those of `axes` that earlier ones determine, in all these samples alike. Constant columns are passed over.
+pub(crate) fn dependent_columns(samples: &[&Points], axes: &[usize]) -> Vec<usize> {
+    if axes.len() < 2 {
+        return Vec::new();
+    }
+    // A relation in a few rows may be chance, so it has to hold in many more.
+    let suspects = dependent_in(samples, axes, 4 * axes.len() + 128);
+    if suspects.is_empty() { suspects } else { dependent_in(samples, axes, 1 << 16) }
+}
+
+fn dependent_in(samples: &[&Points], axes: &[usize], most: usize) -> Vec<usize> {
+    let rows: Vec<_> = samples.iter().flat_map(|&points| spread(points.len(), most).map(move |row| (points, row as usize))).collect();
+    let mut points = Points::from_fn(rows.len(), axes.len(), |row, axis| rows[row].0.get(rows[row].1, axes[axis]));
+    let mut roundings = Vec::new();
+    for axis in 0..axes.len() {
+        let sorted = points.sorted_column(axis);
+        let spreads = [0.25, 0.05, 0.0].map(|tail| quantile(&sorted, 1.0 - tail) - quantile(&sorted, tail));
+        let (median, spread) = (quantile(&sorted, 0.5), spreads.into_iter().find(|&spread| spread > 0.0).unwrap_or(1.0));
+        let is_single = sorted.iter().all(|&value| f64::from(value as f32) == value) && sorted.iter().any(|value| value.fract() != 0.0);
+        roundings.push(median.abs() / spread * if is_single { f64::from(f32::EPSILON) } else { 2.0 * f64::EPSILON });
+        points.update(axis, |_, value| ((value - median) / spread).clamp(-1e100, 1e100));
+    }
+    // An exact relation survives any weights, and a far row alone cannot fake one under these.
+    let weigh = |index: usize| {
+        let (columns, presence) = (points.block(index), points.presence(index));
+        block!(|i| presence[i] / columns.iter().fold(100.0, |largest: f64, column| largest.max(column[i] * column[i])))
+    };
+    let mut residual = Moments::weighted(&points, &Vec::from_iter((0..points.block_count()).map(weigh))).covariance;
+    let (variances, mut dependent) = (residual.diagonal(), Vec::new());
+    for axis in (0..axes.len()).filter(|&axis| variances[axis] > 0.0) {
+        let left = residual[(axis, axis)];
+        if left < variances[axis] * (TOLERANCE + roundings[axis].min(1e-3)).powi(2) {
+            dependent.push(axes[axis]);
+        } else {
+            let column = residual.column(axis).into_owned();
+            residual.ger(-left.recip(), &column, &column, 1.0);
+        }
+    }
+    dependent
+}

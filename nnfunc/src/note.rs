@@ -1,0 +1,72 @@
+use crate::place::{Column, Side, brief};
+use std::fmt;
+
+/// Something found in the data or the result, and what was done about it.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(tag = "kind", rename_all = "snake_case"))]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "the fields are named for what they hold")]
+pub enum Note {
+    /// Each value was spread over the interval that rounds to it. `step` is their typical width.
+    Rounded { column: Column, step: f64 },
+    /// A value that is too rare to matter recurs exactly, and was spread among its neighbours.
+    RareAtom { column: Column, value: f64, rows: usize },
+    /// A value recurs exactly, and was given an interval of its own in every sample.
+    Atom { column: Column, value: f64, rows: usize },
+    /// Some rows are copies of earlier ones. They count towards the density, but not as independent points.
+    Repeated { side: Side, rows: usize },
+    /// Some rows are in both samples. A point was not counted as its own neighbour.
+    Shared { rows: usize },
+    /// A column that has one value throughout was left out.
+    Constant { column: Column },
+    /// A column that others determine was left out.
+    LinearlyDependent { column: Column },
+    /// Successive rows are correlated, and the interval assumes that they are not.
+    Serial { side: Side, column: Column, correlation: f64 },
+    /// A share of one sample lies where the other has no points, so the interval is open on one side.
+    NoOverlap { side: Side, share: f64 },
+    /// The estimate is below zero, and the true value cannot be.
+    Negative,
+    /// The sum of the magnitudes of the paper's weights, which multiplies the noise.
+    WeightNorm { side: Side, norm: f64 },
+    /// A class with too few rows to have a density of its own is taken to be no different from the rest.
+    SmallClasses { rows: usize },
+}
+
+impl fmt::Display for Note {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Rounded { column, step } => {
+                write!(f, "{column} is rounded or coded, in steps of about {}; each value was spread over its step", brief(*step))
+            }
+            Self::RareAtom { column, value, rows } => {
+                write!(f, "{column} is exactly {} in {rows} rows; so few were treated as rounding", brief(*value))
+            }
+            Self::Atom { column, value, rows } => {
+                write!(f, "{column} is exactly {} in {rows} rows; that value was treated as a category of its own", brief(*value))
+            }
+            Self::Repeated { side, rows } => {
+                write!(f, "{rows} rows of {side} repeat earlier ones; they add weight, but do not narrow the interval")
+            }
+            Self::Shared { rows } => {
+                write!(f, "the samples share {rows} rows; no point counts as its own neighbour, but the interval assumes independent samples")
+            }
+            Self::Constant { column } => write!(f, "{column} is constant, and was left out"),
+            Self::LinearlyDependent { column } => write!(f, "{column} is a linear function of other columns, and was left out"),
+            Self::Serial { side, column, correlation } => write!(
+                f,
+                "successive rows of {side} are autocorrelated ({correlation:.2} in {column}); \
+                 the interval assumes independent rows, and may be too narrow"
+            ),
+            Self::NoOverlap { side, share } => write!(
+                f,
+                "about {:.1}% of {side} lies where {} has no points, so the data cannot bound the value on one side",
+                100.0 * share,
+                side.other()
+            ),
+            Self::Negative => f.write_str("the true value cannot be negative, but noise can take an estimate below zero; it is not clipped"),
+            Self::WeightNorm { side, norm } => write!(f, "the weights for {side} have norm {norm:.1}; the interval includes the noise that this adds"),
+            Self::SmallClasses { rows } => write!(f, "{rows} rows are in classes too small to estimate; they widen the interval upwards"),
+        }
+    }
+}

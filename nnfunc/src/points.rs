@@ -1,0 +1,156 @@
+//! The layout that points have between the input and the search.
+
+use crate::random::Stream;
+use crate::simd::{Aligned, BLOCK, Block, block};
+use rayon::prelude::*;
+
+/// Points in blocks of [`BLOCK`], each block stored by column. Lanes past the last point repeat a point of that block.
+#[derive(Clone)]
+pub(crate) struct Points {
+    len: usize,
+    dimension: usize,
+    columns: Vec<Aligned<f64>>,
+}
+
+/// The columns of one block.
+pub(crate) type Columns = [Aligned<f64>];
+
+/// Work on fewer blocks than this is not worth handing to another thread.
+pub(crate) const GRAIN: usize = 32;
+
+/// At most `most` ascending indices below `len`, one from each of as many equal stretches.
+pub(crate) fn spread(len: usize, most: usize) -> impl Iterator<Item = u32> {
+    let count = len.min(most);
+    (0..count).map(move |index| {
+        let (start, end) = (index * len / count, (index + 1) * len / count);
+        (start + (Stream::new(0).uniform(index) * (end - start) as f64) as usize) as u32
+    })
+}
+
+impl Points {
+    /// `fill` is given each block's index and columns.
+    pub(crate) fn from_blocks(len: usize, dimension: usize, fill: impl Fn(usize, &mut Columns) + Sync) -> Self {
+        let mut columns = Vec::new();
+        columns.par_extend(rayon::iter::repeat_n(Aligned([0.0; BLOCK]), len.div_ceil(BLOCK) * dimension).with_min_len(1024));
+        let mut points = Self { len, dimension, columns };
+        points.par_blocks_mut().enumerate().for_each(|(index, columns)| fill(index, columns));
+        points
+    }
+
+    /// `value` is given a row and a column.
+    pub(crate) fn from_fn(len: usize, dimension: usize, value: impl Fn(usize, usize) -> f64 + Sync) -> Self {
+        Self::from_blocks(len, dimension, |index, columns| {
+            for (axis, column) in columns.iter_mut().enumerate() {
+                column.0 = block!(|lane| value((index * BLOCK + lane).min(len - 1), axis));
+            }
+        })
+    }
+
+    pub(crate) fn select(&self, rows: &[u32]) -> Self {
+        Self::from_blocks(rows.len(), self.dimension, |index, columns| self.gather(&rows[index * BLOCK..], columns))
+    }
+
+    /// Like `select` for a permutation, with spare room for one column only.
+    pub(crate) fn reorder(&mut self, rows: &[u32]) {
+        let mut spare = Vec::new();
+        for axis in 0..self.dimension {
+            let gather = |rows: &[u32]| block!(|lane| self.get(rows[lane.min(rows.len() - 1)] as usize, axis));
+            rows.par_chunks(BLOCK).with_min_len(GRAIN).map(gather).collect_into_vec(&mut spare);
+            self.par_blocks_mut().zip(&spare).for_each(|(columns, column)| columns[axis].0 = *column);
+        }
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.len
+    }
+
+    pub(crate) fn dimension(&self) -> usize {
+        self.dimension
+    }
+
+    #[inline(always)]
+    pub(crate) fn get(&self, row: usize, axis: usize) -> f64 {
+        self.columns[row / BLOCK * self.dimension + axis].0[row % BLOCK]
+    }
+
+    pub(crate) fn row(&self, row: usize) -> impl Iterator<Item = f64> {
+        (0..self.dimension).map(move |axis| self.get(row, axis))
+    }
+
+    /// Copies the first [`BLOCK`] of these rows into a block. If there are fewer, the first one fills the rest.
+    pub(crate) fn gather(&self, rows: &[u32], columns: &mut Columns) {
+        for lane in 0..BLOCK {
+            let row = *rows.get(lane).unwrap_or(&rows[0]) as usize;
+            for (column, source) in columns.iter_mut().zip(self.block(row / BLOCK)) {
+                column[lane] = source[row % BLOCK];
+            }
+        }
+    }
+
+    pub(crate) fn project(&self, axes: &[usize]) -> Self {
+        Self::from_blocks(self.len, axes.len(), |index, columns| {
+            columns.iter_mut().zip(axes).for_each(|(column, &axis)| *column = self.block(index)[axis]);
+        })
+    }
+
+    /// Replaces each value of a column. `new` is given the row and the old value.
+    pub(crate) fn update(&mut self, axis: usize, new: impl Fn(usize, f64) -> f64 + Sync) {
+        let len = self.len;
+        self.par_blocks_mut().enumerate().for_each(|(index, columns)| {
+            let (column, count) = (&mut columns[axis], (len - index * BLOCK).min(BLOCK));
+            for lane in 0..BLOCK {
+                column[lane] = if lane < count { new(index * BLOCK + lane, column[lane]) } else { column[count - 1] };
+            }
+        });
+    }
+
+    /// The largest magnitude in a column.
+    pub(crate) fn largest(&self, axis: usize) -> f64 {
+        let columns = self.columns[axis..].iter().step_by(self.dimension);
+        let largest = columns.fold([0.0; BLOCK], |largest, column| block!(|i| if column[i].abs() > largest[i] { column[i].abs() } else { largest[i] }));
+        largest.into_iter().fold(0.0, f64::max)
+    }
+
+    pub(crate) fn sorted_column(&self, axis: usize) -> Vec<f64> {
+        let mut values: Vec<f64> = self.column(axis).collect();
+        values.sort_unstable_by(f64::total_cmp);
+        values
+    }
+
+    pub(crate) fn column(&self, axis: usize) -> impl Iterator<Item = f64> + Clone {
+        (0..self.len).map(move |row| self.get(row, axis))
+    }
+
+    pub(crate) fn block_count(&self) -> usize {
+        self.len.div_ceil(BLOCK)
+    }
+
+    #[inline(always)]
+    pub(crate) fn block(&self, index: usize) -> &Columns {
+        &self.columns[index * self.dimension..][..self.dimension]
+    }
+
+    pub(crate) fn block_mut(&mut self, index: usize) -> &mut Columns {
+        &mut self.columns[index * self.dimension..][..self.dimension]
+    }
+
+    /// The number of points in a block.
+    pub(crate) fn block_len(&self, index: usize) -> usize {
+        (self.len - index * BLOCK).min(BLOCK)
+    }
+
+    /// 1 for each lane of a block that holds a point, and 0 for the rest.
+    #[inline(always)]
+    pub(crate) fn presence(&self, index: usize) -> Block {
+        let len = self.block_len(index);
+        block!(|lane| if lane < len { 1.0 } else { 0.0 })
+    }
+
+    pub(crate) fn par_blocks_mut(&mut self) -> impl IndexedParallelIterator<Item = &mut Columns> {
+        self.columns.par_chunks_mut(self.dimension).with_min_len(GRAIN)
+    }
+
+    pub(crate) fn all_columns(&self) -> &Columns {
+        &self.columns
+    }
+}
