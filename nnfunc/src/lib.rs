@@ -1,4 +1,5 @@
 //! x
+mod dependence;
 mod error;
 mod estimate;
 mod estimator;
@@ -14,6 +15,7 @@ mod search;
 mod simd;
 pub mod theory;
 
+pub use dependence::Test;
 pub use error::Error;
 use error::Result;
 pub use estimate::{Contribution, CurvePoint, Estimate, Interval, Unit, Variance};

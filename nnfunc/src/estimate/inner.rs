@@ -82,6 +82,11 @@ impl Inner {
         Self { scale, value, variance, slack: [0.0; 2], components, sizes, curve: Vec::new(), rows: Vec::new(), notes: Vec::new(), debug: Vec::new() }
     }
 
+    /// What noise of higher order and bias add to the variance, on a linear scale.
+    pub(crate) fn bias_variance(&self) -> f64 {
+        (self.variance - self.components.first_order(&self.sizes)).max(0.0)
+    }
+
     /// Opens the interval upwards for a positive sign and downwards for a negative one. Returns whether it did either.
     pub(crate) fn open_towards(&mut self, sign: f64) -> bool {
         if sign != 0.0 {

@@ -105,14 +105,14 @@ pub struct Contribution {
     /// φ at the row, or 0 in a sample that the functional does not average over. The samples' means of these add up to
     /// the last point of [`Estimate::curve`], before any transform.
     pub value: f64,
-    /// ln f at the row. For a divergence, rounding and atoms may have moved it by the same amount as `ln_g`.
+    /// ln f at the row. For a divergence or an information, only its difference from `ln_g` has a meaning.
     pub ln_f: f64,
     /// ln g at the row, if there is a second sample.
     pub ln_g: Option<f64>,
 }
 
 impl Contribution {
-    /// ln(f/g) at the row: positive where X is denser.
+    /// ln(f/g) at the row: positive where X is denser. For a mutual information it is the pointwise information.
     pub fn ln_ratio(&self) -> Option<f64> {
         self.ln_g.map(|ln_g| self.ln_f - ln_g)
     }

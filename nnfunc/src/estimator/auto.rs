@@ -4,27 +4,20 @@ use super::densities::CellDensities;
 use super::extrapolate::{self, Curve};
 use super::noise::debiasing;
 use super::overlap::Ratios;
-use super::sweep::{Callback, Neighbourhood, Sweep};
+use super::sweep::{Neighbourhood, Sweep};
 use super::variance::{Components, Spread};
-use super::ranks;
+use super::{Estimator, KeptRows, ranks};
 use crate::estimate::{Contribution, Inner, Scale};
 use crate::functional::Recipe;
 use crate::geometry::Geometry;
 use crate::input::{Prepared, Sample, least_rows};
 use crate::place::Side;
-use crate::random::Stream;
 use crate::simd::{Block, block, dot};
 use crate::{Error, Note, Result, knob};
 
 /// The entropy that rounding adds lies between one and two times a sample's blur, as the search does or does not
 /// resolve the steps. These are the multiple that is taken off, and its standard error.
 const BLUR: [f64; 2] = [1.25, 0.6];
-
-pub(super) struct Auto<'a> {
-    pub(super) stream: Stream,
-    pub(super) callback: Option<&'a Callback>,
-    pub(super) keeps_rows: bool,
-}
 
 /// Sums over some queries for one functional.
 #[derive(Clone)]
@@ -72,38 +65,36 @@ struct Plan<'a> {
     starts: Vec<(usize, f64)>,
 }
 
-impl Auto<'_> {
-    pub(super) fn run(&self, recipes: &[Recipe<'_>], prepared: &mut Prepared) -> Result<Vec<Inner>> {
+pub(super) fn run(settings: &Estimator, recipes: &[Recipe<'_>], prepared: &mut Prepared) -> Result<Vec<Inner>> {
         for term in recipes.iter().flat_map(|recipe| &recipe.terms) {
             if let Some(error) = prepared.unmatched[term.sample].as_ref().filter(|_| term.divergence_at_zero(0.0) != 0.0) {
                 return Err(error.clone());
             }
         }
-        let geometry = Geometry::fit(&mut prepared.samples, self.stream).ok_or(Error::Degenerate)?;
+        let geometry = Geometry::fit(&mut prepared.samples, settings.is_thorough, settings.stream().branch(1)).ok_or(Error::Degenerate)?;
         let plan = Plan::new(recipes, &prepared.samples, geometry.typical_ln_density + prepared.ln_jacobian)?;
         let mean_blur = plan.samples.iter().map(|sample| sample.blur).sum::<f64>() / plan.samples.len() as f64;
         let shifts = vec![prepared.ln_jacobian + BLUR[0] * mean_blur; plan.samples.len()];
 
-        let is_queried = |sample: &usize| self.keeps_rows || recipes.iter().any(|recipe| recipe.term_over(*sample).is_some());
+        let is_queried = |sample: &usize| settings.kept_rows == KeptRows::All || recipes.iter().any(|recipe| recipe.term_over(*sample).is_some());
         let queried: Vec<usize> = (0..plan.samples.len()).filter(is_queried).collect();
-        let sweep = Sweep::new(self.callback, queried.iter().map(|&sample| plan.samples[sample].points.len()).sum());
+        let sweep = Sweep::new(settings, queried.iter().map(|&sample| plan.samples[sample].points.len()).sum());
         let mut totals = plan.zero();
         for cell in &geometry.cells {
             let densities = CellDensities::new(plan.samples, &geometry, cell, &plan.ranks, &shifts);
             for &sample in &queried {
-                plan.survey(&densities, sample, &sweep, self.keeps_rows)?.into_iter().for_each(|part| totals.add(part));
+                plan.survey(&densities, sample, &sweep, settings.keeps_rows())?.into_iter().for_each(|part| totals.add(part));
             }
         }
         totals.resolved.iter_mut().for_each(|sum| *sum /= queried.len() as f64);
         let mut results = (0..recipes.len()).map(|index| plan.conclude(index, &totals)).collect::<Result<Vec<_>>>()?;
         results.iter_mut().for_each(|r| r.debug.extend(&geometry.debug));
-        if self.keeps_rows {
+        if settings.keeps_rows() {
             results[0].rows = plan.samples.iter().map(|sample| vec![Contribution::default(); sample.points.len()]).collect();
             totals.rows.into_iter().for_each(|(sample, row, values)| results[0].rows[usize::from(sample)][row as usize] = values);
         }
         Ok(results)
     }
-}
 
 impl<'a> Plan<'a> {
     fn new(recipes: &'a [Recipe<'a>], samples: &'a [Sample], typical_ln_density: f64) -> Result<Self> {

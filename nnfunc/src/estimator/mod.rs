@@ -65,14 +65,25 @@ pub struct Estimator {
     k: [Option<usize>; 2],
     lowest_share: f64,
     seed: u64,
-    keeps_rows: bool,
+    kept_rows: KeptRows,
+    /// Whether the geometry may have a flow and a mixture.
+    is_thorough: bool,
     names: Vec<String>,
-    callback: Option<sweep::Callback>,
+    callback: Option<Arc<dyn Fn(f64) -> ControlFlow<()> + Send + Sync>>,
+}
+
+/// The samples whose rows' contributions are kept.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum KeptRows {
+    None,
+    /// Those that the functional averages over.
+    Averaged,
+    All,
 }
 
 impl Default for Estimator {
     fn default() -> Self {
-        Self { method: Method::Auto, k: [None; 2], lowest_share: 0.05, seed: 0, keeps_rows: false, names: Vec::new(), callback: None }
+        Self { method: Method::Auto, k: [None; 2], lowest_share: 0.05, seed: 0, kept_rows: KeptRows::None, is_thorough: true, names: Vec::new(), callback: None }
     }
 }
 
@@ -114,8 +125,8 @@ impl Estimator {
     }
 
     /// Asks the default method to keep each row's [`Contribution`](crate::Contribution).
-    pub fn contributions(self, keeps_rows: bool) -> Self {
-        Self { keeps_rows, ..self }
+    pub fn contributions(self, wanted: bool) -> Self {
+        Self { kept_rows: if wanted { KeptRows::All } else { KeptRows::None }, ..self }
     }
 
     /// Names the columns, for notes and errors.
@@ -176,11 +187,48 @@ impl Estimator {
         recipes.iter().zip(results).map(|(recipe, inner)| Estimate::new(recipe.into(), &subject, &prepared, inner)).collect()
     }
 
-    pub(crate) fn check_settings(&self) -> Result<()> {
+    pub(crate) fn require_default_method(&self) -> Result<()> {
+        match self.method {
+            Method::Auto => self.check_settings(),
+            _ => Err(Error::Setting("information and tests have only the default method")),
+        }
+    }
+
+    pub(crate) fn keeps_rows(&self) -> bool {
+        self.kept_rows != KeptRows::None
+    }
+
+    pub(crate) fn own_contributions(self) -> Self {
+        Self { kept_rows: KeptRows::Averaged, ..self }
+    }
+
+    /// The settings for side work, which reports no progress and keeps no rows.
+    pub(crate) fn quiet(&self) -> Self {
+        Self { callback: None, kept_rows: KeptRows::None, ..self.clone() }
+    }
+
+    pub(crate) fn for_statistic(&self) -> Self {
+        Self { is_thorough: false, ..self.quiet() }
+    }
+
+    /// The settings for one of several estimates that make up the work.
+    pub(crate) fn for_part(&self, index: usize, parts: usize) -> Self {
+        match self.callback.clone() {
+            Some(callback) => self.quiet().progress(move |share| callback((index as f64 + share) / parts as f64)),
+            None => self.quiet(),
+        }
+    }
+
+    pub(crate) fn report_progress(&self, share: f64) -> Result<()> {
+        let is_cancelled = self.callback.as_ref().is_some_and(|callback| callback(share.min(1.0)).is_break());
+        if is_cancelled { Err(Error::Cancelled) } else { Ok(()) }
+    }
+
+    fn check_settings(&self) -> Result<()> {
         let fault = match self.method {
             Method::Auto if self.k != [None; 2] => "the default method chooses its own ranks; to set k, name one of the paper's methods",
             Method::Auto => return Ok(()),
-            _ if self.keeps_rows => "only the default method gives each row's contribution",
+            _ if self.keeps_rows() => "only the default method gives each row's contribution",
             _ if (0.0..=1.0).contains(&self.lowest_share) => return Ok(()),
             _ => "the lowest rank's share of k must be from 0 to 1",
         };
@@ -196,7 +244,7 @@ impl Estimator {
     }
 
     pub(crate) fn auto(&self, recipes: &[Recipe<'_>], prepared: &mut Prepared) -> Result<Vec<Inner>> {
-        auto::Auto { stream: self.stream().branch(1), callback: self.callback.as_ref(), keeps_rows: self.keeps_rows }.run(recipes, prepared)
+        auto::run(self, recipes, prepared)
     }
 
     pub(crate) fn stream(&self) -> Stream {

@@ -46,7 +46,7 @@ impl<'a> Paper<'a> {
     pub(super) fn run(&self, recipe: &Recipe<'_>) -> Result<Inner> {
         let rows: Vec<usize> = self.trees.iter().map(|tree| tree.points.len()).collect();
         let sizes: Vec<f64> = rows.iter().map(|&rows| rows as f64).collect();
-        let sweep = Sweep::new(self.settings.callback.as_ref(), recipe.terms.iter().map(|term| rows[term.sample]).sum());
+        let sweep = Sweep::new(self.settings, recipe.terms.iter().map(|term| rows[term.sample]).sum());
         let (mut value, mut spreads, mut noise, mut norms, mut anchor) = (0.0, [Spread::default(); 2], [0.0f64; 2], [1.0f64; 2], None);
         for term in &recipe.terms {
             let weighted = Weighted::new(self, term)?;

@@ -2,14 +2,10 @@
 
 use super::noise::Noise;
 use crate::simd::{BLOCK, Block};
-use crate::{Error, Result};
+use crate::{Estimator, Result};
 use rayon::prelude::*;
-use std::ops::{ControlFlow, Range};
-use std::sync::Arc;
+use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
-
-/// Told the share of the work that is done. It may cancel the rest.
-pub(super) type Callback = Arc<dyn Fn(f64) -> ControlFlow<()> + Send + Sync>;
 
 /// What is known around one block of queries.
 pub(super) struct Neighbourhood<'a> {
@@ -35,14 +31,14 @@ impl Neighbourhood<'_> {
 }
 
 pub(super) struct Sweep<'a> {
-    callback: Option<&'a Callback>,
+    settings: &'a Estimator,
     blocks: usize,
     done: AtomicUsize,
 }
 
 impl<'a> Sweep<'a> {
-    pub(super) fn new(callback: Option<&'a Callback>, queries: usize) -> Self {
-        Self { callback, blocks: queries.div_ceil(BLOCK), done: AtomicUsize::new(0) }
+    pub(super) fn new(settings: &'a Estimator, queries: usize) -> Self {
+        Self { settings, blocks: queries.div_ceil(BLOCK), done: AtomicUsize::new(0) }
     }
 
     /// Hands out runs of blocks, and returns their results in order. The runs do not depend on the number of threads, and
@@ -52,10 +48,8 @@ impl<'a> Sweep<'a> {
         let one = |index: usize| {
             let blocks = index * run..blocks.min((index + 1) * run);
             let done = self.done.fetch_add(blocks.len(), Ordering::Relaxed);
-            match self.callback.map(|callback| callback((done as f64 / self.blocks as f64).min(1.0))) {
-                Some(ControlFlow::Break(())) => Err(Error::Cancelled),
-                _ => work(blocks),
-            }
+            self.settings.report_progress(done as f64 / self.blocks as f64)?;
+            work(blocks)
         };
         (0..blocks.div_ceil(run)).into_par_iter().with_max_len(1).map(one).collect()
     }

@@ -82,6 +82,16 @@ impl Model {
         Some(Self { score: pilot.score(&mixture)?, pilot, mixture })
     }
 
+    /// A flow may blur clusters that a mixture would have caught, so the mixture is tried with and without it.
+    fn select(pilot: &Pilot, is_thorough: bool) -> Option<Self> {
+        let plain = Self::new(flow::standardised(pilot)?)?;
+        if !is_thorough {
+            return Some(plain);
+        }
+        let (flowed, plain) = rayon::join(|| plain.with_flow().map(Self::with_mixture), || plain.clone().with_mixture());
+        Self::best(flowed.into_iter().chain([plain]))
+    }
+
     fn best(models: impl IntoIterator<Item = Self>) -> Option<Self> {
         models.into_iter().max_by(|a, b| a.score.total_cmp(&b.score))
     }
@@ -112,13 +122,16 @@ impl Model {
 }
 
 impl Geometry {
+    /// The penalised mean log likelihood of the best model, up to a constant for each dimension.
+    pub(crate) fn likelihood(points: &Points) -> Option<f64> {
+        Some(Model::select(&Pilot::new(&[points], 1.0), true)?.score)
+    }
+
     /// Fits the geometry and takes the samples through its flow. `None` if a sample has no spread in some direction.
-    pub(crate) fn fit(samples: &mut [Sample], stream: Stream) -> Option<Self> {
+    pub(crate) fn fit(samples: &mut [Sample], is_thorough: bool, stream: Stream) -> Option<Self> {
         let redundancy = samples.iter().map(Sample::redundancy).fold(1.0, f64::max);
         let pilot = Pilot::new(&Vec::from_iter(samples.iter().map(|sample| &sample.points)), redundancy);
-        let plain = Model::new(flow::standardised(&pilot)?)?;
-        let (flowed, plain) = rayon::join(|| plain.with_flow().map(Model::with_mixture), || plain.clone().with_mixture());
-        let Model { pilot, mut mixture, score } = Model::best(flowed.into_iter().chain([plain]))?;
+        let Model { pilot, mut mixture, score } = Model::select(&pilot, is_thorough)?;
 
         let map = |sample: &mut Sample| {
             let apply = |columns: &mut _| {

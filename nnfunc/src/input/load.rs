@@ -1,10 +1,11 @@
 //! The checks that every method makes, and the copy that they all work on.
 
-use super::Prepared;
+use super::{Prepared, Sample};
 use crate::place::{Column, Side};
 use crate::points::{Columns, Points};
 use crate::simd::{BLOCK, block, vectorized};
 use crate::{Error, Result, Samples};
+use std::ops::Range;
 
 /// The most rows that a sample may have.
 pub const MAX_ROWS: usize = 200_000_000;
@@ -29,6 +30,45 @@ impl<S: Samples> Source for S {
     fn fill(&self, first_row: usize, last_row: usize, columns: &mut Columns) {
         for (axis, column) in columns.iter_mut().enumerate() {
             column.0 = block!(|lane| self.value((first_row + lane).min(last_row), axis));
+        }
+    }
+}
+
+/// Sources with the same rows, side by side.
+pub(crate) struct Joined<'a> {
+    sources: &'a [&'a dyn Source],
+    rows: usize,
+    columns: Vec<Range<usize>>,
+}
+
+impl<'a> Joined<'a> {
+    pub(crate) fn new(sources: &'a [&'a dyn Source]) -> Result<Self> {
+        let (rows, mut columns, mut start) = (sources[0].shape()?.0, Vec::new(), 0);
+        for source in sources {
+            match source.shape()? {
+                (_, 0) => return Err(Error::NoColumns),
+                (other, _) if other != rows => return Err(Error::LengthMismatch { x: rows, y: other }),
+                (_, width) => columns.push(start..start + width),
+            }
+            start = columns[columns.len() - 1].end;
+        }
+        Ok(Self { sources, rows, columns })
+    }
+
+    /// The columns that come from each source.
+    pub(crate) fn groups(&self) -> Vec<Vec<usize>> {
+        self.columns.iter().cloned().map(Vec::from_iter).collect()
+    }
+}
+
+impl Source for Joined<'_> {
+    fn shape(&self) -> Result<(usize, usize)> {
+        Ok((self.rows, self.columns.iter().map(Range::len).sum()))
+    }
+
+    fn fill(&self, first_row: usize, last_row: usize, columns: &mut Columns) {
+        for (source, range) in self.sources.iter().zip(&self.columns) {
+            source.fill(first_row, last_row, &mut columns[range.clone()]);
         }
     }
 }
@@ -60,9 +100,9 @@ pub(crate) fn load(sources: &[&dyn Source], names: &[String]) -> Result<Prepared
         if let Some((row, axis)) = first_not_finite(&points) {
             return Err(Error::NotFinite { side: Side::of(index), row, column: columns[axis].clone(), value: points.get(row, axis) });
         }
-        samples.push(points);
+        samples.push(Sample::new(points));
     }
-    Ok(Prepared::raw(samples, columns))
+    Ok(Prepared { columns, ..Prepared::of(samples) })
 }
 
 fn first_not_finite(points: &Points) -> Option<(usize, usize)> {

@@ -8,7 +8,7 @@ mod ties;
 mod values;
 
 pub use load::{MAX_COLUMNS, MAX_ROWS, MAX_VALUES};
-pub(crate) use load::{Source, least_rows, load};
+pub(crate) use load::{Joined, Source, least_rows, load};
 pub(crate) use repeats::Repeats;
 pub(crate) use subspace::dependent_columns;
 
@@ -34,6 +34,23 @@ impl Sample {
     /// The first row that this one is a copy of, or else the row itself.
     pub(crate) fn original(&self, row: usize) -> usize {
         self.repeats.as_ref().map_or(row, |repeats| repeats.originals[row] as usize)
+    }
+
+    /// The rows that are not copies of earlier ones.
+    pub(crate) fn originals(&self) -> Vec<u32> {
+        (0..self.points.len() as u32).filter(|&row| self.original(row as usize) == row as usize).collect()
+    }
+
+    pub(crate) fn select(&self, rows: &[u32]) -> Self {
+        Self { points: self.points.select(rows), repeats: self.repeats.as_ref().map(|repeats| repeats.select(rows)), blur: self.blur }
+    }
+
+    /// Values for the caller's rows, as values for this sample's rows.
+    pub(crate) fn carried(&self, values: &[u32]) -> Vec<u32> {
+        let Some(survivors) = self.repeats.as_ref().and_then(|repeats| repeats.survivors.as_ref()) else { return values.to_vec() };
+        let mut carried = vec![0; self.points.len()];
+        survivors.iter().zip(values).for_each(|(row, &value)| row.iter().for_each(|&row| carried[row as usize] = value));
+        (0..carried.len()).map(|row| carried[self.original(row)]).collect()
     }
 
     /// The mean number of copies of a row's own value, itself included.
@@ -70,10 +87,17 @@ pub(crate) struct Prepared {
 }
 
 impl Prepared {
-    /// The points as they are.
-    pub(crate) fn raw(points: Vec<Points>, columns: Vec<Column>) -> Self {
-        let samples = points.into_iter().map(Sample::new).collect();
-        Self { samples, columns, ln_jacobian: 0.0, notes: Vec::new(), unmatched: [None, None] }
+    /// Samples that need no more preparation, and so no names for their columns.
+    pub(crate) fn of(samples: Vec<Sample>) -> Self {
+        Self { samples, columns: Vec::new(), ln_jacobian: 0.0, notes: Vec::new(), unmatched: [None, None] }
+    }
+
+    /// Leaves out all other axes.
+    pub(crate) fn keep(&mut self, axes: &[usize]) {
+        if axes.len() < self.columns.len() {
+            self.columns = axes.iter().map(|&axis| self.columns[axis].clone()).collect();
+            self.samples.iter_mut().for_each(|sample| sample.points = sample.points.project(axes));
+        }
     }
 
     pub(crate) fn cleaned(mut self, freedom: Freedom, stream: Stream) -> Result<Self> {

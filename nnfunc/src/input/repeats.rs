@@ -7,6 +7,7 @@ use crate::points::Points;
 use crate::random::{Stream, mix};
 use crate::{Error, Note, Result};
 use rayon::prelude::*;
+use std::collections::HashMap;
 
 /// Beyond this mean number of copies, rows are thinned at random: the search would pay for each, and learn nothing.
 const MAX_REDUNDANCY: f64 = 6.0;
@@ -28,6 +29,11 @@ impl Repeats {
         let mut law = vec![0.0; counts.iter().max().map_or(0, |&most| most as usize + 1)];
         counts.iter().for_each(|&count| law[count as usize] += (counts.len() as f64).recip());
         Self { originals, law, survivors }
+    }
+
+    pub(super) fn select(&self, rows: &[u32]) -> Self {
+        let mut firsts = HashMap::new();
+        Self::new(rows.iter().zip(0..).map(|(&row, new)| *firsts.entry(self.originals[row as usize]).or_insert(new)).collect(), None)
     }
 
     pub(crate) fn moment(&self, power: i32) -> f64 {

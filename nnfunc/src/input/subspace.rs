@@ -45,10 +45,7 @@ pub(super) fn reduce(prepared: &mut Prepared, freedom: Freedom) -> Result<Vec<us
             return Err(Error::LinearlyDependent { side, column: columns[axis].clone() });
         }
     }
-    if kept.len() < columns.len() {
-        prepared.columns = kept.iter().map(|&axis| columns[axis].clone()).collect();
-        prepared.samples.iter_mut().for_each(|sample| sample.points = sample.points.project(&kept));
-    }
+    prepared.keep(&kept);
     Ok(kept)
 }
 

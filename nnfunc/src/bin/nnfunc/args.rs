@@ -1,0 +1,288 @@
+//! The command line, as clap reads it.
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use std::num::NonZeroU16;
+use std::path::PathBuf;
+
+const EXAMPLES: &str = "\
+Examples:
+  nnfunc entropy samples.npy
+  nnfunc kl before.csv after.csv --columns width,height
+  nnfunc compare trial.csv --by arm --groups treated,control
+  nnfunc custom --phi 'v / (u + v)' x.npy y.npy
+  nnfunc mi trial.csv --x 1-3 --y outcome
+  nnfunc explain --phi '(u / v).ln().powi(2)' --dimension 3";
+
+/// Entropies, divergences and other functionals of densities, from samples, with confidence intervals
+#[derive(Parser)]
+#[command(version, after_help = EXAMPLES, max_term_width = 110)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    pub(crate) command: Command,
+    /// Print the result as JSON
+    #[arg(long, global = true)]
+    pub(crate) json: bool,
+    /// The number of threads [default: one for each core]
+    #[arg(long, global = true, value_name = "N")]
+    pub(crate) threads: Option<NonZeroU16>,
+    /// Seeds all random choices
+    #[arg(long, global = true, value_name = "N", default_value_t = 0)]
+    pub(crate) seed: u64,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Shannon entropy, or with --order Rényi or Tsallis entropy
+    Entropy {
+        /// The order; 1 gives Shannon's entropy
+        #[arg(long, value_name = "A", default_value_t = 1.0, allow_negative_numbers = true)]
+        order: f64,
+        /// Tsallis's entropy of that order, in place of Rényi's
+        #[arg(long)]
+        tsallis: bool,
+        #[command(flatten)]
+        job: Job,
+    },
+    /// Cross-entropy, −∫ f ln g
+    CrossEntropy(Job),
+    /// Kullback–Leibler divergence, ∫ f ln(f/g)
+    Kl(Job),
+    /// Jeffreys divergence, KL in both orders
+    Jeffreys(Job),
+    /// Rényi divergence
+    Renyi(Ordered),
+    /// Tsallis divergence
+    Tsallis(Ordered),
+    /// Jensen–Shannon divergence
+    Js(Job),
+    /// Squared Hellinger distance, 1 − ∫ √(fg)
+    Hellinger(Job),
+    /// Bhattacharyya distance, −ln ∫ √(fg)
+    Bhattacharyya(Job),
+    /// Pearson's χ² divergence, ∫ (f − g)²/g
+    Chi2(Job),
+    /// Triangular discrimination, ∫ (f − g)²/(f + g)
+    Triangular(Job),
+    /// Squared L2 distance, ∫ (f − g)²
+    L2(Job),
+    /// Henze–Penrose divergence, with bounds on the Bayes error
+    HenzePenrose {
+        /// The probability of X's class
+        #[arg(long, value_name = "P", default_value_t = 0.5)]
+        prior: f64,
+        #[command(flatten)]
+        job: Job,
+    },
+    /// ∫ f φ(f, g) for a φ of your own
+    Custom {
+        #[command(flatten)]
+        phi: Phi,
+        /// Estimate it even if it fails the growth check
+        #[arg(long)]
+        unchecked: bool,
+        #[command(flatten)]
+        job: Job,
+    },
+    /// The main divergences, from one search
+    Compare {
+        #[command(flatten)]
+        samples: SampleFiles,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Mutual information between columns of one file, or between columns and a class label
+    Mi {
+        #[command(flatten)]
+        sides: Sides,
+        /// Columns to condition on
+        #[arg(long, value_name = "COLS")]
+        given: Option<String>,
+        #[command(flatten)]
+        format: Format,
+        /// Write each row's pointwise information to this CSV file
+        #[arg(long, value_name = "FILE")]
+        rows: Option<PathBuf>,
+    },
+    /// Total correlation of the columns
+    TotalCorrelation {
+        #[command(flatten)]
+        samples: SampleFiles,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Permutation test of whether two samples have one law
+    TestEqual {
+        #[command(flatten)]
+        samples: SampleFiles,
+        #[command(flatten)]
+        permutations: Permutations,
+    },
+    /// Permutation test of whether two sets of columns are independent
+    TestIndependent {
+        #[command(flatten)]
+        sides: Sides,
+        #[command(flatten)]
+        permutations: Permutations,
+    },
+    /// The derivatives and growth class of a φ, and whether the theory applies to it
+    Explain(Explain),
+    /// Print completions for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub(crate) struct Ordered {
+    /// The order; 1 gives the Kullback–Leibler divergence
+    #[arg(long, value_name = "A", allow_negative_numbers = true)]
+    pub(crate) order: f64,
+    #[command(flatten)]
+    pub(crate) job: Job,
+}
+
+#[derive(Args)]
+pub(crate) struct Phi {
+    /// A Rust expression in u (the density of X) and v (that of Y), such as '(u / v).ln()'
+    #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
+    pub(crate) phi: String,
+    /// β*, the highest order of its derivatives
+    #[arg(long, value_name = "N", default_value_t = 4)]
+    pub(crate) beta: usize,
+}
+
+/// One estimate of one functional.
+#[derive(Args)]
+pub(crate) struct Job {
+    #[command(flatten)]
+    pub(crate) samples: SampleFiles,
+    /// All but auto are the paper's formulas, on the data as given
+    #[arg(long, value_enum, default_value_t = Method::Auto)]
+    pub(crate) method: Method,
+    /// The highest rank for one of the paper's methods; two numbers give one for each sample
+    #[arg(long, value_name = "N[,N]", value_delimiter = ',')]
+    pub(crate) k: Vec<usize>,
+    /// The lowest weighted rank, as a share of k
+    #[arg(long, value_name = "SHARE", default_value_t = 0.05)]
+    pub(crate) lowest_rank_share: f64,
+    #[command(flatten)]
+    pub(crate) format: Format,
+    /// Write each row's contribution and log density ratio to this CSV file
+    #[arg(long, value_name = "FILE")]
+    pub(crate) rows: Option<PathBuf>,
+    /// Draw the estimate at each rank, and its extrapolation, in this SVG file
+    #[arg(long, value_name = "FILE")]
+    pub(crate) plot: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub(crate) struct SampleFiles {
+    /// X, and then Y if there is one: .npy or delimited text, one point in each row; - is standard input
+    #[arg(required = true, num_args = 1..=2, value_name = "FILE")]
+    pub(crate) files: Vec<PathBuf>,
+    /// Names or numbers from 1, with ranges, such as width,3-5 [default: all columns of measurements]
+    #[arg(long, value_name = "COLS")]
+    pub(crate) columns: Option<String>,
+    /// Split one file into the samples by this column
+    #[arg(long, value_name = "COL")]
+    pub(crate) by: Option<String>,
+    /// The values of that column that are X and Y [default: the only two, in sorted order]
+    #[arg(long, value_name = "A,B", requires = "by", allow_hyphen_values = true)]
+    pub(crate) groups: Option<String>,
+    #[command(flatten)]
+    pub(crate) dialect: Dialect,
+}
+
+#[derive(Args)]
+pub(crate) struct Sides {
+    /// .npy or delimited text, one observation in each row; - is standard input
+    pub(crate) file: PathBuf,
+    /// The columns of X: names or numbers from 1, with ranges
+    #[arg(long, value_name = "COLS")]
+    pub(crate) x: String,
+    /// The columns of Y
+    #[arg(long, value_name = "COLS")]
+    pub(crate) y: String,
+    #[command(flatten)]
+    pub(crate) dialect: Dialect,
+}
+
+#[derive(Args, Clone, Copy)]
+pub(crate) struct Dialect {
+    /// The character between cells [default: found from the file]
+    #[arg(long, value_name = "CHAR", value_parser = delimiter)]
+    pub(crate) delimiter: Option<u8>,
+    /// The decimal mark [default: found from the file]
+    #[arg(long, value_enum, value_name = "MARK")]
+    pub(crate) decimal: Option<Decimal>,
+}
+
+#[derive(Args, Clone, Copy)]
+pub(crate) struct Format {
+    /// Report information in bits, not nats
+    #[arg(long)]
+    pub(crate) bits: bool,
+    /// The level of the interval
+    #[arg(long, value_name = "P", default_value_t = 0.95, value_parser = level)]
+    pub(crate) level: f64,
+}
+
+#[derive(Args)]
+pub(crate) struct Permutations {
+    /// The least p-value is 1 / (N + 1)
+    #[arg(long, value_name = "N", default_value_t = 199)]
+    pub(crate) permutations: usize,
+}
+
+#[derive(Args)]
+pub(crate) struct Explain {
+    #[command(flatten)]
+    pub(crate) phi: Phi,
+    /// The dimension of the points
+    #[arg(long, value_name = "D", default_value_t = 1)]
+    pub(crate) dimension: usize,
+    /// Normal densities, where g's variance is at least this multiple of f's [default, with 1]
+    #[arg(long, value_name = "RATIO", group = "densities")]
+    pub(crate) gaussians: Option<f64>,
+    /// Student t densities with these degrees of freedom
+    #[arg(long, value_name = "F,G", group = "densities", value_parser = numbers::<2>)]
+    pub(crate) students: Option<[f64; 2]>,
+    /// Densities ∝ ‖x‖^(a−1) (1 − ‖x‖)^(b−1) on the unit ball
+    #[arg(long, value_name = "AF,BF,AG,BG", group = "densities", value_parser = numbers::<4>)]
+    pub(crate) radial_betas: Option<[f64; 4]>,
+    /// Any densities with these moments, smoothness and tail exponents; inf is allowed
+    #[arg(long, value_name = "ALPHA,BETA,LAMBDA1,LAMBDA2", group = "densities", value_parser = numbers::<4>)]
+    pub(crate) assume: Option<[f64; 4]>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub(crate) enum Method {
+    Auto,
+    Naive,
+    Weighted,
+    Debiased,
+    DebiasedWeighted,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub(crate) enum Decimal {
+    #[value(alias = ".")]
+    Point,
+    #[value(alias = ",")]
+    Comma,
+}
+
+fn delimiter(text: &str) -> Result<u8, &'static str> {
+    match text.as_bytes() {
+        b"tab" | b"\\t" => Ok(b'\t'),
+        &[byte] => Ok(byte),
+        _ => Err("expected one ASCII character, or `tab`"),
+    }
+}
+
+fn level(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|&level| 0.0 < level && level < 1.0).ok_or("expected a number between 0 and 1, such as 0.99")
+}
+
+fn numbers<const N: usize>(text: &str) -> Result<[f64; N], String> {
+    let numbers: Option<Vec<f64>> = text.split(',').map(|number| number.trim().parse().ok()).collect();
+    numbers.and_then(|numbers| numbers.try_into().ok()).ok_or_else(|| format!("expected {N} numbers with commas between them"))
+}

@@ -1,0 +1,163 @@
+//! Each subcommand as a call to the library.
+
+use crate::args::{Cli, Command, Format, Job, Method, SampleFiles, Sides};
+use crate::failure::{Failure, Result};
+use crate::input::Input;
+use crate::report::Report;
+use crate::{explain, plot};
+use clap::CommandFactory;
+use indicatif::{ProgressBar, ProgressStyle};
+use nnfunc::*;
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::time::Duration;
+
+/// Work that ends sooner shows no progress bar.
+const PATIENCE: Duration = Duration::from_millis(700);
+
+/// The divergences that need no parameter, and that units do not affect.
+const COMPARED: [&dyn TwoSample; 6] = [&Kl, &Jeffreys, &JensenShannon, &Hellinger, &Bhattacharyya, &Triangular];
+
+/// Returns what to print.
+pub(crate) fn run(cli: Cli) -> Result<String> {
+    if let Some(threads) = cli.threads {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(usize::from(threads.get()).min(1024));
+        pool.use_current_thread().build_global().map_err(Failure::usage)?;
+    }
+    let style = ProgressStyle::with_template("{wide_bar} {percent}%, {eta} left").map_err(Failure::usage)?;
+    let bar = ProgressBar::new(1000).with_style(style);
+    let shown = bar.clone();
+    let estimator = Estimator::new().seed(cli.seed).progress(move |share| {
+        if shown.elapsed() > PATIENCE {
+            shown.set_position(shown.position().max((1000.0 * share) as u64));
+        }
+        ControlFlow::Continue(())
+    });
+    let output = Session { estimator, json: cli.json }.run(cli.command);
+    bar.finish_and_clear();
+    output
+}
+
+struct Session {
+    estimator: Estimator,
+    json: bool,
+}
+
+impl Session {
+    fn run(&self, command: Command) -> Result<String> {
+        let two = |functional: &dyn TwoSample, job: &Job| Ok(self.two_sample(functional, job)?.print(self.json));
+        match command {
+            Command::Entropy { order, tsallis: false, job } => Ok(self.one_sample(&RenyiEntropy::new(order)?, &job)?.print(self.json)),
+            Command::Entropy { order, tsallis: true, job } => Ok(self.one_sample(&TsallisEntropy::new(order)?, &job)?.print(self.json)),
+            Command::CrossEntropy(job) => two(&CrossEntropy, &job),
+            Command::Kl(job) => two(&Kl, &job),
+            Command::Jeffreys(job) => two(&Jeffreys, &job),
+            Command::Renyi(ordered) => two(&Renyi::new(ordered.order)?, &ordered.job),
+            Command::Tsallis(ordered) => two(&Tsallis::new(ordered.order)?, &ordered.job),
+            Command::Js(job) => two(&JensenShannon, &job),
+            Command::Hellinger(job) => two(&Hellinger, &job),
+            Command::Bhattacharyya(job) => two(&Bhattacharyya, &job),
+            Command::Chi2(job) => two(&ChiSquared, &job),
+            Command::Triangular(job) => two(&Triangular, &job),
+            Command::L2(job) => two(&L2, &job),
+            Command::HenzePenrose { prior, job } => {
+                let divergence = HenzePenrose::new(prior)?;
+                Ok(self.two_sample(&divergence, &job)?.with_bayes_error(&divergence).print(self.json))
+            }
+            Command::Custom { phi, unchecked, job } => {
+                let expression = Expression::unchecked(&phi.phi, phi.beta)?;
+                if let (theory::Growth::Refuted(error), false) = (expression.growth(), unchecked) {
+                    return Err(Failure::usage(format!("{error}\n--unchecked estimates it anyway")));
+                }
+                self.custom(&expression, unchecked, &job)
+            }
+            Command::Compare { samples, format } => {
+                let (input, estimator) = self.read(&samples, 2)?;
+                let estimates = estimator.compare(&COMPARED, &input.samples[0], &input.samples[1])?;
+                Ok(Report::new(estimates, &input, format)?.print(self.json))
+            }
+            Command::Mi { sides, given, format, rows } => self.information(&sides, given.as_deref(), format, rows.as_deref()),
+            Command::TotalCorrelation { samples, format } => {
+                let (input, estimator) = self.read(&samples, 1)?;
+                Ok(Report::new(vec![estimator.total_correlation(&input.samples[0])?], &input, format)?.print(self.json))
+            }
+            Command::TestEqual { samples, permutations } => {
+                let (input, estimator) = self.read(&samples, 2)?;
+                let test = estimator.test_equal(&input.samples[0], &input.samples[1], permutations.permutations)?;
+                Ok(crate::report::test("X and Y have one law", &test, &input, self.json))
+            }
+            Command::TestIndependent { sides, permutations } => {
+                let input = Input::sides(&sides, None)?;
+                let estimator = self.estimator.clone().column_names(&input.names);
+                let test = estimator.test_independent(&input.samples[0], &input.samples[1], permutations.permutations)?;
+                Ok(crate::report::test("X and Y are independent", &test, &input, self.json))
+            }
+            Command::Explain(request) => explain::explain(&request, self.json),
+            Command::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Cli::command(), "nnfunc", &mut script);
+                Ok(String::from_utf8_lossy(&script).into_owned())
+            }
+        }
+    }
+
+    fn read(&self, files: &SampleFiles, samples: usize) -> Result<(Input, Estimator)> {
+        let input = Input::samples(files, samples)?;
+        let estimator = self.estimator.clone().column_names(&input.names);
+        Ok((input, estimator))
+    }
+
+    fn one_sample(&self, functional: &dyn OneSample, job: &Job) -> Result<Report> {
+        self.job(job, 1, |estimator, input| estimator.one_sample(functional, &input.samples[0]))
+    }
+
+    fn two_sample(&self, functional: &dyn TwoSample, job: &Job) -> Result<Report> {
+        self.job(job, 2, |estimator, input| estimator.two_sample(functional, &input.samples[0], &input.samples[1]))
+    }
+
+    fn custom(&self, expression: &Expression, unchecked: bool, job: &Job) -> Result<String> {
+        let mut report = if expression.samples() == 1 { self.one_sample(expression, job) } else { self.two_sample(expression, job) }?;
+        report.notes.extend(expression.growth().warning().filter(|_| !unchecked));
+        Ok(report.print(self.json))
+    }
+
+    fn job(&self, job: &Job, samples: usize, estimate: impl Fn(&Estimator, &Input) -> std::result::Result<Estimate, Error>) -> Result<Report> {
+        if job.plot.is_some() && job.method != Method::Auto {
+            return Err(Failure::usage("--plot shows the extrapolation of the default method, so it cannot go with --method"));
+        }
+        let (input, estimator) = self.read(&job.samples, samples)?;
+        let estimator = estimator.lowest_rank_share(job.lowest_rank_share).contributions(job.rows.is_some()).method(match job.method {
+            Method::Auto => nnfunc::Method::Auto,
+            Method::Naive => nnfunc::Method::Naive,
+            Method::Weighted => nnfunc::Method::Weighted,
+            Method::Debiased => nnfunc::Method::Debiased,
+            Method::DebiasedWeighted => nnfunc::Method::DebiasedWeighted,
+        });
+        let estimator = match job.k[..] {
+            [] => estimator,
+            [k] => estimator.k(k),
+            [in_x, in_y] if samples == 2 => estimator.k_each(in_x, in_y),
+            _ => return Err(Failure::usage("--k takes one number, or one for each sample")),
+        };
+        let report = Report::new(vec![estimate(&estimator, &input)?], &input, job.format)?;
+        job.rows.iter().try_for_each(|path| report.write_rows(&input, path))?;
+        job.plot.iter().try_for_each(|path| plot::draw(&report, path))?;
+        Ok(report)
+    }
+
+    fn information(&self, sides: &Sides, given: Option<&str>, format: Format, rows: Option<&Path>) -> Result<String> {
+        let input = Input::sides(sides, given)?;
+        let estimator = self.estimator.clone().contributions(rows.is_some());
+        let named = |names: &[String]| estimator.clone().column_names(names);
+        let (x, y) = (&input.samples[0], &input.samples[1]);
+        let estimate = match (input.samples.get(2), x.labels(), y.labels()) {
+            (Some(given), ..) => named(&input.names).conditional_information(x, y, given),
+            (None, _, Some(labels)) => named(&input.names).class_information(x, &labels),
+            (None, Some(labels), _) => named(&input.names[1..]).class_information(y, &labels),
+            (None, None, None) => named(&input.names).mutual_information(x, y),
+        };
+        let report = Report::new(vec![estimate?], &input, format)?;
+        rows.iter().try_for_each(|path| report.write_rows(&input, path))?;
+        Ok(report.print(self.json))
+    }
+}

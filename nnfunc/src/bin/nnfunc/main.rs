@@ -1,0 +1,30 @@
+//! The `nnfunc` command: arguments (`args`) and files (`table`) in, a library call (`commands`), and a report out.
+
+mod args;
+mod commands;
+mod explain;
+mod failure;
+mod input;
+mod plot;
+mod report;
+mod table;
+
+use clap::Parser;
+use failure::Failure;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    let printed = commands::run(args::Cli::parse()).and_then(|output| match writeln!(io::stdout().lock(), "{}", output.trim_end()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Failure::data(format!("cannot write the result: {error}"))),
+        _ => Ok(()),
+    });
+    match printed {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(failure) => {
+            // There is nowhere left to report a failure to write this.
+            let _ = writeln!(io::stderr(), "error: {}", failure.message);
+            ExitCode::from(failure.code)
+        }
+    }
+}

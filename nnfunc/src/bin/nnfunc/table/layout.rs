@@ -1,0 +1,121 @@
+//! Which rows and columns of a text file hold the measurements, judged from its first rows.
+
+use super::Kind;
+use super::number::{self, Evidence};
+use crate::args::Decimal;
+use crate::failure::{Failure, Result};
+
+/// The line that a row starts on, and its trimmed cells.
+pub(super) type Row = (u64, Vec<String>);
+
+pub(super) struct Layout {
+    pub(super) names: Option<Vec<String>>,
+    pub(super) kinds: Vec<Kind>,
+    /// For each column: its decimal mark, or a cell that leaves it open.
+    pub(super) decimals: Vec<std::result::Result<Decimal, String>>,
+    /// The number of cells in a whole row, not counting empty ones at its end.
+    pub(super) least_width: usize,
+    /// The position of the first row of data.
+    pub(super) start: usize,
+}
+
+pub(super) fn is_comment(first_cell: &str) -> bool {
+    (first_cell.starts_with(['#', '%']) || first_cell.starts_with("//")) && !number::is_missing(first_cell) && !first_cell.ends_with('!')
+}
+
+fn is_number(cell: &str) -> bool {
+    [Decimal::Point, Decimal::Comma].into_iter().any(|decimal| number::parse(cell, decimal).is_some())
+}
+
+fn filled_width(cells: &[String]) -> usize {
+    cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
+}
+
+impl Layout {
+    /// `rows` are not empty ones. `usual_decimal` settles a column of cells such as 1,234.
+    pub(super) fn of(rows: &[Row], decimal: Option<Decimal>, usual_decimal: Option<Decimal>) -> Result<Self> {
+        let numeric: Vec<&[String]> = rows.iter().map(|row| &row.1[..]).filter(|cells| !is_comment(&cells[0]) && cells.iter().any(|cell| is_number(cell))).collect();
+        let mut widths: Vec<usize> = numeric.iter().map(|cells| cells.len()).collect();
+        widths.sort_unstable();
+        let commonest = widths.chunk_by(|a, b| a == b).max_by_key(|run| run.len());
+        let width = commonest.ok_or_else(|| Failure::data(if rows.is_empty() { "the file is empty" } else { "no rows hold numbers" }))?[0];
+        let whole: Vec<_> = numeric.into_iter().filter(|cells| cells.len() == width).collect();
+        let holds_numbers = |column: usize| {
+            let present = whole.iter().map(|cells| &cells[column]).filter(|cell| !number::is_missing(cell));
+            2 * present.clone().filter(|cell| is_number(cell)).count() > present.count()
+        };
+        let holds_numbers: Vec<bool> = (0..width).map(holds_numbers).collect();
+
+        let start = first_data_row(rows, &holds_numbers).ok_or_else(|| Failure::data("no column holds numbers"))?;
+        let data: Vec<&[String]> = rows[start..].iter().map(|row| &row.1[..]).filter(|cells| cells.len() >= width && !is_comment(&cells[0])).collect();
+        let least_width = data.iter().map(|cells| filled_width(&cells[..width])).max().unwrap_or(width);
+        let names = header(&rows[..start], least_width, width);
+        let width = names.as_deref().map_or(0, filled_width).max(least_width).min(width);
+        let column = |column: usize| data.iter().map(move |cells| cells[column].as_str());
+
+        let kind = |index: usize| match names.as_ref().map(|names| names[index].as_str()) {
+            _ if column(index).all(number::is_missing) => Kind::Empty,
+            _ if !holds_numbers[index] => Kind::Text,
+            name if is_index(index, name, column(index)) => Kind::Index,
+            _ => Kind::Numbers,
+        };
+        let of_table = number::decimal_mark((0..width).filter(|&index| holds_numbers[index]).flat_map(column));
+        let mark = |index: usize| match (decimal, number::decimal_mark(column(index)), &of_table) {
+            (Some(decimal), ..) | (_, Evidence::Shows(decimal), _) | (_, _, &Evidence::Shows(decimal)) => Ok(decimal),
+            (_, Evidence::Ambiguous(cell), _) => usual_decimal.ok_or_else(|| cell.to_owned()),
+            _ => Ok(Decimal::Point),
+        };
+        let (kinds, decimals) = ((0..width).map(kind).collect(), (0..width).map(mark).collect());
+        Ok(Self { names: names.map(|names| names[..width].to_vec()), kinds, decimals, least_width, start })
+    }
+}
+
+fn first_data_row(rows: &[Row], holds_numbers: &[bool]) -> Option<usize> {
+    let measured = |index: usize| rows[index].1.iter().zip(holds_numbers).filter(|(_, holds)| **holds).map(|(cell, _)| cell.as_str());
+    // A mistyped number still makes a row of data, so that it is reported and not taken for a name.
+    let is_meant_as_number = |cell: &str| is_number(cell) || cell.trim_start_matches(['-', '+', '.']).starts_with(|first: char| first.is_ascii_digit()) && cell.contains(['.', ',']);
+    let is_data = |&index: &usize| {
+        let cells = &rows[index].1;
+        let numbers = measured(index).filter(|cell| is_number(cell)).count();
+        let fits = measured(index).all(|cell| is_meant_as_number(cell) || number::is_missing(cell));
+        cells.len() >= holds_numbers.len() && !is_comment(&cells[0]) && numbers > 0 && fits
+    };
+    let start = (0..rows.len()).find(is_data)?;
+    // pandas names the columns of a bare array 0, 1, 2, …
+    let names = measured(start).filter(|cell| !cell.is_empty());
+    let is_counting = names.enumerate().all(|(position, cell)| cell == position.to_string());
+    let is_whole = |cell: &str| cell.parse::<i64>().is_ok();
+    let are_others_whole = (start + 1..rows.len().min(start + 20)).all(|index| measured(index).all(is_whole));
+    Some(start + usize::from(start == 0 && is_counting && !are_others_whole))
+}
+
+/// The row above the data that has a name for the most columns.
+fn header(above: &[Row], least_width: usize, width: usize) -> Option<Vec<String>> {
+    let as_names = |(_, cells): &Row| {
+        let mut names = cells.clone();
+        let is_commented = is_comment(&names[0]);
+        if is_commented && names[0].len() > 1 || names.len() > width && is_commented {
+            names[0] = names[0].trim_start_matches(['#', '%', '/', ' ']).to_owned();
+            names.drain(..usize::from(names[0].is_empty()));
+        }
+        // R gives its row names no heading.
+        if names.len() + 1 == width && least_width == width && !is_commented && width > 2 {
+            names.insert(0, String::new());
+        }
+        let is_units = names.iter().all(|name| name.is_empty() || name.starts_with(['(', '[']));
+        let fits = (least_width..=width).contains(&filled_width(&names)) && !is_units && !(is_commented && width == 1);
+        names.resize(width, String::new());
+        fits.then_some((!is_commented, names))
+    };
+    let named = |names: &[String]| names.iter().filter(|name| !name.is_empty()).count();
+    above.iter().filter_map(as_names).max_by_key(|(is_plain, names)| (*is_plain, named(names))).map(|(_, names)| names)
+}
+
+/// Whole numbers that count up in ones, or that are distinct and have no name or the name of an index.
+fn is_index<'a>(position: usize, name: Option<&str>, cells: impl Iterator<Item = &'a str>) -> bool {
+    let Some(mut numbers) = cells.map(|cell| cell.parse::<i64>().ok()).collect::<Option<Vec<_>>>() else { return false };
+    let counts_up = numbers.len() > 2 && numbers.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1]));
+    let is_named_so = name.is_some_and(|name| (name.is_empty() && position == 0) || ["id", "index", "row", "unnamed: 0"].contains(&&*name.to_lowercase()));
+    numbers.sort_unstable();
+    counts_up || (is_named_so && (name == Some("") || numbers.windows(2).all(|pair| pair[0] != pair[1])))
+}

@@ -1,0 +1,89 @@
+//! How people spell numbers, and the lack of one.
+
+use crate::args::Decimal;
+
+const MISSING: [&str; 15] = ["", "na", "n/a", "nan", "-nan", "null", "none", "nil", "missing", "?", ".", "-", "#n/a", "<na>", "\\n"];
+
+const DASHES: [char; 3] = ['\u{2212}', '\u{2013}', '\u{2014}'];
+const CURRENCIES: [char; 5] = ['$', '€', '£', '¥', '₹'];
+
+/// Marks that only ever set off thousands.
+const SPACERS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
+
+pub(super) fn is_missing(cell: &str) -> bool {
+    MISSING.iter().any(|word| cell.eq_ignore_ascii_case(word)) || cell.chars().all(|mark| mark == '-' || DASHES.contains(&mark))
+}
+
+/// The number in a trimmed cell. It may be infinite, but is never NaN.
+#[inline]
+pub(super) fn parse(cell: &str, decimal: Decimal) -> Option<f64> {
+    let plain = if decimal == Decimal::Point { cell.parse().ok() } else { None };
+    plain.or_else(|| parse_decorated(cell, decimal)).filter(|number: &f64| !number.is_nan())
+}
+
+fn parse_decorated(cell: &str, decimal: Decimal) -> Option<f64> {
+    let (point, group) = if decimal == Decimal::Point { ('.', ',') } else { (',', '.') };
+    let is_padding = |mark: char| CURRENCIES.contains(&mark) || mark.is_whitespace();
+    let cell = cell.replace(DASHES, "-");
+    let cell = cell.trim_start_matches('\'').trim_matches(is_padding);
+    let (cell, exponent) = cell.strip_suffix('%').map_or((cell, ""), |rest| (rest, "e-2"));
+    let in_brackets = cell.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+    let negative = in_brackets.or_else(|| cell.strip_prefix('-')).or_else(|| cell.strip_suffix('-'));
+    let digits = negative.unwrap_or(cell.strip_prefix('+').unwrap_or(cell)).trim_matches(is_padding);
+
+    let (whole, fraction) = digits.split_at(digits.find(point).unwrap_or(digits.len()));
+    let groups: Vec<&str> = whole.split(|mark| mark == group || SPACERS.contains(&mark)).collect();
+    if let [first, middle @ .., last] = &groups[..] {
+        // Groups of two come before the last in India.
+        let is_grouped = (1..=3).contains(&first.len()) && !first.starts_with('0') && last.len() == 3;
+        (is_grouped && middle.iter().all(|group| matches!(group.len(), 2 | 3)) && groups.concat().bytes().all(|byte| byte.is_ascii_digit())).then_some(())?;
+    }
+    // Fortran writes its exponents with a D.
+    let size: f64 = (groups.concat() + &fraction.replacen(point, ".", 1).replace(['D', 'd'], "e") + exponent).parse().ok()?;
+    (!digits.starts_with(['-', '+'])).then_some(if negative.is_some() { -size } else { size })
+}
+
+/// What the cells show of their decimal mark.
+pub(super) enum Evidence<'a> {
+    Shows(Decimal),
+    /// A cell such as 1,234, and nothing to settle it.
+    Ambiguous(&'a str),
+    Nothing,
+}
+
+pub(super) fn decimal_mark<'a>(cells: impl Iterator<Item = &'a str>) -> Evidence<'a> {
+    let (mut points, mut commas, mut ambiguous) = (0, 0, None);
+    for cell in cells {
+        match [Decimal::Point, Decimal::Comma].map(|decimal| parse(cell, decimal)) {
+            [Some(_), None] => points += 1,
+            [None, Some(_)] => commas += 1,
+            [Some(a), Some(b)] if a != b && cell.contains(',') => ambiguous = Some(cell),
+            _ => {}
+        }
+    }
+    match (points + commas, ambiguous) {
+        (0, None) => Evidence::Nothing,
+        (0, Some(cell)) => Evidence::Ambiguous(cell),
+        _ => Evidence::Shows(if points >= commas { Decimal::Point } else { Decimal::Comma }),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_numbers_as_people_write_them() {
+        let with_point = [("1,234.5", 1234.5), ("−2.5", -2.5), ("(3.50)", -3.5), ("-$1,000", -1000.0), ("12.5%", 0.125), ("1.5D+02", 150.0), ("1'000", 1000.0)];
+        let with_comma = [("1.234,5", 1234.5), ("-0,5", -0.5), ("1 234,5 €", 1234.5), ("1,5E-03", 0.0015), ("7", 7.0)];
+        with_point.into_iter().for_each(|(cell, number)| assert_eq!(parse(cell, Decimal::Point), Some(number), "{cell}"));
+        with_comma.into_iter().for_each(|(cell, number)| assert_eq!(parse(cell, Decimal::Comma), Some(number), "{cell}"));
+    }
+
+    #[test]
+    fn refuses_what_is_not_one_number() {
+        for cell in ["1.2.3", "1,2", "0,123", "12 3", "--1", "2020-01-02", "1O", "nan", "3D2", "12:30", "$"] {
+            assert_eq!(parse(cell, Decimal::Point), None, "{cell}");
+        }
+    }
+}
