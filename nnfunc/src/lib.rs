@@ -46,9 +46,3 @@ pub mod __private {
     pub use crate::{Estimate, Estimator, Functional, OneSample, Real, Samples, TwoSample};
     pub use nnfunc_macros::functional;
 }
-
-pub(crate) fn knob(name: &str, default: f64) -> f64 {
-    static K: std::sync::OnceLock<Vec<(String, f64)>> = std::sync::OnceLock::new();
-    let k = K.get_or_init(|| std::env::var("KNOBS").unwrap_or_default().split(',').filter_map(|p| p.split_once('=').map(|(a, b)| (a.to_owned(), b.parse().unwrap()))).collect());
-    k.iter().find(|p| p.0 == name).map_or(default, |p| p.1)
-}

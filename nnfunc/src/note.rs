@@ -25,6 +25,8 @@ pub enum Note {
     Serial { side: Side, column: Column, correlation: f64 },
     /// A share of one sample lies where the other has no points, so the interval is open on one side.
     NoOverlap { side: Side, share: f64 },
+    /// The estimate keeps moving as the balls shrink, so the interval is open on that side.
+    NoLimit,
     /// The estimate is below zero, and the true value cannot be.
     Negative,
     /// The sum of the magnitudes of the paper's weights, which multiplies the noise.
@@ -63,6 +65,10 @@ impl fmt::Display for Note {
                 "about {:.1}% of {side} lies where {} has no points, so the data cannot bound the value on one side",
                 100.0 * share,
                 side.other()
+            ),
+            Self::NoLimit => f.write_str(
+                "the estimate does not level off as the neighbours get closer, so it may be infinite; \
+                 the points seem to lie on a surface of lower dimension",
             ),
             Self::Negative => f.write_str("the true value cannot be negative, but noise can take an estimate below zero; it is not clipped"),
             Self::WeightNorm { side, norm } => write!(f, "the weights for {side} have norm {norm:.1}; the interval includes the noise that this adds"),

@@ -74,12 +74,11 @@ pub(crate) struct Inner {
     /// By sample, if they were kept.
     pub(crate) rows: Vec<Vec<Contribution>>,
     pub(crate) notes: Vec<Note>,
-    pub(crate) debug: Vec<f64>,
 }
 
 impl Inner {
     pub(crate) fn new(scale: Scale, value: f64, variance: f64, components: Components, sizes: Vec<f64>) -> Self {
-        Self { scale, value, variance, slack: [0.0; 2], components, sizes, curve: Vec::new(), rows: Vec::new(), notes: Vec::new(), debug: Vec::new() }
+        Self { scale, value, variance, slack: [0.0; 2], components, sizes, curve: Vec::new(), rows: Vec::new(), notes: Vec::new() }
     }
 
     /// What noise of higher order and bias add to the variance, on a linear scale.
@@ -87,12 +86,9 @@ impl Inner {
         (self.variance - self.components.first_order(&self.sizes)).max(0.0)
     }
 
-    /// Opens the interval upwards for a positive sign and downwards for a negative one. Returns whether it did either.
-    pub(crate) fn open_towards(&mut self, sign: f64) -> bool {
-        if sign != 0.0 {
-            self.slack[usize::from(sign > 0.0)] = f64::INFINITY;
-        }
-        sign != 0.0
+    /// Extends the interval upwards for a positive `direction`, and otherwise downwards.
+    pub(crate) fn widen(&mut self, direction: f64, by: f64) {
+        self.slack[usize::from(direction > 0.0)] += by;
     }
 
     /// The reported values that lie within `z` standard errors.

@@ -159,9 +159,6 @@ impl Subject {
 }
 
 impl Estimate {
-    #[doc(hidden)]
-    pub fn debug(&self) -> &[f64] { &self.inner.debug }
-
     pub(crate) fn new(quantity: Quantity<'_>, subject: &Subject, prepared: &Prepared, mut inner: Inner) -> Result<Self> {
         let (scale, components) = (&inner.scale, &inner.components);
         let (value, slope) = (scale.outwards(inner.value), scale.total_slope(inner.value));

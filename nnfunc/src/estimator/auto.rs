@@ -1,9 +1,9 @@
 //! The default method: φ at each rank in a fitted geometry, extrapolated to radius zero.
 
 use super::densities::CellDensities;
-use super::extrapolate::{self, Curve};
+use super::extrapolate::Curve;
 use super::noise::debiasing;
-use super::overlap::Ratios;
+use super::overlap::{Overlap, Shortfall};
 use super::sweep::{Neighbourhood, Sweep};
 use super::variance::{Components, Spread};
 use super::{Estimator, KeptRows, ranks};
@@ -13,11 +13,14 @@ use crate::geometry::Geometry;
 use crate::input::{Prepared, Sample, least_rows};
 use crate::place::Side;
 use crate::simd::{Block, block, dot};
-use crate::{Error, Note, Result, knob};
+use crate::{Error, Note, Result};
 
 /// The entropy that rounding adds lies between one and two times a sample's blur, as the search does or does not
 /// resolve the steps. These are the multiple that is taken off, and its standard error.
 const BLUR: [f64; 2] = [1.25, 0.6];
+
+/// A density ratio counts towards the variance only as far as the other sample has this many points to show it.
+const LEAST_EXPECTED: f64 = 10.0;
 
 /// Sums over some queries for one functional.
 #[derive(Clone)]
@@ -32,10 +35,10 @@ struct Tally {
 #[derive(Clone)]
 struct Totals {
     tallies: Vec<Tally>,
-    /// By rank.
-    resolved: Vec<f64>,
+    /// By sample: the share of a smooth error in the geometry that the largest balls can see.
+    resolved: [f64; 2],
     /// By sample.
-    ratios: [Ratios; 2],
+    overlaps: [Overlap; 2],
     /// For the first functional: the sample, the row and its values.
     rows: Vec<(u8, u32, Contribution)>,
 }
@@ -43,9 +46,9 @@ struct Totals {
 impl Totals {
     fn add(&mut self, other: Self) {
         let add = |sums: &mut [f64], more: &[f64]| sums.iter_mut().zip(more).for_each(|(sum, more)| *sum += more);
-        add(&mut self.resolved, &other.resolved);
         for sample in 0..2 {
-            self.ratios[sample] += other.ratios[sample];
+            self.resolved[sample] += other.resolved[sample];
+            self.overlaps[sample] += other.overlaps[sample];
             self.tallies.iter_mut().zip(&other.tallies).for_each(|(sum, more)| sum.spreads[sample] += more.spreads[sample]);
         }
         self.tallies.iter_mut().zip(&other.tallies).for_each(|(sum, more)| add(&mut sum.curve, &more.curve));
@@ -59,36 +62,32 @@ struct Plan<'a> {
     samples: &'a [Sample],
     sizes: Vec<f64>,
     ladder: Vec<f64>,
-    /// By sample and then by rank.
-    ranks: Vec<Vec<usize>>,
     /// By functional: its first rung of the ladder, and what is taken off the log densities before φ sees them.
     starts: Vec<(usize, f64)>,
 }
 
 pub(super) fn run(settings: &Estimator, recipes: &[Recipe<'_>], prepared: &mut Prepared) -> Result<Vec<Inner>> {
         for term in recipes.iter().flat_map(|recipe| &recipe.terms) {
-            if let Some(error) = prepared.unmatched[term.sample].as_ref().filter(|_| term.divergence_at_zero(0.0) != 0.0) {
+            if let Some(error) = prepared.unmatched[term.sample].as_ref().filter(|_| term.divergence_at_zero() != 0.0) {
                 return Err(error.clone());
             }
         }
         let geometry = Geometry::fit(&mut prepared.samples, settings.is_thorough, settings.stream().branch(1)).ok_or(Error::Degenerate)?;
         let plan = Plan::new(recipes, &prepared.samples, geometry.typical_ln_density + prepared.ln_jacobian)?;
         let mean_blur = plan.samples.iter().map(|sample| sample.blur).sum::<f64>() / plan.samples.len() as f64;
-        let shifts = vec![prepared.ln_jacobian + BLUR[0] * mean_blur; plan.samples.len()];
+        let shift = prepared.ln_jacobian + BLUR[0] * mean_blur;
 
         let is_queried = |sample: &usize| settings.kept_rows == KeptRows::All || recipes.iter().any(|recipe| recipe.term_over(*sample).is_some());
         let queried: Vec<usize> = (0..plan.samples.len()).filter(is_queried).collect();
         let sweep = Sweep::new(settings, queried.iter().map(|&sample| plan.samples[sample].points.len()).sum());
         let mut totals = plan.zero();
         for cell in &geometry.cells {
-            let densities = CellDensities::new(plan.samples, &geometry, cell, &plan.ranks, &shifts);
+            let densities = CellDensities::new(plan.samples, &geometry, cell, &plan.ladder, shift);
             for &sample in &queried {
                 plan.survey(&densities, sample, &sweep, settings.keeps_rows())?.into_iter().for_each(|part| totals.add(part));
             }
         }
-        totals.resolved.iter_mut().for_each(|sum| *sum /= queried.len() as f64);
-        let mut results = (0..recipes.len()).map(|index| plan.conclude(index, &totals)).collect::<Result<Vec<_>>>()?;
-        results.iter_mut().for_each(|r| r.debug.extend(&geometry.debug));
+        let mut results = (0..recipes.len()).map(|index| plan.conclude(index, &totals, &geometry)).collect::<Result<Vec<_>>>()?;
         if settings.keeps_rows() {
             results[0].rows = plan.samples.iter().map(|sample| vec![Contribution::default(); sample.points.len()]).collect();
             totals.rows.into_iter().for_each(|(sample, row, values)| results[0].rows[usize::from(sample)][row as usize] = values);
@@ -108,16 +107,15 @@ impl<'a> Plan<'a> {
         }
         let mut ladder = ranks::ladder(size, greatest);
         ladder.retain(|&rank| rank >= least);
-        let ranks = samples.iter().map(|sample| ranks::matched(&ladder, sample, size)).collect();
         // A sum of powers of one degree is computed near density 1, and scaled afterwards.
         let anchor = |recipe: &Recipe<'_>| if recipe.degree().is_some_and(|degree| degree != 0.0) { typical_ln_density } else { 0.0 };
         let starts = recipes.iter().zip(lowest).map(|(recipe, lowest)| (ladder.partition_point(|&rank| rank < lowest), anchor(recipe)));
-        Ok(Self { recipes, samples, sizes, starts: starts.collect(), ladder, ranks })
+        Ok(Self { recipes, samples, sizes, starts: starts.collect(), ladder })
     }
 
     fn zero(&self) -> Totals {
         let tally = Tally { curve: vec![0.0; self.ladder.len()], spreads: Default::default() };
-        Totals { resolved: tally.curve.clone(), tallies: vec![tally; self.recipes.len()], ratios: Default::default(), rows: Vec::new() }
+        Totals { resolved: [0.0; 2], tallies: vec![tally; self.recipes.len()], overlaps: Default::default(), rows: Vec::new() }
     }
 
     /// The sums over one sample's points in one cell.
@@ -153,12 +151,13 @@ impl<'a> Plan<'a> {
                             first_values = Some(values);
                         }
                     }
-                    tally.spreads[sample] += Spread::of(recipe, &around, self.sizes[other] * knob("most", 0.1));
+                    tally.spreads[sample] += Spread::of(recipe, &around, self.sizes[other] / LEAST_EXPECTED);
                 }
-                totals.resolved.iter_mut().zip(&probe.resolved).for_each(|(sum, resolved)| *sum += share * dot(&presence, resolved));
+                totals.resolved[sample] += share * dot(&presence, &probe.resolved[top]);
                 let at = |sample: usize, rung: usize| &probe.ln_densities[sample][rung];
                 if other != sample {
-                    totals.ratios[sample].count(at(sample, top), at(other, sharp), probe.rows.len());
+                    let ranks = [sharp, top].map(|rung| searched[other].noise[rung].rank);
+                    totals.overlaps[sample].count(at(sample, top), [at(other, sharp), at(other, top)], ranks, &presence);
                 }
                 for (lane, &row) in probe.rows.iter().enumerate().filter(|_| keeps_rows) {
                     let (ln_f, ln_g) = (at(0, top)[lane], (other != sample).then(|| at(1, top)[lane]));
@@ -170,36 +169,44 @@ impl<'a> Plan<'a> {
         })
     }
 
-    fn conclude(&self, index: usize, totals: &Totals) -> Result<Inner> {
+    fn conclude(&self, index: usize, totals: &Totals, geometry: &Geometry) -> Result<Inner> {
         let (recipe, tally, (start, anchor)) = (&self.recipes[index], &totals.tallies[index], self.starts[index]);
         let rows: Vec<usize> = self.samples.iter().map(|sample| sample.points.len()).collect();
         let components = Components::new(recipe, &tally.spreads, &rows, &self.sizes);
-        // The ranks of a larger sample are higher than the ladder's, and so less noisy.
-        let top = self.ladder.len() - 1;
-        let stretch = |sample: usize| self.ranks[sample][top] as f64 / self.samples[sample].redundancy() / self.ladder[top];
-        let noise: f64 = (0..rows.len()).map(|sample| components.noise[sample] / stretch(sample)).sum();
+        let noise: f64 = components.noise.iter().zip(ranks::stretches(&self.sizes)).map(|(noise, stretch)| noise / stretch).sum();
         let means = &tally.curve[start..];
         let scale = Scale::new(recipe, means, recipe.degree().unwrap_or(0.0) * anchor);
         let slope = scale.slope(means[means.len() - 1]);
         let curve = Curve {
-            ranks: self.ladder[start..].to_vec(),
-            resolved: totals.resolved[start..].to_vec(),
-            values: means.iter().map(|&mean| scale.inwards(mean)).collect(),
+            ranks: &self.ladder[start..],
+            values: Vec::from_iter(means.iter().map(|&mean| scale.inwards(mean))).into(),
             dimension: self.samples[0].points.dimension(),
             noise: noise * slope * slope,
             unit: components.point_noise.sqrt() * slope,
+            is_of_ratio: recipe.is_invariant(),
         };
-        let fit = extrapolate::to_radius_zero(&curve).ok_or(Error::OutOfRange)?;
-        let variance = (components.first_order(&self.sizes) + self.rounding_variance(recipe, &components, means[0])) * slope * slope;
-        let mut inner = Inner::new(scale, fit.value, variance + fit.variance, components, self.sizes.clone());
-        inner.debug = vec![curve.ranks.len() as f64, curve.noise, curve.unit, components.efficient[0] / self.sizes[0] * slope * slope, components.efficient[1] / self.sizes[self.sizes.len() - 1] * slope * slope];
-        for v in [&curve.ranks, &curve.values, &curve.resolved] { inner.debug.extend(v); inner.debug.extend(std::iter::repeat_n(0.0, 16 - v.len())); }
-        inner.curve = curve.ranks.iter().zip(&curve.values).zip(fit.smoothed).map(|((&rank, &value), fitted)| (rank, value, fitted)).collect();
+        let fit = curve.at_radius_zero().ok_or(Error::OutOfRange)?;
+
+        let unresolved = 1.0 - totals.resolved[recipe.terms[0].sample];
+        let unseen = curve.unit * geometry.doubt.standard_error(unresolved, curve.is_of_ratio);
+        let of_sums = components.first_order(&self.sizes) + self.rounding_variance(recipe, &components, means[0]);
+        let mut inner = Inner::new(scale, fit.value, of_sums * slope * slope + fit.variance + unseen * unseen, components, self.sizes.clone());
+        inner.curve = (0..means.len()).map(|rung| (curve.ranks[rung], curve.values[rung], fit.smoothed[rung])).collect();
+
         for term in recipe.terms.iter().filter(|_| rows.len() > 1) {
-            let unmatched = totals.ratios[term.sample].unmatched_share(rows[term.sample], self.sizes[1 - term.sample]);
-            if let Some(share) = unmatched && inner.open_towards(term.divergence_at_zero(0.0)) {
-                inner.notes.push(Note::NoOverlap { side: Side::of(term.sample), share });
+            let (own, other, direction) = (term.sample, 1 - term.sample, term.divergence_at_zero());
+            match totals.overlaps[own].shortfall(rows[own], self.sizes[own], self.sizes[other]) {
+                _ if direction == 0.0 => {}
+                Shortfall::Tail(excess) => inner.widen(direction, excess * curve.unit),
+                Shortfall::Outside(share) => {
+                    inner.widen(direction, f64::INFINITY);
+                    inner.notes.push(Note::NoOverlap { side: Side::of(own), share });
+                }
             }
+        }
+        if curve.escape() != 0.0 && inner.notes.is_empty() {
+            inner.widen(curve.escape(), f64::INFINITY);
+            inner.notes.push(Note::NoLimit);
         }
         Ok(inner)
     }

@@ -1,6 +1,7 @@
 //! The default method's log densities: neighbour distances in one cell, measured against its references.
 
 use super::noise::{Noise, ball_law};
+use super::ranks;
 use crate::geometry::{BallCorrection, Cell, Geometry, ln_unit_volume};
 use crate::input::Sample;
 use crate::points::Points;
@@ -33,9 +34,14 @@ pub(super) struct CellDensities<'a> {
 }
 
 impl<'a> CellDensities<'a> {
-    /// `ranks` are by sample, and `shifts` are added to each sample's log densities.
-    pub(super) fn new(samples: &'a [Sample], geometry: &'a Geometry, cell: &'a Cell, ranks: &[Vec<usize>], shifts: &[f64]) -> Self {
+    /// `shift` is added to every log density.
+    pub(super) fn new(samples: &'a [Sample], geometry: &'a Geometry, cell: &'a Cell, ladder: &[f64], shift: f64) -> Self {
         let dimension = samples[0].points.dimension();
+        let sizes: Vec<f64> = samples.iter().zip(&cell.members).map(|(sample, rows)| rows.len() as f64 / sample.redundancy()).collect();
+        let stretches = ranks::stretches(&sizes);
+        // A cell with few points uses the ladder only up to half of its smaller sample.
+        let reach = (sizes.iter().copied().fold(f64::INFINITY, f64::min) / 2.0).floor().max(3.0);
+        let ladder: Vec<f64> = ladder.iter().map(|rank| rank.min(reach)).collect();
         let search = |index: usize| {
             let (sample, members) = (&samples[index], &cell.members[index]);
             let points = Points::from_blocks(members.len(), dimension, |block, columns| {
@@ -44,9 +50,9 @@ impl<'a> CellDensities<'a> {
             });
             let most_copies = sample.repeats.as_ref().map_or(1, |repeats| repeats.law.len() - 1);
             let available = members.len().saturating_sub(most_copies + 1).max(1);
-            let ranks: Vec<usize> = ranks[index].iter().map(|&rank| rank.min(available)).collect();
+            let ranks: Vec<usize> = ranks::stretched(&ladder, stretches[index], sample.redundancy()).map(|rank| rank.min(available)).collect();
             let laws = ranks.iter().map(|&rank| ball_law(rank, sample.repeats.as_ref()));
-            let constant = shifts[index] - ln_unit_volume(dimension);
+            let constant = shift - ln_unit_volume(dimension);
             let total = sample.effective_len().max(available as f64 + 1.0);
             let (ln_unit_densities, noise) = laws.map(|(ln_mass, rank)| (ln_mass + constant, Noise { rank, total })).unzip();
             Searched { tree: Tree::new(points), ranks, noise, ln_unit_densities }

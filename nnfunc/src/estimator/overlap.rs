@@ -1,6 +1,6 @@
 //! How much of one sample lies where the other has no points.
 
-use crate::simd::Block;
+use crate::simd::{BLOCK, Block, block, dot, vectorized};
 use std::ops::AddAssign;
 
 const BINS: usize = 48;
@@ -9,42 +9,72 @@ const BINS_PER_UNIT: f64 = 2.0;
 /// With so many points in a region, a sample would hardly miss it.
 const TELLING_POINTS: f64 = 12.0;
 
-/// The number of queries by the logarithm of the ratio of their own density to the other, from 0 up.
+/// If a larger share of a sample is beyond the other's reach, the two are taken to be apart.
+const APART: f64 = 0.85;
+
+/// Counts over the queries from one sample.
 #[derive(Clone, Copy)]
-pub(super) struct Ratios([u32; BINS]);
+pub(super) struct Overlap {
+    /// By the logarithm of the ratio of their own density to the other.
+    ratios: [u32; BINS],
+    /// Those that see the other sample as a wall: its near and far neighbours are at much the same distance.
+    walled: f64,
+}
 
-impl Default for Ratios {
+/// What the queries that the other sample does not reach mean for an estimate.
+pub(super) enum Shortfall {
+    /// They lie in its thinning tail, where the mean log ratio may be short by this much.
+    Tail(f64),
+    /// This share of them lies outside it.
+    Outside(f64),
+}
+
+impl Default for Overlap {
     fn default() -> Self {
-        Self([0; BINS])
+        Self { ratios: [0; BINS], walled: 0.0 }
     }
 }
 
-impl AddAssign for Ratios {
+impl AddAssign for Overlap {
     fn add_assign(&mut self, other: Self) {
-        self.0.iter_mut().zip(other.0).for_each(|(sum, more)| *sum += more);
+        self.ratios.iter_mut().zip(other.ratios).for_each(|(sum, more)| *sum += more);
+        self.walled += other.walled;
     }
 }
 
-impl Ratios {
-    pub(super) fn count(&mut self, own: &Block, other: &Block, queries: usize) {
-        for ln_ratio in own.iter().zip(other).take(queries).map(|(own, other)| own - other).filter(|&ln_ratio| ln_ratio > 1.0) {
-            self.0[((ln_ratio * BINS_PER_UNIT) as usize).min(BINS - 1)] += 1;
+impl Overlap {
+    /// `other` holds the other sample's log density at a low and at a high rank, which are `ranks`.
+    pub(super) fn count(&mut self, own: &Block, other: [&Block; 2], ranks: [f64; 2], presence: &Block) {
+        // The ball of the high rank is then less than twice the size of the other.
+        let wall = ((ranks[1] - 0.5) / (ranks[0] - 0.5) / 2.0).ln().max(1.5);
+        let ratios: Block = block!(|i| (own[i] - other[0][i]) * presence[i]);
+        self.walled += vectorized(
+            #[inline(always)]
+            || dot(presence, &block!(|i| if other[1][i] - other[0][i] > wall && ratios[i] > 2.0 { 1.0 } else { 0.0 })),
+        );
+        for lane in (0..BLOCK).filter(|&lane| ratios[lane] > 2.0) {
+            self.ratios[((ratios[lane] * BINS_PER_UNIT) as usize).min(BINS - 1)] += 1;
         }
     }
 
-    /// The largest share of the queries whose region should hold less than one point of the other sample, if that share is
-    /// too large to be the tail of a common law.
-    pub(super) fn unmatched_share(&self, queries: usize, others: f64) -> Option<f64> {
-        let (mut share, mut expected) = (0.0, 0.0);
-        for (bin, &count) in self.0.iter().enumerate().rev() {
+    pub(super) fn shortfall(&self, queries: usize, own_size: f64, other_size: f64) -> Shortfall {
+        // From the highest ratio down, until the region should hold one point of the other sample.
+        let (mut share, mut expected, mut excess) = (0.0, 0.0, 0.0);
+        for (bin, &count) in self.ratios.iter().enumerate().rev() {
             let in_bin = f64::from(count) / queries as f64;
-            let more = in_bin * others * (-(bin as f64 + 0.5) / BINS_PER_UNIT).exp();
+            let more = in_bin * other_size * (-(bin as f64 + 0.5) / BINS_PER_UNIT).exp();
             share += in_bin * ((1.0 - expected) / more).min(1.0);
+            excess += share / BINS_PER_UNIT;
             expected += more;
             if expected >= 1.0 {
                 break;
             }
         }
-        (share * others.min(queries as f64) > TELLING_POINTS.min(0.3 * others.min(queries as f64))).then_some(share)
+        let walled = self.walled / queries as f64;
+        if share > APART || walled > APART || walled * own_size.min(other_size) > TELLING_POINTS {
+            Shortfall::Outside(share.max(walled))
+        } else {
+            Shortfall::Tail(excess)
+        }
     }
 }

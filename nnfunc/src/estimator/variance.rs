@@ -2,7 +2,6 @@
 
 use super::sweep::Neighbourhood;
 use crate::functional::Recipe;
-use crate::knob;
 use crate::simd::{BLOCK, Block, block, dot, vectorized};
 use nnfunc_core::Real;
 use std::ops::AddAssign;
@@ -94,8 +93,9 @@ impl Components {
             }
             components.oracle += (phi_2 - phi * phi).max(0.0) / sizes[own];
             // Neighbours within a sample are often mutual, which doubles their noise.
-            components.noise[own] += knob("two", 2.0) * by_own_2.abs() / sizes[own];
-            components.noise[other] += by_other_2.abs() * (sizes[own].recip() + 0.25 / sizes[other]);
+            components.noise[own] += 2.0 * by_own_2.abs() / sizes[own];
+            // Where the other sample is sparse, many queries share its few points.
+            components.noise[other] += by_other_2.abs() / sizes[own] + 0.25 * by_other_2.abs().max(reweighted) / sizes[other];
             components.point_noise += by_own_2.abs() + 0.5 * by_other_2.abs();
             components.sensitivity[own] += by_own;
             components.sensitivity[other] += by_other;

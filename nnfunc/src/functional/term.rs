@@ -64,9 +64,9 @@ impl<'a> Term<'a> {
     }
 
     /// The sign of the infinity that φ tends to as the other density vanishes, or 0 if it stays bounded.
-    pub(crate) fn divergence_at_zero(&self, own: f64) -> f64 {
-        let [near, far, farthest] = [20.0, 40.0, 60.0].map(|drop| self.at(own, own - drop)[0]);
-        let keeps_going = (farthest - far).abs() > 0.5 * (far - near).abs() + 1e-9 * near.abs();
+    pub(crate) fn divergence_at_zero(&self) -> f64 {
+        let [near, far, farthest] = [-20.0, -40.0, -60.0].map(|other| self.at(0.0, other)[0]);
+        let keeps_going = (farthest - far).abs() > 0.99 * (far - near).abs() + 1e-9 * near.abs();
         if keeps_going || farthest.is_infinite() { if farthest > near { 1.0 } else { -1.0 } } else { 0.0 }
     }
 }

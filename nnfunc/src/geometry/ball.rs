@@ -1,6 +1,5 @@
 //! The size of a ball under N(0, I), in place of its volume.
 
-use crate::knob;
 use crate::simd::{BLOCK, Block, block};
 use statrs::function::gamma::ln_gamma;
 use std::collections::BTreeMap;
@@ -50,7 +49,8 @@ impl BallCorrection {
         let end = (GRID - 1) as f64 - 1e-9;
         let rows = block!(|i| (centres[i].sqrt() * self.resolution).min(end));
         let columns = block!(|i| (radii[i].sqrt() * self.resolution).min(end));
-        let cap = knob("cap", 2.0) + knob("capd", 0.0) * dimension;
+        // Far out in the tail the normal law is a guess, and is trusted only so far.
+        let cap = 6.0 + dimension / 4.0;
         block!(|i| {
             let (row, column) = (rows[i].floor(), columns[i].floor());
             let (down, across) = (rows[i] - row, columns[i] - column);

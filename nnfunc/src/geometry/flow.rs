@@ -1,4 +1,4 @@
-//! Invertible maps, shared by the samples, that bring their laws closer to a normal one.
+//! Invertible maps that bring the samples' laws closer to a normal one.
 
 use super::moments::{Moments, Whitening};
 use super::pilot::Pilot;
@@ -61,6 +61,17 @@ pub(super) fn standardised(pilot: &Pilot) -> Option<Pilot> {
 }
 
 fn normal_scores(pilot: &Pilot) -> Option<Pilot> {
+    Some(pilot.through(column_splines(pilot)?))
+}
+
+/// Normal scores for each sample apart, which suits laws whose supports or shapes have little in common.
+pub(super) fn separate_scores(pilot: &Pilot) -> Option<Pilot> {
+    let layers = pilot.halves()?.map(|half| column_splines(&half));
+    let or_nothing = |layer: Option<Layer>| layer.unwrap_or(Layer::Columns(Vec::new()));
+    layers.iter().any(Option::is_some).then(|| pilot.through_each(layers.map(or_nothing)))
+}
+
+fn column_splines(pilot: &Pilot) -> Option<Layer> {
     let points = &pilot.points;
     let best_spline = |axis: usize| {
         let sorted = points.sorted_column(axis);
@@ -73,7 +84,7 @@ fn normal_scores(pilot: &Pilot) -> Option<Pilot> {
         (best > score(None)).then_some(spline)
     };
     let splines: Vec<_> = (0..points.dimension()).map(best_spline).collect();
-    splines.iter().any(Option::is_some).then(|| pilot.through(Layer::Columns(splines)))
+    splines.iter().any(Option::is_some).then_some(Layer::Columns(splines))
 }
 
 /// The mean log likelihood of one column under a normal law fitted after the map, up to a constant.

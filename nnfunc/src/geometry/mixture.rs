@@ -5,13 +5,16 @@
 
 use super::moments::{Moments, Whitening};
 use super::pilot::Pilot;
-use crate::knob;
 use crate::points::Columns;
 use crate::simd::{BLOCK, Block, block, dot, vectorized};
 use nalgebra::DMatrix;
 use nnfunc_core::Real;
 
 const MAX_COMPONENTS: usize = 24;
+const MAX_ITERATIONS: usize = 15;
+
+/// EM stops once the mean log likelihood moves by less than this.
+const TOLERANCE: f64 = 1e-3;
 
 #[derive(Clone)]
 struct Component {
@@ -53,9 +56,9 @@ impl Mixture {
     pub(super) fn refined(&self, pilot: &Pilot) -> Option<Self> {
         let least = (2 * super::LEAST_IN_CELL).max(pilot.points.dimension() + 2) as f64;
         let mut moments: Vec<_> = self.components.iter().map(|component| component.moments.clone()).collect();
-        let spread = |moments: &Moments| moments.count * moments.covariance.trace().powf(knob("spl", 1.0));
+        let spread = |moments: &Moments| moments.count * moments.covariance.trace();
         moments.sort_by(|a, b| spread(b).total_cmp(&spread(a)));
-        for index in 0..((self.len() as f64 * knob("grow", 0.5)).ceil() as usize).min(MAX_COMPONENTS - self.len()) {
+        for index in 0..self.len().div_ceil(2).min(MAX_COMPONENTS - self.len()) {
             let whole = &mut moments[index];
             let eigen = whole.covariance.clone().try_symmetric_eigen(1e-9, 1000)?;
             let (widest, variance) = eigen.eigenvalues.argmax();
@@ -66,13 +69,13 @@ impl Mixture {
             moments.push(half);
         }
         let (mut mixture, mut before) = (Self::of(moments)?, f64::NEG_INFINITY);
-        for _ in 0..knob("em", 15.0) as usize {
+        for _ in 0..MAX_ITERATIONS {
             let (mut shares, likelihood) = mixture.responsibilities(pilot);
             shares.retain(|shares| pilot.support(shares) >= least);
             if shares.len() <= self.len() {
                 return None;
             }
-            if shares.len() == mixture.len() && (likelihood - before).abs() < knob("emtol", 1e-3) {
+            if shares.len() == mixture.len() && (likelihood - before).abs() < TOLERANCE {
                 break;
             }
             (mixture, before) = (Self::fitted(pilot, &shares)?, likelihood);
@@ -101,7 +104,7 @@ impl Mixture {
         let common = common_covariance(moments.iter()).0;
         let precision = common.clone().cholesky()?.inverse();
         for Moments { count, covariance, .. } in &mut moments {
-            let (size, prior) = (precision.dot(covariance) / dimension, (dimension + 2.0) * knob("prior", 1.0));
+            let (size, prior) = (precision.dot(covariance) / dimension, dimension + 2.0);
             *covariance = (&*covariance * *count + &common * (size.max(1e-12) * prior)) / (*count + prior);
         }
         Self::of(moments)

@@ -6,6 +6,7 @@
 //! estimate stays consistent when the model is wrong.
 
 mod ball;
+mod doubt;
 mod flow;
 mod mixture;
 mod moments;
@@ -22,10 +23,11 @@ pub(crate) use reference::Reference;
 pub(crate) use spline::quantile;
 
 use crate::input::Sample;
-use crate::knob;
 use crate::points::{Points, spread};
 use crate::random::Stream;
 use crate::simd::{BLOCK, block};
+use doubt::{Doubt, Overfit, Parameters};
+use flow::Layer;
 use mixture::Mixture;
 use pilot::Pilot;
 use rayon::prelude::*;
@@ -42,7 +44,7 @@ pub(crate) struct Geometry {
     pub(crate) offsets: Vec<Vec<[f32; BLOCK]>>,
     /// Roughly the mean log density.
     pub(crate) typical_ln_density: f64,
-    pub(crate) debug: Vec<f64>,
+    pub(crate) doubt: Doubt,
 }
 
 pub(crate) struct Cell {
@@ -50,22 +52,7 @@ pub(crate) struct Cell {
     pub(crate) members: Vec<Vec<u32>>,
     pub(crate) references: Vec<Reference>,
     pub(crate) overfit: Overfit,
-}
-
-/// The model has seen the points that it is evaluated at, which raises its density there.
-#[derive(Clone, Copy)]
-pub(crate) struct Overfit {
-    /// Fitted parameters for each point of the cell, and for each point that they were fitted to.
-    per_point: f64,
-    per_fitted_point: f64,
-}
-
-impl Overfit {
-    /// The bias of a log density whose ball sees the share `resolved` of the model's errors, and corrects that much.
-    #[inline(always)]
-    pub(crate) fn bias(self, resolved: f64) -> f64 {
-        (1.0 - resolved) * (self.per_point - 0.5 * (1.0 + resolved) * self.per_fitted_point)
-    }
+    parameters: Parameters,
 }
 
 /// A flow and a mixture, with their score.
@@ -88,8 +75,9 @@ impl Model {
         if !is_thorough {
             return Some(plain);
         }
-        let (flowed, plain) = rayon::join(|| plain.with_flow().map(Self::with_mixture), || plain.clone().with_mixture());
-        Self::best(flowed.into_iter().chain([plain]))
+        let others = || (flow::separate_scores(&plain.pilot).and_then(Self::new), plain.clone().with_mixture());
+        let (flowed, (separate, plain)) = rayon::join(|| plain.with_flow().map(Self::with_mixture), others);
+        Self::best(flowed.into_iter().chain(separate).chain([plain]))
     }
 
     fn best(models: impl IntoIterator<Item = Self>) -> Option<Self> {
@@ -105,17 +93,12 @@ impl Model {
         std::iter::successors(step(self), step).take(MAX_FLOW_STEPS).last()
     }
 
-    /// Adds components until that has failed to help twice running.
+    /// Adds components for as long as that helps.
     fn with_mixture(mut self) -> Self {
-        let (mut mixture, mut failures) = (self.mixture.clone(), 0);
-        while failures < knob("fail", 2.0) as usize
-            && let Some(refined) = mixture.refined(&self.pilot)
+        while let Some(mixture) = self.mixture.refined(&self.pilot)
+            && let Some(score) = self.pilot.score(&mixture).filter(|&score| score > self.score)
         {
-            mixture = refined;
-            match self.pilot.score(&mixture).filter(|&score| score > self.score + knob("margin", 0.0)) {
-                Some(score) => (self.mixture, self.score, failures) = (mixture.clone(), score, 0),
-                None => failures += 1,
-            }
+            (self.mixture, self.score) = (mixture, score);
         }
         self
     }
@@ -158,12 +141,11 @@ impl Geometry {
         }
 
         let (target, total) = (Target::new(&mixture)?, samples.iter().map(|sample| sample.points.len()).sum::<usize>());
-        let in_flow = pilot.flow_parameters() * redundancy * knob("ofl", 1.0);
-        let overfit = Overfit { per_point: in_flow / total as f64, per_fitted_point: in_flow / pilot.points.len() as f64 };
-        let cells: Vec<_> = members.into_par_iter().map(|members| Cell::fit(samples, members, &target, redundancy, overfit)).collect::<Option<_>>()?;
+        let cells: Vec<_> = members.into_par_iter().map(|members| Cell::fit(samples, members, &pilot.own_layers, &target, redundancy)).collect::<Option<_>>()?;
         let dimension = pilot.points.dimension() as f64;
-        let debug = vec![cells.len() as f64, pilot.layers.len() as f64, pilot.flow_parameters(), score];
-        Some(Self { cells, offsets, typical_ln_density: score - dimension / 2.0 * std::f64::consts::TAU.ln(), debug })
+        let of_flow = pilot.flow_parameters() * redundancy / pilot.points.len() as f64;
+        let doubt = Doubt::new(of_flow, !pilot.own_layers.is_empty(), cells.iter().map(|cell| cell.parameters), total as f64 / redundancy);
+        Some(Self { cells, offsets, doubt, typical_ln_density: score - dimension / 2.0 * std::f64::consts::TAU.ln() })
     }
 }
 
@@ -199,19 +181,19 @@ impl Deal {
 }
 
 impl Cell {
-    fn fit(samples: &[Sample], members: Vec<Vec<u32>>, target: &Target, redundancy: f64, of_flow: Overfit) -> Option<Self> {
+    fn fit(samples: &[Sample], members: Vec<Vec<u32>>, own_layers: &[Layer], target: &Target, redundancy: f64) -> Option<Self> {
         // Beyond this many points the references' noise is far below what the search corrects.
         let most = 8192.max(400 * samples[0].points.dimension().pow(2));
         let thinned = |(sample, rows): (&Sample, &Vec<u32>)| {
             sample.points.select(&Vec::from_iter(spread(rows.len(), most).map(|index| rows[index as usize])))
         };
-        let fitted: Vec<Points> = samples.iter().zip(&members).map(thinned).collect();
-        let fit = reference::fit(&fitted, target, redundancy)?;
-        let parameters = (fit.shared_parameters + fit.own_parameters) * redundancy * knob("of", 1.0);
-        let overfit = Overfit {
-            per_point: of_flow.per_point + parameters / members.iter().map(Vec::len).sum::<usize>() as f64,
-            per_fitted_point: of_flow.per_fitted_point + parameters / fitted.iter().map(Points::len).sum::<usize>() as f64,
-        };
-        Some(Self { members, references: fit.references, overfit })
+        let mut fitted: Vec<Points> = samples.iter().zip(&members).map(thinned).collect();
+        for (points, layer) in fitted.iter_mut().zip(own_layers) {
+            points.par_blocks_mut().for_each(|columns| layer.apply(columns, &mut [0.0; BLOCK]));
+        }
+        let mut fit = reference::fit(&fitted, target, redundancy)?;
+        fit.references.iter_mut().zip(own_layers).for_each(|(reference, layer)| reference.first = Some(layer.clone()));
+        let [points, fitted] = [members.iter().map(Vec::len).sum::<usize>(), fitted.iter().map(Points::len).sum()].map(|rows| rows as f64 / redundancy);
+        Some(Self { members, references: fit.references, overfit: Overfit::new(fit.parameters, points, fitted), parameters: fit.parameters })
     }
 }

@@ -154,6 +154,10 @@ impl ShapePath {
     }
 }
 
+/// Between two samples the noise is taken to be this much larger than it is. A share cannot fall below zero, so chance
+/// would otherwise add more to a divergence than it takes away.
+pub(super) const DOUBT: f64 = 1.35;
+
 /// The share of an observed squared difference that its noise does not explain (James and Stein).
 pub(super) fn signal_share(observed: f64, noise: f64) -> f64 {
     if observed > noise { 1.0 - noise / observed } else { 0.0 }

@@ -3,10 +3,16 @@
 use super::flow::Layer;
 use super::mixture::Mixture;
 use super::reference::{self, Target};
-use crate::knob;
 use crate::points::{Points, spread};
 use crate::random::Stream;
-use crate::simd::{BLOCK, dot};
+use crate::simd::{BLOCK, Block, dot};
+use std::ops::Range;
+
+/// The size of the pilot, unless the dimension asks for more.
+const ROWS: usize = 4096;
+
+/// The log likelihood that a parameter must earn. It lies between Akaike's 1 and the Bayesian criterion's ½ ln n.
+const PENALTY: f64 = 3.0;
 
 /// The rows of each sample, one sample after the other, as the layers so far have mapped them.
 #[derive(Clone)]
@@ -15,6 +21,8 @@ pub(super) struct Pilot {
     /// The first row that is not X's.
     boundary: usize,
     pub(super) layers: Vec<Layer>,
+    /// A last layer for each sample, or none. No shared layer or mixture can follow them.
+    pub(super) own_layers: Vec<Layer>,
     mean_ln_jacobian: f64,
     /// How many rows it takes to learn as much as from one independent row.
     redundancy: f64,
@@ -23,11 +31,11 @@ pub(super) struct Pilot {
 impl Pilot {
     pub(super) fn new(samples: &[&Points], redundancy: f64) -> Self {
         let dimension = samples[0].dimension();
-        let most = (knob("pilot", 4096.0) as usize).max(64 * dimension) / samples.len();
+        let most = ROWS.max(64 * dimension) / samples.len();
         let rows = samples.iter().flat_map(|&sample| spread(sample.len(), most).map(move |row| (sample, row as usize)));
         let rows: Vec<_> = rows.collect();
         let points = Points::from_fn(rows.len(), dimension, |row, axis| rows[row].0.get(rows[row].1, axis));
-        Self { points, boundary: samples[0].len().min(most), layers: Vec::new(), mean_ln_jacobian: 0.0, redundancy }
+        Self { points, boundary: samples[0].len().min(most), layers: Vec::new(), own_layers: Vec::new(), mean_ln_jacobian: 0.0, redundancy }
     }
 
     pub(super) fn through(&self, layer: Layer) -> Self {
@@ -41,13 +49,32 @@ impl Pilot {
         next
     }
 
+    /// Each sample as a pilot of its own, if there are two.
+    pub(super) fn halves(&self) -> Option<[Self; 2]> {
+        let (boundary, len) = (self.boundary as u32, self.points.len() as u32);
+        let half = |rows: Range<u32>| Self::new(&[&self.points.select(&Vec::from_iter(rows))], self.redundancy);
+        (boundary < len).then(|| [0..boundary, boundary..len].map(half))
+    }
+
+    pub(super) fn through_each(&self, layers: [Layer; 2]) -> Self {
+        let mapped: Vec<_> = self.halves().iter().flatten().zip(&layers).map(|(half, layer)| half.through(layer.clone())).collect();
+        let gained: f64 = mapped.iter().map(|half| half.mean_ln_jacobian * half.points.len() as f64).sum();
+        Self {
+            points: Self::new(&Vec::from_iter(mapped.iter().map(|half| &half.points)), self.redundancy).points,
+            own_layers: layers.into(),
+            layers: self.layers.clone(),
+            mean_ln_jacobian: self.mean_ln_jacobian + gained / self.points.len() as f64,
+            ..*self
+        }
+    }
+
     /// What so many parameters must add to the mean log likelihood to be worth fitting.
     pub(super) fn penalty(&self, parameters: f64) -> f64 {
-        knob("pen", 2.0) * parameters * self.redundancy / self.points.len() as f64
+        PENALTY * parameters * self.redundancy / self.points.len() as f64
     }
 
     pub(super) fn flow_parameters(&self) -> f64 {
-        self.layers.iter().map(Layer::parameters).sum()
+        self.layers.iter().chain(&self.own_layers).map(Layer::parameters).sum()
     }
 
     /// The penalised mean log likelihood of the references that this flow and mixture lead to, up to a constant.
@@ -73,14 +100,14 @@ impl Pilot {
             let fit = reference::fit(&samples, &target, self.redundancy)?;
             let ln_weight = |(rows, size): &(&Vec<u32>, usize)| rows.len() as f64 * (rows.len() as f64 / *size as f64).ln();
             likelihood += fit.likelihood + members.iter().map(ln_weight).sum::<f64>();
-            parameters += fit.shared_parameters + fit.own_parameters + knob("cellp", 2.0);
+            parameters += fit.parameters.total() + 2.0;
         }
         let score = likelihood / len as f64 + self.mean_ln_jacobian - self.penalty(parameters);
         score.is_finite().then_some(score)
     }
 
-    /// The least number of points, of any one sample, that each component can expect.
-    pub(super) fn support(&self, shares: &[crate::simd::Block]) -> f64 {
+    /// The least number of points, of any one sample, that a component with these responsibilities can expect.
+    pub(super) fn support(&self, shares: &[Block]) -> f64 {
         let shares = &shares.as_flattened()[..self.points.len()];
         let samples = [&shares[..self.boundary], &shares[self.boundary..]];
         samples.iter().filter(|sample| !sample.is_empty()).map(|sample| sample.iter().sum()).fold(f64::INFINITY, f64::min)

@@ -1,13 +1,15 @@
 //! The map of the radius that gives a whitened sample the radial law of N(0, I): as simple a one as the data allow.
 
-use super::moments::signal_share;
+use super::moments::{DOUBT, signal_share};
 use super::radial::{Radial, Radii, ln_radii};
 use super::spline::Spline;
-use crate::knob;
 use crate::simd::{BLOCK, Block, block, dot, vectorized};
 use nalgebra::Matrix3;
 use nnfunc_core::Real;
 use statrs::distribution::{ContinuousCDF, Gamma, Normal};
+
+/// The log likelihood that bending the radii must earn in each sample.
+const LEAST_GAIN: f64 = 3.0;
 
 #[derive(Clone)]
 pub(super) struct Profile {
@@ -41,6 +43,11 @@ impl Profile {
         (mapped, block!(|i| dimension * (mapped[i] - logs[i]) + ln_slopes[i]))
     }
 
+    /// From 0 to 1: how sharply the law ends at its least or its greatest radius.
+    pub(super) fn edge(&self) -> f64 {
+        self.spline.as_ref().map_or(0.0, |spline| ((spline.end_slope() - 1.0) / 3.0).clamp(0.0, 1.0))
+    }
+
     /// The mapped log radii, and their log likelihood up to a constant for each.
     fn assess(&self, radii: &Radii) -> (Vec<f64>, f64) {
         let (mut all, mut likelihood) = (Vec::with_capacity(radii.logs.len() * BLOCK), 0.0);
@@ -63,9 +70,8 @@ impl Profile {
 pub(super) struct Profiles {
     pub(super) profiles: Vec<Profile>,
     pub(super) likelihood: f64,
-    /// The effective number of parameters fitted to both samples together, and to their difference.
-    pub(super) shared_parameters: f64,
-    pub(super) own_parameters: f64,
+    /// The effective number of parameters.
+    pub(super) parameters: f64,
 }
 
 impl Profiles {
@@ -78,7 +84,7 @@ impl Profiles {
         let bend = |(radii, scaled): (&Radii, &(Radial, _))| scaled.0.fitted(radii, dimension > 1.0);
         let bent: Vec<_> = radii.iter().zip(&scaled).map(bend).collect();
         let gain: f64 = bent.iter().zip(&scaled).map(|(bent, scaled)| bent.1.likelihood - scaled.1.likelihood).sum();
-        let bends = gain > knob("rad", 3.0) * radii.len() as f64 * redundancy;
+        let bends = gain > LEAST_GAIN * radii.len() as f64 * redundancy;
         let (fits, parameters) = if bends { (bent, 3) } else { (scaled, 1) };
 
         let (mut radials, mut own) = (vec![fits[0].0], 0.0);
@@ -86,13 +92,12 @@ impl Profiles {
             let variance = |information: &Matrix3<f64>| information.view((0, 0), (parameters, parameters)).try_inverse();
             let precision = (variance(&of_x.information)? + variance(&of_y.information)?).try_inverse()?;
             let gap = (y.coefficients - x.coefficients).rows(0, parameters).into_owned();
-            own = signal_share((precision * &gap).dot(&gap), knob("js", 1.0) * parameters as f64 * redundancy);
+            own = signal_share((precision * &gap).dot(&gap), DOUBT * parameters as f64 * redundancy);
             radials = vec![x.towards(y, 0.5 - 0.5 * own), x.towards(y, 0.5 + 0.5 * own)];
         }
         let profiles: Vec<_> = radials.into_iter().map(|radial| Profile { radial, spline: None }).collect();
         let (mapped, likelihoods): (Vec<_>, Vec<_>) = profiles.iter().zip(radii).map(|(profile, radii)| profile.assess(radii)).unzip();
-        let parameters = parameters as f64;
-        let plain = Self { profiles, likelihood: likelihoods.iter().sum(), shared_parameters: parameters, own_parameters: own * parameters };
+        let plain = Self { profiles, likelihood: likelihoods.iter().sum(), parameters: (1.0 + own) * parameters as f64 };
         Some(if bends { plain.with_splines(radii, mapped, redundancy) } else { plain })
     }
 
@@ -107,18 +112,17 @@ impl Profiles {
             Spline::matching(sorted, (sorted.len() as f64).cbrt().clamp(4.0, 12.0) as usize, ln_radius)
         };
         let with = |splines: Vec<Option<Spline>>, are_shared: bool| {
-            let added = splines.iter().flatten().map(|spline| spline.parameters() + 2.0).sum::<f64>() / radii.len() as f64;
+            let added = splines.iter().flatten().map(|spline| spline.parameters() + 2.0).sum::<f64>();
             let profiles: Vec<_> = self.profiles.iter().zip(splines).map(|(plain, spline)| Profile { spline, ..*plain }).collect();
             Self {
                 likelihood: profiles.iter().zip(radii).map(|(profile, radii)| profile.assess(radii).1).sum(),
                 profiles,
-                shared_parameters: self.shared_parameters + added,
-                own_parameters: self.own_parameters + if are_shared { 0.0 } else { added },
+                parameters: self.parameters + if are_shared { added / radii.len() as f64 } else { added },
             }
         };
         let shared = with(vec![spline(&pooled); radii.len()], true);
         let separate = (radii.len() > 1).then(|| with(mapped.iter().map(|sorted| spline(sorted)).collect(), false));
-        let score = |fit: &Self| fit.likelihood - knob("rsp", 1.0) * redundancy * (fit.shared_parameters + fit.own_parameters);
+        let score = |fit: &Self| fit.likelihood - redundancy * fit.parameters;
         [shared].into_iter().chain(separate).fold(self, |best, next| if score(&next) > score(&best) { next } else { best })
     }
 }

@@ -3,16 +3,19 @@
 //! Two samples' references differ only as far as noise cannot explain, and they shrink towards their midpoint. There the
 //! shrinkage takes from a divergence just what fitting to noise adds to it, whatever the two sizes are.
 
+use super::doubt::Parameters;
+use super::flow::Layer;
 use super::mixture::Mixture;
-use super::moments::{Moments, ShapePath, Whitening, signal_share};
+use super::moments::{DOUBT, Moments, ShapePath, Whitening, signal_share};
 use super::profile::{Profile, Profiles};
 use super::radial::Radii;
-use crate::knob;
 use crate::points::{Columns, Points};
-use crate::simd::{Block, block, vectorized};
+use crate::simd::{BLOCK, Block, block, vectorized};
 use nalgebra::DMatrix;
 
 pub(crate) struct Reference {
+    /// The sample's own last layer of the flow, if it has one.
+    pub(super) first: Option<Layer>,
     whitening: Whitening,
     profile: Profile,
 }
@@ -20,7 +23,10 @@ pub(crate) struct Reference {
 impl Reference {
     /// Maps the columns in place. Returns their squared norms, and the logarithm of the Jacobian determinant.
     pub(crate) fn apply(&self, columns: &mut Columns) -> (Block, Block) {
-        let dimension = columns.len() as f64;
+        let (dimension, mut of_earlier) = (columns.len() as f64, [self.whitening.ln_jacobian; BLOCK]);
+        if let Some(layer) = &self.first {
+            layer.apply(columns, &mut of_earlier);
+        }
         vectorized(
             #[inline(always)]
             || {
@@ -29,7 +35,7 @@ impl Reference {
                 for column in columns {
                     column.0 = block!(|i| column[i] * factors[i]);
                 }
-                (block!(|i| squares[i] * factors[i] * factors[i]), block!(|i| ln_jacobian[i] + self.whitening.ln_jacobian))
+                (block!(|i| squares[i] * factors[i] * factors[i]), block!(|i| ln_jacobian[i] + of_earlier[i]))
             },
         )
     }
@@ -68,9 +74,7 @@ pub(super) struct Fit {
     pub(super) references: Vec<Reference>,
     /// The log likelihood of all the points, up to a constant for each.
     pub(super) likelihood: f64,
-    /// The effective number of parameters fitted to both samples together, and to their difference.
-    pub(super) shared_parameters: f64,
-    pub(super) own_parameters: f64,
+    pub(super) parameters: Parameters,
 }
 
 /// A sample's moments, and how noisy its shape is.
@@ -93,7 +97,8 @@ impl Summary {
             Some(moments)
         };
         let mut moments = regularised(Moments::of(points))?;
-        let cap = d + knob("huber", 4.0) * (2.0 * d).sqrt();
+        // Four standard deviations above the mean of a normal squared norm.
+        let cap = d + 4.0 * (2.0 * d).sqrt();
         let mut kurtosis = 1.0;
         for _ in 0..3 {
             let squares = Whitening::new(&moments.mean, &moments.covariance)?.squared_norms(points);
@@ -123,7 +128,7 @@ pub(super) fn fit(samples: &[Points], target: &Target, redundancy: f64) -> Optio
     let (midpoint, noise) = (between.at(0.5), x.shape_noise + y.shape_noise);
     let from_target = ShapePath::new(&target.covariance, &midpoint)?;
     let shared_shape = signal_share(from_target.squared_length(), noise / (2 * samples.len()) as f64);
-    let own_shape = signal_share(between.squared_length(), knob("js", 1.0) * noise);
+    let own_shape = signal_share(between.squared_length(), DOUBT * noise);
 
     // The difference between the shapes is laid over the shrunken midpoint.
     let shrunken = from_target.at(shared_shape);
@@ -131,7 +136,7 @@ pub(super) fn fit(samples: &[Points], target: &Target, redundancy: f64) -> Optio
     let transport = shrunken.clone().cholesky()?.l() * &to_midpoint;
     let gap = &y.moments.mean - &x.moments.mean;
     let mean_noise = |summary: &Summary| (&to_midpoint * &summary.moments.covariance).dot(&to_midpoint) / summary.moments.count;
-    let own_mean = signal_share((&to_midpoint * &gap).norm_squared(), knob("js", 1.0) * (mean_noise(x) + mean_noise(y)));
+    let own_mean = signal_share((&to_midpoint * &gap).norm_squared(), DOUBT * (mean_noise(x) + mean_noise(y)));
     let whitening = |side: f64| {
         let shape = &transport * between.at(0.5 + side * own_shape) * transport.transpose();
         Whitening::new(&(&x.moments.mean + &gap * (0.5 + side * own_mean)), &shape)
@@ -139,14 +144,15 @@ pub(super) fn fit(samples: &[Points], target: &Target, redundancy: f64) -> Optio
     let whitenings: Vec<_> = [-0.5, 0.5][..samples.len()].iter().map(|&side| whitening(side)).collect::<Option<_>>()?;
 
     let radii: Vec<_> = samples.iter().zip(&whitenings).map(|(points, whitening)| Radii::new(points, whitening)).collect();
-    let Profiles { profiles, mut likelihood, shared_parameters: shared_radial, own_parameters: own_radial } = Profiles::fit(&radii, redundancy)?;
-    likelihood += samples.iter().zip(&whitenings).map(|(points, whitening)| points.len() as f64 * whitening.ln_jacobian).sum::<f64>();
-    let shape = shape_parameters(dimension);
+    let Profiles { profiles, likelihood, parameters: radial } = Profiles::fit(&radii, redundancy)?;
+    let of_whitening: f64 = samples.iter().zip(&whitenings).map(|(points, whitening)| points.len() as f64 * whitening.ln_jacobian).sum();
+    let shape = (shared_shape + own_shape) * shape_parameters(dimension) + (1.0 - shared_shape) * target.parameters_per_cell;
+    let normal = (1.0 + own_mean) * dimension as f64 + shape + 1.0;
+    let edge = profiles.iter().map(Profile::edge).fold(0.0, f64::max);
     Some(Fit {
-        references: whitenings.into_iter().zip(profiles).map(|(whitening, profile)| Reference { whitening, profile }).collect(),
-        likelihood,
-        shared_parameters: dimension as f64 + shared_radial + shared_shape * shape + (1.0 - shared_shape) * target.parameters_per_cell,
-        own_parameters: own_mean * dimension as f64 + own_shape * shape + own_radial,
+        references: whitenings.into_iter().zip(profiles).map(|(whitening, profile)| Reference { first: None, whitening, profile }).collect(),
+        likelihood: likelihood + of_whitening,
+        parameters: Parameters { normal, radial: radial - 1.0, edge },
     })
     .filter(|fit| fit.likelihood.is_finite())
 }

@@ -63,6 +63,11 @@ impl Spline {
         knots.iter().all(|knot| knot.slope.is_normal()).then_some(Self { knots })
     }
 
+    /// The greater of the slopes at the two ends.
+    pub(super) fn end_slope(&self) -> f64 {
+        self.knots[0].slope.max(self.knots[self.knots.len() - 1].slope)
+    }
+
     pub(super) fn parameters(&self) -> f64 {
         (self.knots.len() - 2) as f64
     }

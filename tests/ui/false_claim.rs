@@ -1,0 +1,8 @@
+nnfunc::functional! {
+    #[class(kappa = (0, 0))]
+    struct F = |u, v| (u / v).ln();
+}
+
+fn main() {
+    let _ = F.estimate(&[0.0], &[0.0]);
+}

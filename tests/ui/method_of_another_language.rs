@@ -1,0 +1,7 @@
+nnfunc::functional! {
+    struct F = |u, v| (u / v).pow(0.25);
+}
+
+fn main() {
+    let _ = F.estimate(&[0.0], &[0.0]);
+}

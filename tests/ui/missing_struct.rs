@@ -1,0 +1,7 @@
+nnfunc::functional! {
+    F = |u, v| (u / v).ln();
+}
+
+fn main() {
+
+}

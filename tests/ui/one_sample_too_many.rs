@@ -1,0 +1,7 @@
+nnfunc::functional! {
+    struct F = |u| -u.ln();
+}
+
+fn main() {
+    let _ = F.estimate(&[0.0], &[0.0]);
+}

@@ -1,0 +1,9 @@
+nnfunc::functional! {
+    struct F = |u, v| {
+        (u / v).ln();
+    };
+}
+
+fn main() {
+    let _ = F.estimate(&[0.0], &[0.0]);
+}
