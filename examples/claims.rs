@@ -27,11 +27,11 @@ fn main() -> Result<(), Error> {
         println!("| {rows} | {:.2} | {:.2} | {:.2} |", bias(Method::Naive)?, bias(Method::Debiased)?, bias(Method::DebiasedWeighted)?);
     }
 
-    println!("\nMSE over the oracle's for ∫ f^κ, triangular density, m = 20,000, k = 100, 1000 runs.\n");
-    println!("| κ | theory, κ² | measured |\n|{}", " --- |".repeat(3));
-    for kappa in [0.6, 0.75, 0.9] {
-        let measured = oracle_ratio(&Estimator::new().method(Method::Debiased).k(100), kappa, 20_000, 1000)?;
-        println!("| {kappa} | {:.2} | {measured:.2} |", kappa * kappa);
+    println!("\nMSE over the oracle's for ∫ f^κ, normal density, m = 50,000, 1000 runs.\n");
+    println!("| κ | theory, κ² | debiased, k = 100 | default |\n|{}", " --- |".repeat(4));
+    for kappa in [0.7, 0.75, 0.8, 0.9] {
+        let [paper, default] = [Estimator::new().method(Method::Debiased).k(100), Estimator::new()].map(|estimator| oracle_ratio(&estimator, kappa, 50_000, 1000));
+        println!("| {kappa} | {:.2} | {:.2} | {:.2} |", kappa * kappa, paper?, default?);
     }
     Ok(())
 }

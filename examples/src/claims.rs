@@ -66,9 +66,9 @@ pub fn relative_bias(estimator: &Estimator, dimension: usize, rows: usize, times
 }
 
 /// The mean squared error for ∫ f^κ over that of the oracle, which tends to κ² (the paper's (5)). The density is
-/// ∝ 1 − |x| on (−1, 1), whose integral is 2 / (κ + 1).
+/// N(0, 1).
 pub fn oracle_ratio(estimator: &Estimator, kappa: f64, rows: usize, times: usize) -> Result<f64, Error> {
-    let (law, functional, truth) = (Law::radial_beta(1, 1.0, 2.0), PowerIntegral::new(kappa)?, 2.0 / (kappa + 1.0));
+    let (law, functional, truth) = (Law::normal(1), PowerIntegral::new(kappa)?, (std::f64::consts::TAU.powf(1.0 - kappa) / kappa).sqrt());
     let errors = repeat(times, |rng| {
         let x = law.sample(rng, rows);
         let ln_densities: Vec<_> = x.iter().map(|point| [law.ln_density(point), 0.0]).collect();

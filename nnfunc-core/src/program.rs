@@ -48,7 +48,7 @@ pub struct Program {
 
 impl Program {
     pub(crate) fn lower(graph: &Graph, roots: &[Id]) -> Self {
-        let mut lowering = Lowering { graph, steps: Vec::new(), positions: HashMap::new(), lowered: HashMap::new() };
+        let mut lowering = Lowering { graph, steps: Vec::new(), positions: HashMap::new(), lowered: HashMap::new(), ratio: None };
         let outputs = roots.iter().map(|&root| lowering.node(root)).collect();
         Self { steps: lowering.steps, outputs }
     }
@@ -96,6 +96,8 @@ struct Lowering<'a> {
     steps: Vec<Step>,
     positions: HashMap<Step, usize>,
     lowered: HashMap<Id, usize>,
+    /// The power of v in the ratio that came up first: 1 for v/u, and −1 for u/v.
+    ratio: Option<f64>,
 }
 
 impl Lowering<'_> {
@@ -166,10 +168,10 @@ impl Lowering<'_> {
 
     /// uᵃ vᵇ from the logarithms. Whole powers of v/u share one exponential.
     fn monomial(&mut self, [a, b]: [f64; 2]) -> Option<usize> {
-        let repeats = if a == -b && is_integer(b) { b } else { 1.0 };
         if a == 0.0 && b == 0.0 {
             return None;
         }
+        let repeats = if a == -b && is_integer(b) { b * *self.ratio.get_or_insert(b.signum()) } else { 1.0 };
         let used = [a, b].into_iter().enumerate().filter(|power| power.1 != 0.0);
         let terms = used.map(|(input, power)| (Some(self.push(Step::Input(input))), power / repeats)).collect();
         let logarithm = self.combination(terms);

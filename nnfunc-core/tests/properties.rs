@@ -58,7 +58,9 @@ proptest! {
         let (found, expected) = (formula.terms[0].derivatives(1).unwrap().evaluate(a, b, &[]), [at(a, b), slopes(1e-5)[0], slopes(1e-5)[1]]);
         let size = 1.0 + expected.iter().map(|value| value.abs()).sum::<f64>();
         let is_smooth = (0..2).all(|axis| (slopes(1e-4)[axis] - expected[axis + 1]).abs() < 1e-6 * size);
-        if is_smooth && size < 1e6 {
+        // Outside the class a slope may be 0/0 where the function is flat, as for the root of `(1.0 - v).max(0.0)`.
+        let is_excused = found[1..].iter().any(|slope| slope.is_nan()) && !matches!(check(&formula, 2), Verdict::Proved(_));
+        if is_smooth && size < 1e6 && !is_excused {
             prop_assert!(found.iter().zip(expected).all(|(found, expected)| (found - expected).abs() < 1e-5 * size), "{found:?} for {expected:?}");
         }
     }

@@ -27,6 +27,18 @@ pub(crate) fn spread(len: usize, most: usize) -> impl Iterator<Item = u32> {
     })
 }
 
+/// Sorts in the order of [`f64::total_cmp`], about twice as fast, by turning the values into integers once.
+pub(crate) fn sort(values: &mut [f64]) {
+    let flip = |bits: i64| bits ^ ((bits >> 63).cast_unsigned() >> 1).cast_signed();
+    values.iter_mut().for_each(|value| *value = f64::from_bits(flip(value.to_bits().cast_signed()).cast_unsigned()));
+    if values.len() < 1 << 16 {
+        values.sort_unstable_by_key(|value| value.to_bits().cast_signed());
+    } else {
+        values.par_sort_unstable_by_key(|value| value.to_bits().cast_signed());
+    }
+    values.iter_mut().for_each(|value| *value = f64::from_bits(flip(value.to_bits().cast_signed()).cast_unsigned()));
+}
+
 impl Points {
     /// `fill` is given each block's index and columns.
     pub(crate) fn from_blocks(len: usize, dimension: usize, fill: impl Fn(usize, &mut Columns) + Sync) -> Self {
@@ -113,7 +125,7 @@ impl Points {
 
     pub(crate) fn sorted_column(&self, axis: usize) -> Vec<f64> {
         let mut values: Vec<f64> = self.column(axis).collect();
-        values.sort_unstable_by(f64::total_cmp);
+        sort(&mut values);
         values
     }
 

@@ -7,8 +7,8 @@ use nnfunc_examples::claims::{Pair, oracle_ratio, paper_estimator, relative_bias
 #[test]
 fn estimates_are_efficient_and_normal_and_their_intervals_cover() -> Result<(), Error> {
     for pair in [Pair::new(Law::normal(1), Law::normal(1).moved(1.0, 1.5)), Pair::new(Law::radial_beta(2, 2.0, 8.0), Law::radial_beta(2, 2.0, 3.0))] {
-        for estimator in [paper_estimator(4000), Estimator::new()] {
-            let estimates = pair.estimates(&estimator, 4000, 200)?;
+        for (estimator, rows) in [(paper_estimator(30_000), 30_000), (Estimator::new(), 4000)] {
+            let estimates = pair.estimates(&estimator, rows, 200)?;
             let figures = (pair.inefficiency(&estimates), pair.abnormality(&estimates), pair.coverage(&estimates));
             // With 200 runs: four standard errors of a variance, and the 0.1% points of the other two.
             assert!((0.6..1.6).contains(&figures.0) && figures.1 < 0.2 && figures.2 >= 0.9, "{estimator:?}: {figures:?}");
@@ -27,7 +27,7 @@ fn weights_remove_the_bias_that_is_left_from_four_dimensions_on() -> Result<(), 
 
 #[test]
 fn estimating_the_density_beats_knowing_it() -> Result<(), Error> {
-    let ratio = oracle_ratio(&Estimator::new().method(Method::Debiased).k(40), 0.75, 4000, 500)?;
+    let ratio = oracle_ratio(&Estimator::new(), 0.75, 10_000, 500)?;
     assert!((ratio - 0.5625).abs() < 0.15, "{ratio}");
     Ok(())
 }

@@ -14,6 +14,7 @@ use crate::input::{Prepared, Sample, least_rows};
 use crate::place::Side;
 use crate::simd::{Block, block, dot};
 use crate::{Error, Note, Result};
+use rayon::prelude::*;
 
 /// The entropy that rounding adds lies between one and two times a sample's blur, as the search does or does not
 /// resolve the steps. These are the multiple that is taken off, and its standard error.
@@ -80,13 +81,13 @@ pub(super) fn run(settings: &Estimator, recipes: &[Recipe<'_>], prepared: &mut P
         let is_queried = |sample: &usize| settings.kept_rows == KeptRows::All || recipes.iter().any(|recipe| recipe.term_over(*sample).is_some());
         let queried: Vec<usize> = (0..plan.samples.len()).filter(is_queried).collect();
         let sweep = Sweep::new(settings, queried.iter().map(|&sample| plan.samples[sample].points.len()).sum());
-        let mut totals = plan.zero();
-        for cell in &geometry.cells {
+        let of_cell = |cell| {
             let densities = CellDensities::new(plan.samples, &geometry, cell, &plan.ladder, shift);
-            for &sample in &queried {
-                plan.survey(&densities, sample, &sweep, settings.keeps_rows())?.into_iter().for_each(|part| totals.add(part));
-            }
-        }
+            queried.iter().map(|&sample| plan.survey(&densities, sample, &sweep, settings.keeps_rows())).collect::<Result<Vec<_>>>()
+        };
+        let parts: Vec<_> = geometry.cells.par_iter().with_max_len(1).map(of_cell).collect::<Result<_>>()?;
+        let mut totals = plan.zero();
+        parts.into_iter().flatten().flatten().for_each(|part| totals.add(part));
         let mut results = (0..recipes.len()).map(|index| plan.conclude(index, &totals, &geometry)).collect::<Result<Vec<_>>>()?;
         if settings.keeps_rows() {
             results[0].rows = plan.samples.iter().map(|sample| vec![Contribution::default(); sample.points.len()]).collect();

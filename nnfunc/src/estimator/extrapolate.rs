@@ -101,6 +101,7 @@ impl Curve<'_> {
     /// ±1 if the curve runs off that way like ln(1/k) and shows no sign of levelling, as for points on a surface, and
     /// otherwise 0. In many dimensions that slope is too gentle to tell from ordinary bias.
     pub(super) fn escape(&self) -> f64 {
+        // Near-twin rows make the very first ranks steep too, so they are passed over.
         let (first, last) = (self.ranks.partition_point(|&rank| rank < 3.0), self.ranks.len() - 1);
         let middle = (first + last) / 2;
         if first >= middle {
@@ -108,9 +109,9 @@ impl Curve<'_> {
         }
         let slope = |from: usize, to: usize| (self.values[from] - self.values[to]) / (digamma(self.ranks[to]) - digamma(self.ranks[from]));
         let (near, far) = (slope(first, middle), slope(middle, last));
-        let of_surface = self.unit * (0.7 / (self.dimension.max(2) - 1) as f64).max(0.2);
-        let is_steep = far.abs() > of_surface && near.abs() > of_surface + 3.0 * (self.noise / self.ranks[first]).sqrt();
-        if is_steep && near / far > 0.75 { near.signum() } else { 0.0 }
+        let of_surface = self.unit * (0.5 / (self.dimension.max(2) - 1) as f64).max(0.2);
+        let is_steep = near.abs() > of_surface + 3.0 * (self.noise / self.ranks[first]).sqrt();
+        if is_steep && far / near < 1.25 { near.signum() } else { 0.0 }
     }
 }
 

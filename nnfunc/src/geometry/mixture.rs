@@ -9,12 +9,13 @@ use crate::points::Columns;
 use crate::simd::{BLOCK, Block, block, dot, vectorized};
 use nalgebra::DMatrix;
 use nnfunc_core::Real;
+use rayon::prelude::*;
 
 const MAX_COMPONENTS: usize = 24;
-const MAX_ITERATIONS: usize = 15;
+const MAX_ITERATIONS: usize = 12;
 
 /// EM stops once the mean log likelihood moves by less than this.
-const TOLERANCE: f64 = 1e-3;
+const TOLERANCE: f64 = 2e-3;
 
 #[derive(Clone)]
 struct Component {
@@ -86,21 +87,20 @@ impl Mixture {
     /// The E step: the responsibilities by component and then by block, and the mean log likelihood.
     fn responsibilities(&self, pilot: &Pilot) -> (Vec<Vec<Block>>, f64) {
         let points = &pilot.points;
-        let (mut shares, mut likelihood) = (vec![Vec::with_capacity(points.block_count()); self.len()], 0.0);
-        for index in 0..points.block_count() {
-            let ((found, ln_density), presence) = (self.shares(points.block(index)), points.presence(index));
-            for (shares, found) in shares.iter_mut().zip(found) {
-                shares.push(block!(|i| found[i] * presence[i]));
-            }
-            likelihood += dot(&ln_density, &presence);
-        }
-        (shares, likelihood / points.len() as f64)
+        let of_block = |index: usize| {
+            let presence = points.presence(index);
+            let (shares, ln_density) = self.shares(points.block(index), &presence);
+            (shares, dot(&ln_density, &presence))
+        };
+        let blocks: Vec<_> = (0..points.block_count()).into_par_iter().with_min_len(8).map(of_block).collect();
+        let shares = (0..self.len()).map(|component| blocks.iter().map(|block| block.0[component]).collect()).collect();
+        (shares, blocks.iter().map(|block| block.1).sum::<f64>() / points.len() as f64)
     }
 
     /// The M step, with each covariance drawn towards the common shape by a prior worth d + 2 points.
     fn fitted(pilot: &Pilot, shares: &[Vec<Block>]) -> Option<Self> {
         let dimension = pilot.points.dimension() as f64;
-        let mut moments: Vec<_> = shares.iter().map(|shares| Moments::weighted(&pilot.points, shares)).collect();
+        let mut moments: Vec<_> = shares.par_iter().map(|shares| Moments::weighted(&pilot.points, shares)).collect();
         let common = common_covariance(moments.iter()).0;
         let precision = common.clone().cholesky()?.inverse();
         for Moments { count, covariance, .. } in &mut moments {
@@ -110,8 +110,8 @@ impl Mixture {
         Self::of(moments)
     }
 
-    /// Each component's responsibilities for a block, and the log density up to a constant.
-    fn shares(&self, columns: &Columns) -> (Vec<Block>, Block) {
+    /// Each component's responsibilities for a block, which add up to `totals`, and the log density up to a constant.
+    fn shares(&self, columns: &Columns, totals: &Block) -> (Vec<Block>, Block) {
         let (mut spare, mut shares) = (columns.to_vec(), Vec::with_capacity(self.len()));
         vectorized(
             #[inline(always)]
@@ -125,11 +125,11 @@ impl Mixture {
                     shares.push(ln_part);
                 }
                 for share in &mut shares {
-                    // Shares far below the rounding error would only be slow, as subnormal numbers.
-                    *share = block!(|i| (share[i] - top[i]).max(-60.0).inline_exp());
+                    // Any positive shares are exact for dealing, so a rough exponential will do.
+                    *share = block!(|i| (1.0 + (share[i] - top[i]).max(-60.0) / 256.0).powi(256));
                     sum = block!(|i| sum[i] + share[i]);
                 }
-                let scale = block!(|i| sum[i].recip());
+                let scale = block!(|i| totals[i] / sum[i]);
                 for share in &mut shares {
                     *share = block!(|i| share[i] * scale[i]);
                 }
@@ -143,7 +143,7 @@ impl Mixture {
         if self.len() == 1 {
             return ([0; BLOCK], [0.0; BLOCK]);
         }
-        let (shares, mut left) = (self.shares(columns).0, block!(|lane| uniform(lane)));
+        let (shares, mut left) = (self.shares(columns, &[1.0; BLOCK]).0, block!(|lane| uniform(lane)));
         vectorized(
             #[inline(always)]
             || {

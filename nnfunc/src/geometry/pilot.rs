@@ -5,7 +5,8 @@ use super::mixture::Mixture;
 use super::reference::{self, Target};
 use crate::points::{Points, spread};
 use crate::random::Stream;
-use crate::simd::{BLOCK, Block, dot};
+use crate::simd::{BLOCK, Block, dot, total};
+use rayon::prelude::*;
 use std::ops::Range;
 
 /// The size of the pilot, unless the dimension asks for more.
@@ -90,26 +91,31 @@ impl Pilot {
             likelihood -= dot(&ln_shares, &self.points.presence(index));
         }
         let sizes = [self.boundary, len - self.boundary];
-        let (mut parameters, target) = (self.flow_parameters(), Target::new(mixture)?);
-        for cell in &cells {
+        let target = Target::new(mixture)?;
+        let of_cell = |cell: &[Vec<u32>; 2]| {
             let members: Vec<_> = cell.iter().zip(sizes).filter(|(_, size)| *size > 0).collect();
-            if members.iter().any(|(rows, _)| rows.len() < super::LEAST_IN_CELL.min(len / 2)) && cells.len() > 1 {
+            if members.iter().any(|(rows, _)| rows.len() < super::LEAST_IN_CELL) {
                 return None;
             }
             let samples: Vec<_> = members.iter().map(|(rows, _)| self.points.select(rows)).collect();
             let fit = reference::fit(&samples, &target, self.redundancy)?;
             let ln_weight = |(rows, size): &(&Vec<u32>, usize)| rows.len() as f64 * (rows.len() as f64 / *size as f64).ln();
-            likelihood += fit.likelihood + members.iter().map(ln_weight).sum::<f64>();
-            parameters += fit.parameters.total() + 2.0;
-        }
+            // Its weight in each sample is a parameter too.
+            Some((fit.likelihood + members.iter().map(ln_weight).sum::<f64>(), fit.parameters.total() + 2.0))
+        };
+        let fits: Vec<_> = cells.par_iter().map(of_cell).collect::<Option<_>>()?;
+        let (likelihood, parameters) = fits.iter().fold((likelihood, self.flow_parameters()), |sum, fit| (sum.0 + fit.0, sum.1 + fit.1));
         let score = likelihood / len as f64 + self.mean_ln_jacobian - self.penalty(parameters);
         score.is_finite().then_some(score)
     }
 
     /// The least number of points, of any one sample, that a component with these responsibilities can expect.
     pub(super) fn support(&self, shares: &[Block]) -> f64 {
-        let shares = &shares.as_flattened()[..self.points.len()];
-        let samples = [&shares[..self.boundary], &shares[self.boundary..]];
-        samples.iter().filter(|sample| !sample.is_empty()).map(|sample| sample.iter().sum()).fold(f64::INFINITY, f64::min)
+        let (before, after) = shares.as_flattened().split_at(self.boundary);
+        let sum = |shares: &[f64]| {
+            let (blocks, rest) = shares.as_chunks();
+            blocks.iter().map(|&block| total(block)).chain(rest.iter().copied()).sum::<f64>()
+        };
+        if self.boundary < self.points.len() { sum(before).min(sum(after)) } else { sum(before) }
     }
 }

@@ -3,6 +3,7 @@
 use super::moments::{DOUBT, signal_share};
 use super::radial::{Radial, Radii, ln_radii};
 use super::spline::Spline;
+use crate::points::sort;
 use crate::simd::{BLOCK, Block, block, dot, vectorized};
 use nalgebra::Matrix3;
 use nnfunc_core::Real;
@@ -10,6 +11,9 @@ use statrs::distribution::{ContinuousCDF, Gamma, Normal};
 
 /// The log likelihood that bending the radii must earn in each sample.
 const LEAST_GAIN: f64 = 3.0;
+
+/// A spline seldom pays for itself on fewer points.
+const LEAST_FOR_SPLINE: usize = 250;
 
 #[derive(Clone)]
 pub(super) struct Profile {
@@ -98,12 +102,12 @@ impl Profiles {
         let profiles: Vec<_> = radials.into_iter().map(|radial| Profile { radial, spline: None }).collect();
         let (mapped, likelihoods): (Vec<_>, Vec<_>) = profiles.iter().zip(radii).map(|(profile, radii)| profile.assess(radii)).unzip();
         let plain = Self { profiles, likelihood: likelihoods.iter().sum(), parameters: (1.0 + own) * parameters as f64 };
-        Some(if bends { plain.with_splines(radii, mapped, redundancy) } else { plain })
+        Some(if bends && radii.iter().map(|radii| radii.len).sum::<usize>() >= LEAST_FOR_SPLINE { plain.with_splines(radii, mapped, redundancy) } else { plain })
     }
 
     /// Adds one spline for both samples, or one for each, where that pays.
     fn with_splines(self, radii: &[Radii], mut mapped: Vec<Vec<f64>>, redundancy: f64) -> Self {
-        mapped.iter_mut().for_each(|logs| logs.sort_unstable_by(f64::total_cmp));
+        mapped.iter_mut().for_each(|logs| sort(logs));
         let mut pooled = mapped.concat();
         pooled.sort_by(f64::total_cmp);
         let spline = |sorted: &[f64]| {

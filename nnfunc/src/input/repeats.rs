@@ -145,20 +145,21 @@ fn chance_pairs(points: &Points, index: &Index, equal_pairs: f64) -> f64 {
         }
         finest = std::cmp::max_by_key(finest, (axis, distinct(axis)), |column| column.1.values.len());
     }
-    let (axis, Values { values, counts, .. }) = &finest;
-    if values.len() < 2 * least_rows(0) {
+    let (axis, column) = finest;
+    if column.values.len() < 2 * least_rows(0) {
         return equal_pairs.max(1.0);
     }
+    let next: Vec<_> = (0..column.values.len()).map(|position| column.next_on_grid(position, 1)).collect();
     let one_step_on = |group: &[(u64, u32)]| {
         let row = group[0].1 as usize;
-        let next = *values.get(finest.1.position(points.get(row, *axis))? + 1)?;
-        let moved = points.row(row).enumerate().map(|(other, value)| if other == *axis { next } else { value });
+        let next = column.values[next[column.position(points.get(row, axis))?]?];
+        let moved = points.row(row).enumerate().map(|(other, value)| if other == axis { next } else { value });
         Some((group.len() * index.find(hash(moved)).len()) as f64)
     };
     // An atom or a steep density in that column makes equal values commoner than adjacent ones.
-    let same: f64 = counts.iter().map(|&count| f64::from(count).powi(2)).sum();
-    let adjacent: f64 = counts.windows(2).map(|pair| f64::from(pair[0]) * f64::from(pair[1])).sum();
-    index.groups().filter_map(one_step_on).sum::<f64>() * same / adjacent
+    let counts = || column.counts.iter().map(|&count| f64::from(count));
+    let adjacent: f64 = counts().zip(&next).filter_map(|(count, &next)| Some(count * f64::from(column.counts[next?]))).sum();
+    index.groups().filter_map(one_step_on).sum::<f64>() * counts().map(|count| count * count).sum::<f64>() / adjacent.max(1.0)
 }
 
 fn mark(sample: &mut Sample, originals: Vec<u32>, stream: Stream) {

@@ -11,7 +11,7 @@ pub(super) struct Values {
 /// What a value stands for.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Meaning {
-    /// Whatever rounds to it: this far below and above.
+    /// Whatever rounds to it: this far below and above. A value that no other row has stays where it is.
     Rounded([f64; 2]),
     /// An atom too rare to matter, which may be spread this far below and above.
     RareAtom([f64; 2]),
@@ -30,12 +30,16 @@ pub(super) const RARE_SHARE: f64 = 0.01;
 /// This many popular values make a coarse grid laid over a finer one, and fewer are atoms.
 const LEAST_HEAPS: usize = 6;
 
+/// Values with fewer rows than this are not on the same grid as one with `count` rows.
+fn comparable(count: u32) -> u32 {
+    ((f64::from(count) - 2.0 * f64::from(count).sqrt()) / 3.0).ceil().max(1.0) as u32
+}
+
 impl Values {
     pub(super) fn new(values: impl Iterator<Item = f64>) -> Self {
-        use rayon::slice::ParallelSliceMut;
         // Adding zero turns −0 into 0.
         let mut values: Vec<f64> = values.map(|value| value + 0.0).collect();
-        values.par_sort_unstable_by(f64::total_cmp);
+        crate::points::sort(&mut values);
         let (total, counts) = (values.len(), values.chunk_by(|a, b| a == b).map(|run| run.len() as u32).collect());
         values.dedup();
         values.shrink_to_fit();
@@ -93,13 +97,14 @@ impl Values {
 
     fn meaning(&self, index: usize, sixth_count: u32) -> Meaning {
         let count = self.counts[index];
+        if count == 1 {
+            return Meaning::Rounded([0.0; 2]);
+        }
         let adjacent = [0, 1].into_iter().filter_map(|side| self.outwards(index, side).next());
         let next_count = adjacent.map(|other| self.counts[other]).max().unwrap_or(0);
-        // Neighbours with fewer rows than this are not on the same grid as this value.
-        let comparable = ((f64::from(count) - 2.0 * f64::from(count).sqrt()) / 3.0).ceil().max(1.0) as u32;
+        let comparable = comparable(count);
         let is_heap = self.values.len() > 2 * LEAST_HEAPS && sixth_count >= comparable && comparable > 1;
-        let heaps = [0, 1].map(|side| self.within(index, side, 12 * count as usize).find(|&other| self.counts[other] >= comparable));
-        let heaps = heaps.map(|other| Some(self.distance(index, other?)));
+        let heaps = [0, 1].map(|side| Some(self.distance(index, self.next_on_grid(index, side)?)));
         if is_heap && next_count < comparable && let Some(step) = heaps.into_iter().flatten().reduce(f64::min) {
             return Meaning::Rounded([step / 2.0; 2]);
         }
@@ -111,6 +116,12 @@ impl Values {
         }
         let reach = |side| self.within(index, side, count as usize).last().map_or(0.0, |other| self.distance(index, other));
         Meaning::RareAtom([0, 1].map(reach))
+    }
+
+    /// The nearest value on one side that is common enough to be on the same grid, if there is one close by.
+    pub(super) fn next_on_grid(&self, index: usize, side: usize) -> Option<usize> {
+        let count = self.counts[index];
+        self.within(index, side, 12 * count as usize).find(|&other| self.counts[other] >= comparable(count))
     }
 
     /// Like `outwards`, until `rows` rows have been passed.

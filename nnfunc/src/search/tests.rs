@@ -108,25 +108,3 @@ fn a_deep_tree_matches_kiddo() {
         assert!(agree(found[0], nearest[0].distance) && agree(found[1], nearest[59].distance));
     }
 }
-
-#[test]
-#[ignore]
-fn timing() {
-    rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global().unwrap();
-    for (d, n) in [(1, 100_000), (2, 100_000), (3, 100_000), (5, 100_000), (8, 100_000), (12, 20_000), (16, 20_000), (32, 20_000)] {
-        let p = draw(Shape::Normal, n, d, 1);
-        let t = std::time::Instant::now();
-        let tree = Tree::new(p);
-        print!("d={d} build {:.3}", t.elapsed().as_secs_f64() * 1e6 / n as f64);
-        for level in &levels()[..3] { if level.is_fallback() {continue}
-        for k in [5, 60] {
-            let t = std::time::Instant::now();
-            let ranks = [k];
-            let mut s = Search { level: *level, ..Search::new(&tree, &ranks, Skip::Itself) };
-            let mut sq = [[0.0; BLOCK]];
-            for i in 0..tree.points.block_count() { s.run(tree.points.block(i), tree.points.block_len(i), &mut sq); }
-            print!("  k={k} {:.3}", t.elapsed().as_secs_f64() * 1e6 / n as f64);
-        }}
-        println!();
-    }
-}

@@ -1,0 +1,65 @@
+//! The samples that are timed.
+
+use crate::Result;
+use nnfunc::Flat;
+use nnfunc_examples::{Law, rng};
+use rand::RngExt;
+use std::path::Path;
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+pub(crate) enum Family {
+    Normal,
+    /// Student's t with 3 degrees of freedom
+    Heavy,
+    /// Ten normal clusters whose widths differ by a factor of 30
+    Clustered,
+}
+
+/// Two samples, row after row.
+pub(crate) struct Pair {
+    pub(crate) samples: [Vec<f64>; 2],
+    pub(crate) dimension: usize,
+}
+
+impl Family {
+    pub(crate) fn pair(self, rows: usize, dimension: usize) -> Pair {
+        let (rng, normal) = (&mut rng(0), Law::normal(dimension));
+        let centres = normal.moved(0.0, 4.0).sample(rng, 10);
+        let law = if let Self::Heavy = self { Law::student(dimension, 3.0) } else { normal };
+        let samples = [0.0, 0.5 / (dimension as f64).sqrt()].map(|shift| {
+            let (law, mut values) = (law.moved(shift, 1.0), Vec::with_capacity(rows * dimension));
+            for _ in 0..rows {
+                let (point, cluster) = (law.sample(rng, 1).concat(), rng.random_range(0..centres.len()));
+                let clustered = |(x, centre): (&f64, &f64)| centre + x * 30f64.powf(-(cluster as f64) / 9.0);
+                if let Self::Clustered = self { values.extend(point.iter().zip(&centres[cluster]).map(clustered)) } else { values.extend(point) }
+            }
+            values
+        });
+        Pair { samples, dimension }
+    }
+}
+
+impl Pair {
+    /// Ten numbers and a class, `g` or `h`, on each line.
+    pub(crate) fn telescope(path: &Path) -> Result<Self> {
+        let mut samples = [Vec::new(), Vec::new()];
+        for (numbers, class) in std::fs::read_to_string(path)?.lines().filter_map(|line| line.rsplit_once(',')) {
+            for number in numbers.split(',') {
+                samples[usize::from(class == "h")].push(number.parse()?);
+            }
+        }
+        Ok(Self { samples, dimension: 10 })
+    }
+
+    pub(crate) fn rows(&self) -> usize {
+        self.samples[0].len() / self.dimension
+    }
+
+    pub(crate) fn x(&self) -> Flat<'_, f64> {
+        Flat::new(&self.samples[0], self.dimension)
+    }
+
+    pub(crate) fn y(&self) -> Flat<'_, f64> {
+        Flat::new(&self.samples[1], self.dimension)
+    }
+}
