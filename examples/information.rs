@@ -21,12 +21,16 @@ impl Task {
     }
 
     fn bivariate() -> Self {
-        Self::new("normal 1 × 1".to_owned(), -0.5 * (1.0 - 0.75f64.powi(2)).ln(), |rng| Law::equicorrelated(2, 0.75).sample(rng, ROWS))
+        Self::new("normal 1 × 1".to_owned(), -0.5 * (1.0 - 0.75f64.powi(2)).ln(), |rng| {
+            Law::equicorrelated(2, 0.75).sample(rng, ROWS)
+        })
     }
 
     fn dense(d: usize) -> Self {
         let truth = (d as f64).ln_1p() - (2.0 * d as f64).ln_1p() / 2.0;
-        Self::new(format!("dense normal {d} × {d}"), truth, move |rng| Law::equicorrelated(2 * d, 0.5).sample(rng, ROWS))
+        Self::new(format!("dense normal {d} × {d}"), truth, move |rng| {
+            Law::equicorrelated(2 * d, 0.5).sample(rng, ROWS)
+        })
     }
 
     fn two_pair(d: usize) -> Self {
@@ -39,19 +43,27 @@ impl Task {
 
     fn student((d, freedom): (usize, f64)) -> Self {
         let part = |blocks: f64| (freedom + blocks * d as f64) / 2.0;
-        let [none, one, both] = [0.0, 1.0, 2.0].map(|blocks| ln_gamma(part(blocks)) - part(blocks) * digamma(part(blocks)));
-        Self::new(format!("Student {d} × {d}, ν = {freedom}"), none + both - 2.0 * one, move |rng| Law::student(2 * d, freedom).sample(rng, ROWS))
+        let [none, one, both] =
+            [0.0, 1.0, 2.0].map(|blocks| ln_gamma(part(blocks)) - part(blocks) * digamma(part(blocks)));
+        Self::new(format!("Student {d} × {d}, ν = {freedom}"), none + both - 2.0 * one, move |rng| {
+            Law::student(2 * d, freedom).sample(rng, ROWS)
+        })
     }
 
     fn additive(width: f64) -> Self {
         let truth = if width <= 0.5 { width - (2.0 * width).ln() } else { 0.25 / width };
         Self::new(format!("uniform noise ±{width}"), truth, move |rng| {
-            Law::uniform(2).sample(rng, ROWS).iter().map(|row| vec![row[0], row[0] + width * (2.0 * row[1] - 1.0)]).collect()
+            Law::uniform(2)
+                .sample(rng, ROWS)
+                .iter()
+                .map(|row| vec![row[0], row[0] + width * (2.0 * row[1] - 1.0)])
+                .collect()
         })
     }
 
     fn mapped(self, name: &str, map: fn(f64) -> f64) -> Self {
-        let draw = move |rng: &mut Rng| (self.draw)(rng).iter().map(|row| row.iter().copied().map(map).collect()).collect();
+        let draw =
+            move |rng: &mut Rng| (self.draw)(rng).iter().map(|row| row.iter().copied().map(map).collect()).collect();
         Self::new(format!("{name} of {}", self.name), self.truth, draw)
     }
 }
@@ -73,7 +85,10 @@ fn tasks() -> Vec<Task> {
 fn kraskov(x: &[&[f64]], y: &[&[f64]]) -> f64 {
     const K: usize = 4;
     let distances = |side: &[&[f64]], row: usize| {
-        Vec::from_iter(side.iter().map(|other| other.iter().zip(side[row]).fold(0.0, |largest: f64, (a, b)| largest.max((a - b).abs()))))
+        Vec::from_iter(
+            side.iter()
+                .map(|other| other.iter().zip(side[row]).fold(0.0, |largest: f64, (a, b)| largest.max((a - b).abs()))),
+        )
     };
     let local = |row: usize| {
         let sides = [distances(x, row), distances(y, row)];
@@ -94,7 +109,10 @@ fn main() -> Result<(), Error> {
             Ok((Estimator::new().mutual_information(&x, &y)?, kraskov(&x, &y)))
         });
         let runs = runs.into_iter().collect::<Result<Vec<_>, Error>>()?;
-        let (score, base) = (Score::of(truth, runs.iter().map(|run| &run.0)), mean(runs.iter().map(|run| (run.1 - truth).powi(2))).sqrt());
+        let (score, base) = (
+            Score::of(truth, runs.iter().map(|run| &run.0)),
+            mean(runs.iter().map(|run| (run.1 - truth).powi(2))).sqrt(),
+        );
         println!("| {name} | {truth:.3} | {:.3} | {base:.3} | {:.1} |", score.rmse, score.coverage);
         summary.push(((score.rmse / base).ln(), score.coverage));
     }

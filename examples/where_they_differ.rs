@@ -12,7 +12,8 @@ fn main() -> Result<(), nnfunc::Error> {
     let divergence = Estimator::new().contributions(true).two_sample(&JensenShannon, &x, &y)?;
     println!("{}: {divergence}", divergence.name);
 
-    let ratios = divergence.contributions[0].iter().zip(&x).filter_map(|(row, point)| Some(((*row)?.ln_ratio()?, point)));
+    let ratios =
+        divergence.contributions[0].iter().zip(&x).filter_map(|(row, point)| Some(((*row)?.ln_ratio()?, point)));
     let mut ratios = Vec::from_iter(ratios);
     ratios.sort_by(|a, b| b.0.total_cmp(&a.0));
     println!("X has an extra bump at (1.5, 1.5). It is densest, relative to Y, at:");

@@ -31,7 +31,11 @@ impl Family {
             for _ in 0..rows {
                 let (point, cluster) = (law.sample(rng, 1).concat(), rng.random_range(0..centres.len()));
                 let clustered = |(x, centre): (&f64, &f64)| centre + x * 30f64.powf(-(cluster as f64) / 9.0);
-                if let Self::Clustered = self { values.extend(point.iter().zip(&centres[cluster]).map(clustered)) } else { values.extend(point) }
+                if let Self::Clustered = self {
+                    values.extend(point.iter().zip(&centres[cluster]).map(clustered))
+                } else {
+                    values.extend(point)
+                }
             }
             values
         });

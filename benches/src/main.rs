@@ -53,7 +53,8 @@ impl Options {
 
 /// The shortest of as many runs as start within a third of a second.
 fn seconds<T: Send>(threads: usize, work: impl Fn() -> std::result::Result<T, nnfunc::Error> + Sync) -> Result<f64> {
-    let (pool, start, mut best) = (rayon::ThreadPoolBuilder::new().num_threads(threads).build()?, Instant::now(), f64::INFINITY);
+    let (pool, start, mut best) =
+        (rayon::ThreadPoolBuilder::new().num_threads(threads).build()?, Instant::now(), f64::INFINITY);
     pool.install(|| {
         while start.elapsed() < Duration::from_millis(330) {
             let run = Instant::now();
@@ -72,7 +73,9 @@ fn main() -> Result<()> {
         Table::Features => features::run()?,
         Table::Threads => {
             println!("| rows | d | data | gain from a second thread |\n|{}", " --- |".repeat(4));
-            for ((rows, dimension), &family) in options.cases().flat_map(|case| options.families.iter().map(move |family| (case, family))) {
+            for ((rows, dimension), &family) in
+                options.cases().flat_map(|case| options.families.iter().map(move |family| (case, family)))
+            {
                 let pair = family.pair(rows, dimension);
                 let [one, two] = [1, 2].map(|threads| seconds(threads, || Kl.estimate(&pair.x(), &pair.y())));
                 println!("| {rows} | {dimension} | {family:?} | {:.2} |", one? / two?);
@@ -82,7 +85,10 @@ fn main() -> Result<()> {
             println!("| rows | d | entropy, µs for each row |\n|{}", " --- |".repeat(3));
             for (rows, dimension) in options.cases() {
                 let pair = Family::Normal.pair(rows, dimension);
-                println!("| {rows} | {dimension} | {:.2} |", seconds(1, || Shannon.estimate(&pair.x()))? * 1e6 / rows as f64);
+                println!(
+                    "| {rows} | {dimension} | {:.2} |",
+                    seconds(1, || Shannon.estimate(&pair.x()))? * 1e6 / rows as f64
+                );
             }
         }
     }

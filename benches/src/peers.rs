@@ -20,29 +20,39 @@ pub(crate) fn run(options: &Options) -> Result<()> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let folder = root.join("../target/peers");
     let mut build = Command::new(env!("CARGO"));
-    build.args(["build", "--release", "--quiet", "-p", "nnfunc-bench-kiddo", "--target-dir"]).arg(&folder).current_dir(root);
+    build
+        .args(["build", "--release", "--quiet", "-p", "nnfunc-bench-kiddo", "--target-dir"])
+        .arg(&folder)
+        .current_dir(root);
     if !build.env("RUSTFLAGS", "-C target-cpu=native").status()?.success() {
         return Err("the kiddo peer did not build".into());
     }
-    let has_python = Command::new(&options.python).args(["-c", "import scipy"]).output().is_ok_and(|output| output.status.success());
+    let has_python =
+        Command::new(&options.python).args(["-c", "import scipy"]).output().is_ok_and(|output| output.status.success());
     if !has_python {
         eprintln!("{} has no SciPy, so kiddo is the only peer", options.python.display());
     }
 
-    println!("| rows | d | data | k = 60, ms | fastest peer | ratio | default, ms | fastest at k = 5 | ratio |\n|{}", " --- |".repeat(9));
+    println!(
+        "| rows | d | data | k = 60, ms | fastest peer | ratio | default, ms | fastest at k = 5 | ratio |\n|{}",
+        " --- |".repeat(9)
+    );
     let mut all = Vec::new();
     let mut measure = |name: String, pair: Pair| -> Result<()> {
         let files = ["x", "y"].map(|name| folder.join(name));
         for (file, values) in files.iter().zip(&pair.samples) {
             std::fs::write(file, Vec::from_iter(values.iter().flat_map(|value| value.to_le_bytes())))?;
         }
-        let (kiddo, mut python) = (Command::new(folder.join("release/nnfunc-bench-kiddo")), Command::new(&options.python));
+        let (kiddo, mut python) =
+            (Command::new(folder.join("release/nnfunc-bench-kiddo")), Command::new(&options.python));
         python.arg(root.join("peers.py"));
         let mut lines = String::new();
         for mut peer in [kiddo].into_iter().chain(has_python.then_some(python)) {
-            lines += str::from_utf8(&peer.args(&files).args([&pair.dimension.to_string(), "60", "5"]).output()?.stdout)?;
+            lines +=
+                str::from_utf8(&peer.args(&files).args([&pair.dimension.to_string(), "60", "5"]).output()?.stdout)?;
         }
-        let same_work = seconds(1, || Estimator::new().method(Method::Debiased).k(60).two_sample(&Kl, &pair.x(), &pair.y()))?;
+        let same_work =
+            seconds(1, || Estimator::new().method(Method::Debiased).k(60).two_sample(&Kl, &pair.x(), &pair.y()))?;
         let default = seconds(1, || Kl.estimate(&pair.x(), &pair.y()))?;
         let mut ratios = [0.0; 2];
         print!("| {} | {} | {name} |", pair.rows(), pair.dimension);

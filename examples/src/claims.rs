@@ -26,7 +26,8 @@ impl Pair {
     /// The pair f, g.
     pub fn new(f: Law, g: Law) -> Self {
         let ln_ratios = |law: &Law| {
-            let part = |rng: &mut _| Vec::from_iter(law.sample(rng, 20_000).iter().map(|x| f.ln_density(x) - g.ln_density(x)));
+            let part =
+                |rng: &mut _| Vec::from_iter(law.sample(rng, 20_000).iter().map(|x| f.ln_density(x) - g.ln_density(x)));
             repeat(100, |seeded| part(&mut rng(rand::RngExt::random(seeded)))).concat()
         };
         let (at_x, at_y) = (ln_ratios(&f), Vec::from_iter(ln_ratios(&g).into_iter().map(f64::exp)));
@@ -46,10 +47,17 @@ impl Pair {
 
     /// The Kolmogorov distance of the standardised errors from N(0, 1), which tends to 0 (Theorem 3).
     pub fn abnormality(&self, estimates: &[Estimate]) -> f64 {
-        let mut levels: Vec<_> = estimates.iter().map(|estimate| Normal::standard().cdf((estimate.value - self.truth) / estimate.standard_error)).collect();
+        let mut levels: Vec<_> = estimates
+            .iter()
+            .map(|estimate| Normal::standard().cdf((estimate.value - self.truth) / estimate.standard_error))
+            .collect();
         levels.sort_by(f64::total_cmp);
         let step = (levels.len() as f64).recip();
-        levels.iter().enumerate().map(|(below, level)| (level - (below as f64 + 0.5) * step).abs() + step / 2.0).fold(0.0, f64::max)
+        levels
+            .iter()
+            .enumerate()
+            .map(|(below, level)| (level - (below as f64 + 0.5) * step).abs() + step / 2.0)
+            .fold(0.0, f64::max)
     }
 
     /// The share of intervals that hold the truth, which tends to 0.95 (Theorem 5).
@@ -68,11 +76,13 @@ pub fn relative_bias(estimator: &Estimator, dimension: usize, rows: usize, times
 /// The mean squared error for ∫ f^κ over that of the oracle, which tends to κ² (the paper's (5)). The density is
 /// N(0, 1).
 pub fn oracle_ratio(estimator: &Estimator, kappa: f64, rows: usize, times: usize) -> Result<f64, Error> {
-    let (law, functional, truth) = (Law::normal(1), PowerIntegral::new(kappa)?, (std::f64::consts::TAU.powf(1.0 - kappa) / kappa).sqrt());
+    let (law, functional, truth) =
+        (Law::normal(1), PowerIntegral::new(kappa)?, (std::f64::consts::TAU.powf(1.0 - kappa) / kappa).sqrt());
     let errors = repeat(times, |rng| {
         let x = law.sample(rng, rows);
         let ln_densities: Vec<_> = x.iter().map(|point| [law.ln_density(point), 0.0]).collect();
-        Ok([estimator.one_sample(&functional, &x)?.value, oracle(&functional, &ln_densities, &[])?].map(|value| (value - truth).powi(2)))
+        Ok([estimator.one_sample(&functional, &x)?.value, oracle(&functional, &ln_densities, &[])?]
+            .map(|value| (value - truth).powi(2)))
     });
     let errors = errors.into_iter().collect::<Result<Vec<_>, Error>>()?;
     Ok(mean(errors.iter().map(|error| error[0])) / mean(errors.iter().map(|error| error[1])))

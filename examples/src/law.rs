@@ -35,7 +35,10 @@ fn squared_norm(x: &[f64]) -> f64 {
 }
 
 impl Law {
-    fn new(draw: impl Fn(&mut Rng) -> Vec<f64> + Send + Sync + 'static, ln_density: impl Fn(&[f64]) -> f64 + Send + Sync + 'static) -> Self {
+    fn new(
+        draw: impl Fn(&mut Rng) -> Vec<f64> + Send + Sync + 'static,
+        ln_density: impl Fn(&[f64]) -> f64 + Send + Sync + 'static,
+    ) -> Self {
         Self { draw: Arc::new(draw), ln_density: Arc::new(ln_density) }
     }
 
@@ -90,7 +93,9 @@ impl Law {
             direction.iter().map(|z| z * scale).collect()
         };
         let constant = ln_gamma(1.0 + d / 2.0) - d / 2.0 * PI.ln() - d.ln() - ln_beta(a + d - 1.0, b);
-        Self::new(draw, move |x| constant + (a - 1.0) / 2.0 * squared_norm(x).ln() + (b - 1.0) * (1.0 - squared_norm(x).sqrt()).ln())
+        Self::new(draw, move |x| {
+            constant + (a - 1.0) / 2.0 * squared_norm(x).ln() + (b - 1.0) * (1.0 - squared_norm(x).sqrt()).ln()
+        })
     }
 
     /// The law of `shift + scale · X`, in every column.

@@ -36,7 +36,8 @@ impl Score {
     /// Scores some estimates of one truth.
     pub fn of<'a>(truth: f64, estimates: impl IntoIterator<Item = &'a Estimate>) -> Self {
         let estimates = Vec::from_iter(estimates);
-        let mut widths: Vec<_> = estimates.iter().map(|estimate| estimate.interval().high - estimate.interval().low).collect();
+        let mut widths: Vec<_> =
+            estimates.iter().map(|estimate| estimate.interval().high - estimate.interval().low).collect();
         widths.sort_by(f64::total_cmp);
         Self {
             bias: mean(estimates.iter().map(|estimate| estimate.value - truth)),

@@ -48,7 +48,8 @@ pub struct Program {
 
 impl Program {
     pub(crate) fn lower(graph: &Graph, roots: &[Id]) -> Self {
-        let mut lowering = Lowering { graph, steps: Vec::new(), positions: HashMap::new(), lowered: HashMap::new(), ratio: None };
+        let mut lowering =
+            Lowering { graph, steps: Vec::new(), positions: HashMap::new(), lowered: HashMap::new(), ratio: None };
         let outputs = roots.iter().map(|&root| lowering.node(root)).collect();
         Self { steps: lowering.steps, outputs }
     }

@@ -23,9 +23,53 @@ macro_rules! operations {
 /// Without `rough`, only what keeps positive arguments in its domain, which makes proofs common.
 #[expect(non_snake_case, reason = "no method's name has these letters, so they can be replaced in the text")]
 fn expressions(rough: bool) -> impl Strategy<Value = Written> {
-    let mut operations = Vec::from(operations!(|A, B| A + B, A + B, A * B, A / B, A / B, A.sqrt(), A.powi(2), A.powf(-0.25), A.recip(), A.ln_1p(), A.tanh(), A.atan(), (-A).exp(), A.asinh(), A.hypot(B), A.cbrt(), A.ln().powi(2)));
+    let mut operations = Vec::from(operations!(
+        |A, B| A + B,
+        A + B,
+        A * B,
+        A / B,
+        A / B,
+        A.sqrt(),
+        A.powi(2),
+        A.powf(-0.25),
+        A.recip(),
+        A.ln_1p(),
+        A.tanh(),
+        A.atan(),
+        (-A).exp(),
+        A.asinh(),
+        A.hypot(B),
+        A.cbrt(),
+        A.ln().powi(2)
+    ));
     if rough {
-        operations.extend(operations!(|A, B| A - B, A - B, A - B, -A, A.ln(), A.log2(), A.exp(), A.exp_m1(), A.sin(), A.cos(), A.tan(), A.abs(), A.min(B), A.max(B), A.powf(B), A.powi(-3), A.powf(4.5), A.sinh(), A.cosh(), A.asin(), A.acos(), A.acosh(), A.atanh(), A.signum(), A.log(B)));
+        operations.extend(operations!(
+            |A, B| A - B,
+            A - B,
+            A - B,
+            -A,
+            A.ln(),
+            A.log2(),
+            A.exp(),
+            A.exp_m1(),
+            A.sin(),
+            A.cos(),
+            A.tan(),
+            A.abs(),
+            A.min(B),
+            A.max(B),
+            A.powf(B),
+            A.powi(-3),
+            A.powf(4.5),
+            A.sinh(),
+            A.cosh(),
+            A.asin(),
+            A.acos(),
+            A.acosh(),
+            A.atanh(),
+            A.signum(),
+            A.log(B)
+        ));
     }
     let leaf = prop::sample::select(&["u", "v", "u", "v", "1.0", "2.5"][..]).prop_map(|name| {
         Written(name.to_owned(), Arc::new(move |u, v| name.parse().unwrap_or(if name == "u" { u } else { v })))
@@ -35,10 +79,13 @@ fn expressions(rough: bool) -> impl Strategy<Value = Written> {
             let text = text.replace('A', &format!("({})", a.0)).replace('B', &format!("({})", b.0));
             // Something that is not a number stays so, as it does not under `min`.
             let defined = |x: f64| if x.is_finite() { x } else { f64::NAN };
-            Written(text, Arc::new(move |u, v| {
-                let (a, b) = (a.1(u, v), b.1(u, v));
-                if a.is_nan() || b.is_nan() { f64::NAN } else { defined(apply(a, b)) }
-            }))
+            Written(
+                text,
+                Arc::new(move |u, v| {
+                    let (a, b) = (a.1(u, v), b.1(u, v));
+                    if a.is_nan() || b.is_nan() { f64::NAN } else { defined(apply(a, b)) }
+                }),
+            )
         })
     })
 }

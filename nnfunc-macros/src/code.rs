@@ -32,7 +32,11 @@ impl Code {
 }
 
 /// The `let`s for whatever is used twice, and an expression for each output.
-pub(crate) fn print(program: &Program, inputs: &[TokenStream], parameters: &[TokenStream]) -> (TokenStream, Vec<TokenStream>) {
+pub(crate) fn print(
+    program: &Program,
+    inputs: &[TokenStream],
+    parameters: &[TokenStream],
+) -> (TokenStream, Vec<TokenStream>) {
     let mut uses = vec![0; program.steps.len()];
     let operands = program.steps.iter().flat_map(|step| step.operands());
     operands.chain(program.outputs.iter().copied()).for_each(|position| uses[position] += 1);
@@ -52,7 +56,12 @@ pub(crate) fn print(program: &Program, inputs: &[TokenStream], parameters: &[Tok
     (quote!(#(#lets)*), program.outputs.iter().map(|&output| codes[output].tokens.clone()).collect())
 }
 
-fn expression(step: Step, codes: &[Code], inputs: &[TokenStream], parameters: &[TokenStream]) -> (TokenStream, Binding) {
+fn expression(
+    step: Step,
+    codes: &[Code],
+    inputs: &[TokenStream],
+    parameters: &[TokenStream],
+) -> (TokenStream, Binding) {
     let infix = |a: usize, operator: TokenStream, b: usize, own: Binding, right: Binding| {
         let (a, b) = (codes[a].at_least(own), codes[b].at_least(right));
         (quote!(#a #operator #b), own)

@@ -60,7 +60,8 @@ impl Expansion<'_> {
     fn definition(&self) -> TokenStream {
         let Item { attributes, visibility, name, parameters, .. } = self.item;
         let lists = attributes.iter().filter(|attribute| attribute.path().is_ident("derive"));
-        let derived: Vec<_> = lists.filter_map(|list| Some(list.meta.require_list().ok()?.tokens.clone())).flatten().collect();
+        let derived: Vec<_> =
+            lists.filter_map(|list| Some(list.meta.require_list().ok()?.tokens.clone())).flatten().collect();
         let standard = ["Clone", "Copy", "Debug", "PartialEq"].into_iter();
         let missing = standard.filter(|name| derived.iter().all(|token| token.to_string() != *name));
         let missing = missing.map(|name| format_ident!("{name}"));
@@ -113,9 +114,10 @@ impl Expansion<'_> {
             let text = condition.to_token_stream().to_string();
             quote!(runtime::require(#condition, #text, &values)?;)
         });
-        let cases = options.cases.iter().map(|Case { condition, functional }| {
-            quote!(if #condition { return (#functional).check(); })
-        });
+        let cases = options
+            .cases
+            .iter()
+            .map(|Case { condition, functional }| quote!(if #condition { return (#functional).check(); }));
         quote! {
             /// Checks the growth class for these values.
             ///
@@ -166,7 +168,9 @@ impl Expansion<'_> {
         let count = Literal::usize_unsuffixed(outputs.len());
         let doc = match (inputs.len(), term.sample) {
             (1, _) => " The scaled derivatives uⁱ ψ⁽ⁱ⁾ for i = 0, 1, … up to β*.",
-            (_, 0) => " The scaled derivatives uⁱ vʲ φᵢⱼ for (i, j) = (0, 0), (1, 0), (0, 1), (2, 0), … up to order β*.",
+            (_, 0) => {
+                " The scaled derivatives uⁱ vʲ φᵢⱼ for (i, j) = (0, 0), (1, 0), (0, 1), (2, 0), … up to order β*."
+            }
             _ => " The scaled derivatives of the term over Y, with v as its first variable.",
         };
         quote! {

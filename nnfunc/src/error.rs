@@ -34,7 +34,9 @@ pub enum Error {
 
     #[error(
         "{rows} rows of {columns} columns are beyond the limits of {} rows, {} columns and {} values",
-        crate::MAX_ROWS, crate::MAX_COLUMNS, crate::MAX_VALUES
+        crate::MAX_ROWS,
+        crate::MAX_COLUMNS,
+        crate::MAX_VALUES
     )]
     TooLarge { rows: usize, columns: usize },
 
@@ -60,13 +62,19 @@ pub enum Error {
     #[error("the information is infinite: {column} is a linear or monotone function of columns on the other side")]
     InfiniteInformation { column: Column },
 
-    #[error("the points lie on a surface of lower dimension, so they have no density; leave out the columns that others determine")]
+    #[error(
+        "the points lie on a surface of lower dimension, so they have no density; leave out the columns that others determine"
+    )]
     Degenerate,
 
-    #[error("a point has {rank} or more neighbours at distance zero; use a larger k, or the default method, which allows for ties")]
+    #[error(
+        "a point has {rank} or more neighbours at distance zero; use a larger k, or the default method, which allows for ties"
+    )]
     Ties { rank: usize },
 
-    #[error("k = {k} is out of range for {side}: this method, functional and sample size need k from {least} to {most}")]
+    #[error(
+        "k = {k} is out of range for {side}: this method, functional and sample size need k from {least} to {most}"
+    )]
     Rank { side: Side, k: usize, least: usize, most: usize },
 
     #[error(
@@ -85,7 +93,9 @@ pub enum Error {
     #[error("{0}")]
     Setting(&'static str),
 
-    #[error("φ or its transform is undefined or overflows at the densities of these points; if it depends on units, rescale the columns")]
+    #[error(
+        "φ or its transform is undefined or overflows at the densities of these points; if it depends on units, rescale the columns"
+    )]
     OutOfRange,
 
     #[error("the estimate was cancelled")]

@@ -1,4 +1,30 @@
-//! x
+//! Entropies, divergences and any other functional T = ∫ f φ(f, g), estimated from samples, with confidence intervals.
+//!
+//! ```
+//! use nnfunc::*;
+//! # let column = |step: f64| (0..2000).map(|i| (f64::from(i * i) * step).fract()).collect::<Vec<_>>();
+//! # let (x, y) = (column(0.754_877_666_2), Vec::from_iter(column(0.569_840_291).iter().map(|y| 2.0 * y)));
+//!
+//! functional! {
+//!     /// The Kullback–Leibler divergence.
+//!     pub struct Kl = |u, v| (u / v).ln();
+//! }
+//!
+//! // x is uniform on (0, 1) and y on (0, 2).
+//! let kl = Kl.estimate(&x, &y)?;
+//! assert!((kl.value - 2f64.ln()).abs() < 0.1);
+//! println!("{kl}");
+//! # Ok::<(), Error>(())
+//! ```
+//!
+//! - [`functional!`] declares a φ, and [`Expression`] reads one at run time.
+//! - [`Shannon`], [`Kl`], [`Renyi`], [`JensenShannon`] and their neighbours are ready made.
+//! - [`Estimator`] has the options, mutual information and permutation tests.
+//! - [`Samples`] lists the ways to pass points, and [`Estimate`] is what comes back.
+//! - [`theory`] tells whether the theorems of Berrett and Samworth (2023) apply.
+//!
+//! The features `ndarray` and `serde` add those crates' types and traits, and `cli` builds the `nnfunc` command.
+
 mod dependence;
 mod error;
 mod estimate;
@@ -21,8 +47,9 @@ use error::Result;
 pub use estimate::{Contribution, CurvePoint, Estimate, Interval, Unit, Variance};
 pub use estimator::{Estimator, Method, Weights};
 pub use functional::{
-    Bhattacharyya, ChiSquared, CrossEntropy, Expression, ExpressionError, Functional, Hellinger, HenzePenrose, Jeffreys,
-    JensenShannon, Kl, L2, OneSample, Renyi, RenyiEntropy, Shannon, Triangular, Tsallis, TsallisEntropy, TwoSample,
+    Bhattacharyya, ChiSquared, CrossEntropy, Expression, ExpressionError, Functional, Hellinger, HenzePenrose,
+    Jeffreys, JensenShannon, Kl, L2, OneSample, Renyi, RenyiEntropy, Shannon, Triangular, Tsallis, TsallisEntropy,
+    TwoSample,
 };
 pub use input::{MAX_COLUMNS, MAX_ROWS, MAX_VALUES};
 pub use nnfunc_core::Real;
@@ -30,13 +57,17 @@ pub use note::Note;
 pub use place::{Column, Side};
 pub use samples::{Flat, Row, Samples};
 
-/// Declares functionals.
+#[doc = include_str!("functional/macro.md")]
 #[macro_export]
 macro_rules! functional {
     ($($declarations:tt)*) => {
         $crate::__private::functional! { $crate $($declarations)* }
     };
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+struct Readme;
 
 /// What generated code refers to. It is not part of the interface.
 #[doc(hidden)]

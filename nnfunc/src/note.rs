@@ -39,22 +39,35 @@ impl fmt::Display for Note {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Rounded { column, step } => {
-                write!(f, "{column} is rounded or coded, in steps of about {}; each value was spread over its step", brief(*step))
+                write!(
+                    f,
+                    "{column} is rounded or coded, in steps of about {}; each value was spread over its step",
+                    brief(*step)
+                )
             }
             Self::RareAtom { column, value, rows } => {
                 write!(f, "{column} is exactly {} in {rows} rows; so few were treated as rounding", brief(*value))
             }
             Self::Atom { column, value, rows } => {
-                write!(f, "{column} is exactly {} in {rows} rows; that value was treated as a category of its own", brief(*value))
+                write!(
+                    f,
+                    "{column} is exactly {} in {rows} rows; that value was treated as a category of its own",
+                    brief(*value)
+                )
             }
             Self::Repeated { side, rows } => {
                 write!(f, "{rows} rows of {side} repeat earlier ones; they add weight, but do not narrow the interval")
             }
             Self::Shared { rows } => {
-                write!(f, "the samples share {rows} rows; no point counts as its own neighbour, but the interval assumes independent samples")
+                write!(
+                    f,
+                    "the samples share {rows} rows; no point counts as its own neighbour, but the interval assumes independent samples"
+                )
             }
             Self::Constant { column } => write!(f, "{column} is constant, and was left out"),
-            Self::LinearlyDependent { column } => write!(f, "{column} is a linear function of other columns, and was left out"),
+            Self::LinearlyDependent { column } => {
+                write!(f, "{column} is a linear function of other columns, and was left out")
+            }
             Self::Serial { side, column, correlation } => write!(
                 f,
                 "successive rows of {side} are autocorrelated ({correlation:.2} in {column}); \
@@ -70,9 +83,15 @@ impl fmt::Display for Note {
                 "the estimate does not level off as the neighbours get closer, so it may be infinite; \
                  the points seem to lie on a surface of lower dimension",
             ),
-            Self::Negative => f.write_str("the true value cannot be negative, but noise can take an estimate below zero; it is not clipped"),
-            Self::WeightNorm { side, norm } => write!(f, "the weights for {side} have norm {norm:.1}; the interval includes the noise that this adds"),
-            Self::SmallClasses { rows } => write!(f, "{rows} rows are in classes too small to estimate; they widen the interval upwards"),
+            Self::Negative => f.write_str(
+                "the true value cannot be negative, but noise can take an estimate below zero; it is not clipped",
+            ),
+            Self::WeightNorm { side, norm } => {
+                write!(f, "the weights for {side} have norm {norm:.1}; the interval includes the noise that this adds")
+            }
+            Self::SmallClasses { rows } => {
+                write!(f, "{rows} rows are in classes too small to estimate; they widen the interval upwards")
+            }
         }
     }
 }

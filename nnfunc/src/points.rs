@@ -43,7 +43,9 @@ impl Points {
     /// `fill` is given each block's index and columns.
     pub(crate) fn from_blocks(len: usize, dimension: usize, fill: impl Fn(usize, &mut Columns) + Sync) -> Self {
         let mut columns = Vec::new();
-        columns.par_extend(rayon::iter::repeat_n(Aligned([0.0; BLOCK]), len.div_ceil(BLOCK) * dimension).with_min_len(1024));
+        columns.par_extend(
+            rayon::iter::repeat_n(Aligned([0.0; BLOCK]), len.div_ceil(BLOCK) * dimension).with_min_len(1024),
+        );
         let mut points = Self { len, dimension, columns };
         points.par_blocks_mut().enumerate().for_each(|(index, columns)| fill(index, columns));
         points
@@ -119,7 +121,9 @@ impl Points {
     /// The largest magnitude in a column.
     pub(crate) fn largest(&self, axis: usize) -> f64 {
         let columns = self.columns[axis..].iter().step_by(self.dimension);
-        let largest = columns.fold([0.0; BLOCK], |largest, column| block!(|i| if column[i].abs() > largest[i] { column[i].abs() } else { largest[i] }));
+        let largest = columns.fold([0.0; BLOCK], |largest, column| {
+            block!(|i| if column[i].abs() > largest[i] { column[i].abs() } else { largest[i] })
+        });
         largest.into_iter().fold(0.0, f64::max)
     }
 

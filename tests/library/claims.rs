@@ -6,12 +6,18 @@ use nnfunc_examples::claims::{Pair, oracle_ratio, paper_estimator, relative_bias
 
 #[test]
 fn estimates_are_efficient_and_normal_and_their_intervals_cover() -> Result<(), Error> {
-    for pair in [Pair::new(Law::normal(1), Law::normal(1).moved(1.0, 1.5)), Pair::new(Law::radial_beta(2, 2.0, 8.0), Law::radial_beta(2, 2.0, 3.0))] {
+    for pair in [
+        Pair::new(Law::normal(1), Law::normal(1).moved(1.0, 1.5)),
+        Pair::new(Law::radial_beta(2, 2.0, 8.0), Law::radial_beta(2, 2.0, 3.0)),
+    ] {
         for (estimator, rows) in [(paper_estimator(30_000), 30_000), (Estimator::new(), 4000)] {
             let estimates = pair.estimates(&estimator, rows, 200)?;
             let figures = (pair.inefficiency(&estimates), pair.abnormality(&estimates), pair.coverage(&estimates));
             // With 200 runs: four standard errors of a variance, and the 0.1% points of the other two.
-            assert!((0.6..1.6).contains(&figures.0) && figures.1 < 0.2 && figures.2 >= 0.9, "{estimator:?}: {figures:?}");
+            assert!(
+                (0.6..1.6).contains(&figures.0) && figures.1 < 0.2 && figures.2 >= 0.9,
+                "{estimator:?}: {figures:?}"
+            );
         }
     }
     Ok(())
@@ -19,7 +25,8 @@ fn estimates_are_efficient_and_normal_and_their_intervals_cover() -> Result<(), 
 
 #[test]
 fn weights_remove_the_bias_that_is_left_from_four_dimensions_on() -> Result<(), Error> {
-    let [plain, weighted] = [Method::Debiased, Method::DebiasedWeighted].map(|method| relative_bias(&paper_estimator(10_000).method(method), 4, 10_000, 50));
+    let [plain, weighted] = [Method::Debiased, Method::DebiasedWeighted]
+        .map(|method| relative_bias(&paper_estimator(10_000).method(method), 4, 10_000, 50));
     let (plain, weighted) = (plain?.abs(), weighted?.abs());
     assert!(plain > 2.0 && weighted < plain / 2.0, "{plain}, {weighted}");
     Ok(())

@@ -49,7 +49,10 @@ fn rounding_of_every_kind() -> Result<(), Error> {
             let rounded: Rows = mapped(&x, round).iter().map(|row| row[..dimension].to_vec()).collect();
             let entropy = Shannon.estimate(&rounded)?;
             assert_near(&entropy, dimension as f64 * (H + ln_scale), 0.025);
-            assert!(!entropy.notes.is_empty() && entropy.notes.iter().all(|note| matches!(note, Note::Rounded { .. })), "{entropy}");
+            assert!(
+                !entropy.notes.is_empty() && entropy.notes.iter().all(|note| matches!(note, Note::Rounded { .. })),
+                "{entropy}"
+            );
         }
         assert_near(&Kl.estimate(&mapped(&x, round), &mapped(&y, round))?, 0.25, 0.03);
     }
@@ -66,6 +69,12 @@ fn rounding_that_differs_between_samples_or_rows() -> Result<(), Error> {
     mixed.shuffle(&mut rng(1));
     assert_near(&Shannon.estimate(&mixed)?, 2.0 * H, 0.025);
     Ok(())
+}
+
+#[test]
+fn a_sparse_grid_has_no_atoms() {
+    let runs = repeat(300, |rng| Shannon.estimate(&to_step(&Law::normal(2).sample(rng, 120), 0.033)));
+    assert!(runs.iter().all(Result::is_ok));
 }
 
 #[test]
@@ -125,7 +134,11 @@ fn intervals_cover_on_rounded_and_repeated_data() {
 #[test]
 fn near_twins_grids_and_outliers() -> Result<(), Error> {
     let (x, y) = pair();
-    assert_near(&Shannon.estimate(&[x.clone(), mapped(&x[..400].to_vec(), |_, value| value + 1e-6)].concat())?, 2.0 * H, 0.03);
+    assert_near(
+        &Shannon.estimate(&[x.clone(), mapped(&x[..400].to_vec(), |_, value| value + 1e-6)].concat())?,
+        2.0 * H,
+        0.03,
+    );
     let grid = Shannon.estimate(&Vec::from_iter((0..2000).map(|step| f64::from(step) / 1999.0)))?;
     assert!(grid.value.abs() < 0.05, "{grid}");
     assert_near(&Kl.estimate(&x, &[y, vec![vec![-1e12, 1e12]]].concat())?, 0.25, 0.03);
@@ -137,8 +150,13 @@ fn near_twins_grids_and_outliers() -> Result<(), Error> {
 #[test]
 fn atoms() -> Result<(), Error> {
     let ((x, y), rng) = (pair(), std::cell::RefCell::new(rng(3)));
-    let zeroed = |rows: &Rows, chance: f64| mapped(rows, |column, value| if column == 1 && rng.borrow_mut().random_bool(chance) { 0.0 } else { value });
-    assert!(matches!(Shannon.estimate(&zeroed(&x, 0.3)), Err(Error::Atom { column: Column { index: 1, .. }, value: 0.0, .. })));
+    let zeroed = |rows: &Rows, chance: f64| {
+        mapped(rows, |column, value| if column == 1 && rng.borrow_mut().random_bool(chance) { 0.0 } else { value })
+    };
+    assert!(matches!(
+        Shannon.estimate(&zeroed(&x, 0.3)),
+        Err(Error::Atom { column: Column { index: 1, .. }, value: 0.0, .. })
+    ));
     assert!(matches!(Shannon.estimate(&mapped(&x, |_, value| value.clamp(-1.0, 1.0))), Err(Error::Atom { .. })));
     assert!(matches!(Kl.estimate(&zeroed(&x, 0.3), &y), Err(Error::UnmatchedAtom { side: Side::X, .. })));
     assert_near(&Kl.estimate(&zeroed(&x, 0.5), &zeroed(&y, 0.2))?, 0.125 + 0.0625 + 1.25f64.ln(), 0.05);
@@ -156,10 +174,19 @@ fn atoms() -> Result<(), Error> {
 fn constant_and_dependent_columns() -> Result<(), Error> {
     let (x, y) = pair();
     let (kl, sum) = (Kl.estimate(&x, &y)?.value, |row: &[f64]| 3.0 * row[0] - row[1] + 7.0);
-    assert!(matches!(Shannon.estimate(&extended(&x, |_| 1.0)), Err(Error::Constant { column: Column { index: 2, .. }, .. })));
+    assert!(matches!(
+        Shannon.estimate(&extended(&x, |_| 1.0)),
+        Err(Error::Constant { column: Column { index: 2, .. }, .. })
+    ));
     assert!(matches!(Shannon.estimate(&extended(&x, sum)), Err(Error::LinearlyDependent { .. })));
-    assert!(matches!(Shannon.estimate(&mapped(&extended(&x, sum), |_, value| f64::from(value as f32))), Err(Error::LinearlyDependent { .. })));
-    assert!(matches!(Kl.estimate(&extended(&x, sum), &normal(500, 3, 0.0, 3)), Err(Error::LinearlyDependent { side: Side::X, .. })));
+    assert!(matches!(
+        Shannon.estimate(&mapped(&extended(&x, sum), |_, value| f64::from(value as f32))),
+        Err(Error::LinearlyDependent { .. })
+    ));
+    assert!(matches!(
+        Kl.estimate(&extended(&x, sum), &normal(500, 3, 0.0, 3)),
+        Err(Error::LinearlyDependent { side: Side::X, .. })
+    ));
     assert_eq!(Kl.estimate(&extended(&x, |_| 1.0), &extended(&y, |_| 1.0))?.value, kl);
     assert_eq!(Kl.estimate(&extended(&x, sum), &extended(&y, sum))?.value, kl);
     Ok(())
@@ -180,11 +207,23 @@ fn shared_rows() -> Result<(), Error> {
 #[test]
 fn an_infinite_truth_opens_the_interval() -> Result<(), Error> {
     for (dimension, shift) in [(1, 2.0), (2, 2.0), (8, 2.0), (1, 0.2), (2, 0.3)] {
-        let (x, y) = (Law::uniform(dimension).sample(&mut rng(1), 2000), Law::uniform(dimension).moved(shift, 1.0).sample(&mut rng(2), 2000));
+        let (x, y) = (
+            Law::uniform(dimension).sample(&mut rng(1), 2000),
+            Law::uniform(dimension).moved(shift, 1.0).sample(&mut rng(2), 2000),
+        );
         assert_eq!(Kl.estimate(&x, &y)?.interval().high, f64::INFINITY, "{dimension}, {shift}");
-        assert_near(&JensenShannon.estimate(&x, &y)?, LN_2 * (1.0 - f64::max(1.0 - shift, 0.0).powi(dimension as i32)), 0.03);
+        assert_near(
+            &JensenShannon.estimate(&x, &y)?,
+            LN_2 * (1.0 - f64::max(1.0 - shift, 0.0).powi(dimension as i32)),
+            0.03,
+        );
     }
-    let circle: Vec<_> = Law::uniform(1).moved(0.0, std::f64::consts::TAU).sample(&mut rng(1), 2000).iter().map(|t| [t[0].cos(), t[0].sin()]).collect();
+    let circle: Vec<_> = Law::uniform(1)
+        .moved(0.0, std::f64::consts::TAU)
+        .sample(&mut rng(1), 2000)
+        .iter()
+        .map(|t| [t[0].cos(), t[0].sin()])
+        .collect();
     assert!(Shannon.estimate(&circle).ok().is_none_or(|entropy| entropy.interval().low == f64::NEG_INFINITY));
     Ok(())
 }
@@ -215,12 +254,18 @@ fn input_that_cannot_be_used() {
     let mut x = normal(100, 2, 0.0, 1);
     assert!(matches!(Shannon.estimate(&x[..3]), Err(Error::TooFewRows { rows: 3, .. })));
     assert!(matches!(Shannon.estimate(&[[0.0; 2]; 0]), Err(Error::TooFewRows { rows: 0, .. })));
-    assert!(matches!(Shannon.estimate(&vec![x[..3].to_vec(); 50].concat()), Err(Error::TooFewRows { .. } | Error::Atom { .. })));
+    assert!(matches!(
+        Shannon.estimate(&vec![x[..3].to_vec(); 50].concat()),
+        Err(Error::TooFewRows { .. } | Error::Atom { .. })
+    ));
     assert!(matches!(Shannon.estimate(&normal(2, 100, 0.0, 1)), Err(Error::MoreColumnsThanRows { .. })));
     assert!(matches!(Shannon.estimate(&normal(600, 501, 0.0, 1)), Err(Error::TooLarge { .. })));
     assert_eq!(Kl.estimate(&x, &normal(100, 5, 0.0, 1)).err(), Some(Error::DimensionMismatch { x: 2, y: 5 }));
     x[70][1] = f64::NAN;
-    assert_eq!(Shannon.estimate(&x).unwrap_err().to_string(), "X has NaN in row 71, column 2; every value must be a finite number");
+    assert_eq!(
+        Shannon.estimate(&x).unwrap_err().to_string(),
+        "X has NaN in row 71, column 2; every value must be a finite number"
+    );
     x[40].pop();
     assert_eq!(Shannon.estimate(&x).err(), Some(Error::Ragged { row: 40, found: 1, expected: 2 }));
 }

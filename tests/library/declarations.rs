@@ -42,7 +42,8 @@ fn generated_derivatives_match_fifty_digit_values() {
     for line in include_str!("../../nnfunc-core/tests/data/derivatives.csv").lines().skip(1) {
         let (text, numbers) = line.split_once(',').unwrap();
         let numbers: Vec<f64> = numbers.split(',').map(|cell| cell.parse().unwrap()).collect();
-        let (_, derivatives) = compiled.iter().find(|entry| entry.0.replace('\n', "") == text.replace(' ', "")).expect(text);
+        let (_, derivatives) =
+            compiled.iter().find(|entry| entry.0.replace('\n', "") == text.replace(' ', "")).expect(text);
         let size: f64 = numbers[2..].iter().map(|value| value.abs()).sum();
         for (found, expected) in derivatives(numbers[0].ln(), numbers[1].ln()).iter().zip(&numbers[2..]) {
             assert!((found - expected).abs() <= 1e-12 * size, "{line}: {found} for {expected}");
@@ -102,13 +103,22 @@ fn a_constructor_checks_its_parameters() {
 fn text_and_macro_agree() -> Result<(), Box<dyn std::error::Error>> {
     let (x, y) = (normal(700, 3, 0.0, 1), normal(900, 3, 0.4, 2));
     let js = "0.5 * mean_x((2.0 * u / (u + v)).ln()) + mean_y(|u, v| (2.0 * v / (u + v)).ln()) / 2.0";
-    let cases = [(Expression::new("v / (u + v)", 6)?, Overlap.estimate(&x, &y)?), (js.parse()?, nnfunc::JensenShannon.estimate(&x, &y)?)];
+    let cases = [
+        (Expression::new("v / (u + v)", 6)?, Overlap.estimate(&x, &y)?),
+        (js.parse()?, nnfunc::JensenShannon.estimate(&x, &y)?),
+    ];
     for (expression, compiled) in cases {
         let interpreted = Estimator::new().two_sample(&expression, &x, &y)?;
-        assert!((interpreted.value - compiled.value).abs() < 1e-10 && (interpreted.standard_error - compiled.standard_error).abs() < 1e-10);
+        assert!(
+            (interpreted.value - compiled.value).abs() < 1e-10
+                && (interpreted.standard_error - compiled.standard_error).abs() < 1e-10
+        );
     }
     let one_sample: Expression = "-u.ln()".parse()?;
-    assert_eq!(Estimator::new().two_sample(&one_sample, &x, &y).err(), Some(Error::SampleCount { expected: 1, found: 2 }));
+    assert_eq!(
+        Estimator::new().two_sample(&one_sample, &x, &y).err(),
+        Some(Error::SampleCount { expected: 1, found: 2 })
+    );
     Ok(())
 }
 
@@ -116,7 +126,12 @@ fn text_and_macro_agree() -> Result<(), Box<dyn std::error::Error>> {
 fn text_errors_have_a_caret() {
     let error = "1.0 + (u - v).abs()".parse::<Expression>().unwrap_err().to_string();
     assert!(error.ends_with("\n    1.0 + (u - v).abs()\n          ^^^^^^^^^^^^^"), "{error}");
-    let deep = ["(".repeat(5000) + "u" + &")".repeat(5000), "-".repeat(900) + "u", "|u| ".repeat(300) + "u", "u + ".repeat(4000) + "u"];
+    let deep = [
+        "(".repeat(5000) + "u" + &")".repeat(5000),
+        "-".repeat(900) + "u",
+        "|u| ".repeat(300) + "u",
+        "u + ".repeat(4000) + "u",
+    ];
     for text in deep {
         let error = text.parse::<Expression>().unwrap_err().to_string();
         assert!(error.starts_with("the expression") && error.len() < 600, "{error}");

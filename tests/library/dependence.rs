@@ -20,10 +20,18 @@ fn information_among_normal_columns() {
     let runs = repeat(60, |rng| {
         let (rows, estimator) = (Law::equicorrelated(4, 0.5).sample(rng, 1000), Estimator::new());
         let [a, b, c] = [0..1, 1..2, 2..4].map(|range| columns(&rows, range));
-        let estimates = [estimator.mutual_information(&columns(&rows, 0..2), &c), estimator.conditional_information(&a, &b, &c), estimator.total_correlation(&rows)];
+        let estimates = [
+            estimator.mutual_information(&columns(&rows, 0..2), &c),
+            estimator.conditional_information(&a, &b, &c),
+            estimator.total_correlation(&rows),
+        ];
         estimates.map(Result::unwrap)
     });
-    let truths = [2.0 * entropy(2.0) - entropy(4.0), 2.0 * entropy(3.0) - entropy(4.0) - entropy(2.0), 4.0 * entropy(1.0) - entropy(4.0)];
+    let truths = [
+        2.0 * entropy(2.0) - entropy(4.0),
+        2.0 * entropy(3.0) - entropy(4.0) - entropy(2.0),
+        4.0 * entropy(1.0) - entropy(4.0),
+    ];
     for (index, truth) in truths.into_iter().enumerate() {
         let score = Score::of(truth, runs.iter().map(|run| &run[index]));
         assert!(score.rmse < 0.06 && score.coverage >= 0.85 && score.implied_error < 0.1, "{index}: {score:?}");
@@ -33,7 +41,11 @@ fn information_among_normal_columns() {
 #[test]
 fn distorted_rounded_and_repeated_columns() -> Result<(), Error> {
     let (rows, truth) = (Law::equicorrelated(4, 0.5).sample(&mut rng(1), 3000), 2.0 * entropy(2.0) - entropy(4.0));
-    for rows in [mapped(&rows, |_, x| x.powi(3)), mapped(&rows, |_, x| (10.0 * x).round()), [rows.clone(), rows[..1000].to_vec()].concat()] {
+    for rows in [
+        mapped(&rows, |_, x| x.powi(3)),
+        mapped(&rows, |_, x| (10.0 * x).round()),
+        [rows.clone(), rows[..1000].to_vec()].concat(),
+    ] {
         let x = extended(&extended(&columns(&rows, 0..2), |_| 1.0), |row| row[0]);
         assert_near(&Estimator::new().mutual_information(&x, &columns(&rows, 2..4))?, truth, 0.04);
     }
@@ -51,9 +63,15 @@ fn a_class_label_as_one_side() {
     let truth = (-1000..1200).map(|step| local(f64::from(step) / 100.0) / 100.0).sum();
     let runs = repeat(60, |rng| {
         let labels: Vec<usize> = (0..2000).map(|_| [0, 0, 0, 0, 0, 0, 1, 1, 1, 2][rng.random_range(0..10)]).collect();
-        let x: Vec<_> = Law::normal(2).sample(rng, 2000).iter().zip(&labels).map(|(z, &label)| [z[0] + label as f64, z[1]]).collect();
+        let x: Vec<_> = Law::normal(2)
+            .sample(rng, 2000)
+            .iter()
+            .zip(&labels)
+            .map(|(z, &label)| [z[0] + label as f64, z[1]])
+            .collect();
         let information = Estimator::new().class_information(&x, &labels).unwrap();
-        let coded = Estimator::new().mutual_information(&Vec::from_iter(labels.iter().map(|&label| label as f64)), &x).unwrap();
+        let coded =
+            Estimator::new().mutual_information(&Vec::from_iter(labels.iter().map(|&label| label as f64)), &x).unwrap();
         assert_eq!(coded.value, information.value);
         information
     });
@@ -77,7 +95,9 @@ fn a_function_of_the_other_side() -> Result<(), Error> {
 #[test]
 fn p_values_are_uniform_under_the_null() {
     let runs = repeat(300, |rng| {
-        let mut draw = |rows| mapped(&Law::student(2, 3.0).sample(rng, rows), |column, x| if column == 0 { x } else { (4.0 * x).round() });
+        let mut draw = |rows| {
+            mapped(&Law::student(2, 3.0).sample(rng, rows), |column, x| if column == 0 { x } else { (4.0 * x).round() })
+        };
         let (x, y, estimator) = (draw(40), draw(60), Estimator::new().seed(rng.random()));
         [estimator.test_equal(&x, &y, 9), estimator.test_independent(&x, &y[..40], 9)].map(|test| test.unwrap().p_value)
     });

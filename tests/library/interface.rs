@@ -26,11 +26,19 @@ fn every_container_gives_the_same_bits() -> Result<(), Error> {
 
 #[test]
 fn any_number_of_threads_gives_the_same_bits() {
-    let record = |seed| mapped(&normal(12_000, 4, 0.0, seed), |column, x| if column == 0 { (x * 8.0).round() } else { x + 3.0 * x.signum() });
+    let record = |seed| {
+        mapped(
+            &normal(12_000, 4, 0.0, seed),
+            |column, x| if column == 0 { (x * 8.0).round() } else { x + 3.0 * x.signum() },
+        )
+    };
     let (x, y) = (record(1), record(2));
     let on = |threads| {
         rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
-            let estimates = [JensenShannon.estimate(&x, &y), Estimator::new().method(Method::Debiased).k(7).two_sample(&Kl, &x, &y)];
+            let estimates = [
+                JensenShannon.estimate(&x, &y),
+                Estimator::new().method(Method::Debiased).k(7).two_sample(&Kl, &x, &y),
+            ];
             estimates.map(|estimate| estimate.map(|estimate| (estimate.value, estimate.standard_error)).unwrap())
         })
     };
@@ -52,10 +60,15 @@ fn contributions_follow_the_rows() -> Result<(), Error> {
     let kl = Estimator::new().contributions(true).two_sample(&Kl, &x, &y)?;
     for (contributions, rows) in kl.contributions.iter().zip([&x, &y]) {
         assert_eq!(contributions.len(), rows.len());
-        let errors = contributions.iter().zip(rows).map(|(found, row)| found.unwrap().ln_ratio().unwrap() - (0.25 - 0.5 * (row[0] + row[1])));
+        let errors = contributions
+            .iter()
+            .zip(rows)
+            .map(|(found, row)| found.unwrap().ln_ratio().unwrap() - (0.25 - 0.5 * (row[0] + row[1])));
         assert!(mean(errors.map(f64::abs)) < 0.2);
     }
-    assert!((mean(kl.contributions[0].iter().map(|row| row.unwrap().value)) - kl.curve.last().unwrap().value).abs() < 1e-10);
+    assert!(
+        (mean(kl.contributions[0].iter().map(|row| row.unwrap().value)) - kl.curve.last().unwrap().value).abs() < 1e-10
+    );
     Ok(())
 }
 
@@ -69,7 +82,10 @@ fn intervals_units_and_printing() -> Result<(), Error> {
     assert_eq!(entropy.to_string(), format!("{value:.3} nats (95% interval {low:.3} to {high:.3})"));
 
     let bits = entropy.clone().in_bits();
-    assert!((bits.value * 2f64.ln() - value).abs() < 1e-12 && (bits.interval_at(0.99)?.low * 2f64.ln() - wide.low).abs() < 1e-12);
+    assert!(
+        (bits.value * 2f64.ln() - value).abs() < 1e-12
+            && (bits.interval_at(0.99)?.low * 2f64.ln() - wide.low).abs() < 1e-12
+    );
     let json = serde_json::to_value(&bits).unwrap();
     assert_eq!((json["unit"].as_str(), json["interval"]["high"].as_f64()), (Some("bits"), Some(bits.interval().high)));
     Ok(())
@@ -77,7 +93,9 @@ fn intervals_units_and_printing() -> Result<(), Error> {
 
 #[test]
 fn a_negative_divergence_is_kept_and_explained() {
-    let runs = Vec::from_iter((0..20).map(|seed| Kl.estimate(&normal(200, 2, 0.0, seed), &normal(200, 2, 0.0, 100 + seed)).unwrap()));
+    let runs = Vec::from_iter(
+        (0..20).map(|seed| Kl.estimate(&normal(200, 2, 0.0, seed), &normal(200, 2, 0.0, 100 + seed)).unwrap()),
+    );
     assert!(runs.iter().any(|kl| kl.value < 0.0));
     assert!(runs.iter().all(|kl| kl.notes.contains(&Note::Negative) == (kl.value < 0.0)));
 }
@@ -93,6 +111,9 @@ fn progress_is_reported_and_can_cancel() -> Result<(), Error> {
     Estimator::new().progress(watch).one_sample(&Shannon, &x)?;
     let shares = shares.lock().unwrap();
     assert!(shares.iter().all(|share| (0.0..=1.0).contains(share)) && shares.iter().any(|&share| share > 0.9));
-    assert_eq!(Estimator::new().progress(|_| ControlFlow::Break(())).one_sample(&Shannon, &x).err(), Some(Error::Cancelled));
+    assert_eq!(
+        Estimator::new().progress(|_| ControlFlow::Break(())).one_sample(&Shannon, &x).err(),
+        Some(Error::Cancelled)
+    );
     Ok(())
 }

@@ -32,5 +32,8 @@ fn extended(rows: &Rows, mut value: impl FnMut(&[f64]) -> f64) -> Rows {
 #[track_caller]
 fn assert_near(estimate: &Estimate, truth: f64, most_error: f64) {
     let Estimate { value, standard_error, .. } = estimate;
-    assert!((value - truth).abs() <= 4.0 * standard_error && *standard_error <= most_error, "{estimate}\nbut the truth is {truth}");
+    assert!(
+        (value - truth).abs() <= 4.0 * standard_error && *standard_error <= most_error,
+        "{estimate}\nbut the truth is {truth}"
+    );
 }

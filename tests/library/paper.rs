@@ -21,7 +21,8 @@ impl Masses {
     fn new(x: &Rows, y: &Rows) -> Self {
         let sorted = |point: &[f64], sample: &Rows, skipped: usize| {
             let distance = |other: &Vec<f64>| point.iter().zip(other).map(|(a, b)| (a - b).powi(2)).sum::<f64>().sqrt();
-            let mut masses: Vec<_> = sample.iter().map(|other| sample.len() as f64 * 4.0 / 3.0 * PI * distance(other).powi(3)).collect();
+            let mut masses: Vec<_> =
+                sample.iter().map(|other| sample.len() as f64 * 4.0 / 3.0 * PI * distance(other).powi(3)).collect();
             masses.sort_by(f64::total_cmp);
             masses.split_off(skipped)
         };
@@ -31,7 +32,10 @@ impl Masses {
     /// `phi` is given the ranks and the masses.
     fn weighted(&self, weights: [&[(usize, f64)]; 2], phi: impl Fn([f64; 2], [f64; 2]) -> f64) -> f64 {
         let at = |a: usize, b: usize| mean(self.0.iter().map(|[x, y]| phi([a as f64, b as f64], [x[a - 1], y[b - 1]])));
-        weights[0].iter().flat_map(|&(a, first)| weights[1].iter().map(move |&(b, second)| first * second * at(a, b))).sum()
+        weights[0]
+            .iter()
+            .flat_map(|&(a, first)| weights[1].iter().map(move |&(b, second)| first * second * at(a, b)))
+            .sum()
     }
 }
 
@@ -44,9 +48,15 @@ fn listed(weights: Result<Weights, Error>) -> Vec<(usize, f64)> {
 fn each_method_matches_its_formula() -> Result<(), Error> {
     let (x, y) = (normal(150, 3, 0.0, 1), normal(190, 3, 0.4, 2));
     let masses = Masses::new(&x, &y);
-    let check = |functional: &dyn TwoSample, method: Method, weights: [Vec<(usize, f64)>; 2], phi: &dyn Fn([f64; 2], [f64; 2]) -> f64| {
+    let check = |functional: &dyn TwoSample,
+                 method: Method,
+                 weights: [Vec<(usize, f64)>; 2],
+                 phi: &dyn Fn([f64; 2], [f64; 2]) -> f64| {
         let found = Estimator::new().method(method).k_each(K[0], K[1]).two_sample(functional, &x, &y).unwrap().value;
-        let (expected, norm) = (masses.weighted([&weights[0], &weights[1]], phi), weights.concat().iter().map(|weight| weight.1.abs()).sum::<f64>());
+        let (expected, norm) = (
+            masses.weighted([&weights[0], &weights[1]], phi),
+            weights.concat().iter().map(|weight| weight.1.abs()).sum::<f64>(),
+        );
         assert!((found - expected).abs() < 1e-6 * norm, "{method:?}: {found} for {expected}");
     };
     let ratio = |[a, b]: [f64; 2], [x, y]: [f64; 2]| a / x / (b / y);
@@ -61,9 +71,16 @@ fn each_method_matches_its_formula() -> Result<(), Error> {
     let log = |ranks: [f64; 2], masses| ratio(ranks.map(|k| digamma(k).exp()), masses).ln();
     check(&Kl, Method::Debiased, single(), &log);
     check(&Kl, Method::DebiasedWeighted, K.map(|k| listed(Weights::debiased(3, 0.0, 2..=k))), &log);
-    let power = |[a, b]: [f64; 2], [x, y]: [f64; 2]| gamma(a) * gamma(b) / gamma(a - 0.25) / gamma(b + 0.25) * (y / x).powf(0.25);
+    let power = |[a, b]: [f64; 2], [x, y]: [f64; 2]| {
+        gamma(a) * gamma(b) / gamma(a - 0.25) / gamma(b + 0.25) * (y / x).powf(0.25)
+    };
     check(&Power, Method::Debiased, single(), &power);
-    check(&Power, Method::DebiasedWeighted, [(K[0], 0.25), (K[1], -0.25)].map(|(k, b)| listed(Weights::debiased(3, b, 2..=k))), &power);
+    check(
+        &Power,
+        Method::DebiasedWeighted,
+        [(K[0], 0.25), (K[1], -0.25)].map(|(k, b)| listed(Weights::debiased(3, b, 2..=k))),
+        &power,
+    );
     let series = |ranks: [f64; 2], masses| {
         let trigamma = |k: f64| (digamma(k + 1e-3) - digamma(k - 1e-3)) / 2e-3;
         let s = (1.0 + log(ranks, masses).exp()).recip();
@@ -83,7 +100,8 @@ fn weights_meet_their_constraints_until_they_are_refused() {
     let check = |weights: Result<Weights, Error>, exponents: Vec<f64>, entry: &dyn Fn(f64, f64) -> f64| match weights {
         Ok(weights) => {
             for exponent in exponents {
-                let terms = weights.ranks().zip(weights.values()).map(|(rank, weight)| weight * entry(rank as f64, exponent));
+                let terms =
+                    weights.ranks().zip(weights.values()).map(|(rank, weight)| weight * entry(rank as f64, exponent));
                 let (sum, size) = terms.fold((0.0, 0.0), |(sum, size), term| (sum + term, size + term.abs()));
                 assert!((sum - f64::from(exponent == 0.0)).abs() < 1e-11 * size, "{exponent}");
             }
@@ -92,8 +110,18 @@ fn weights_meet_their_constraints_until_they_are_refused() {
         Err(error) => !matches!(error, Error::UnstableWeights { .. }) && panic!("{error}"),
     };
     let powers = |d: usize| (0..d.div_ceil(2)).map(move |l| 2.0 * l as f64 / d as f64);
-    let naive = |d| check(Weights::naive(d, 4, 9..=172), powers(d).flat_map(|power| [power, power - 1.0, power - 2.0]).collect(), &f64::powf);
-    let debiased = |d| check(Weights::debiased(d, 0.25, 9..=172), powers(d).collect(), &|j, power| (ln_gamma(j - 0.25 + power) - ln_gamma(j - 0.25)).exp());
+    let naive = |d| {
+        check(
+            Weights::naive(d, 4, 9..=172),
+            powers(d).flat_map(|power| [power, power - 1.0, power - 2.0]).collect(),
+            &f64::powf,
+        )
+    };
+    let debiased = |d| {
+        check(Weights::debiased(d, 0.25, 9..=172), powers(d).collect(), &|j, power| {
+            (ln_gamma(j - 0.25 + power) - ln_gamma(j - 0.25)).exp()
+        })
+    };
     assert!((1..=4).all(naive) && !(9..=30).any(naive));
     assert!((1..=10).all(debiased) && !(20..=60).any(debiased));
 }
@@ -108,19 +136,32 @@ fn weights_have_the_least_norm() -> Result<(), Error> {
 #[test]
 fn an_interval_does_not_depend_on_units() -> Result<(), Error> {
     let (x, estimator) = (normal(2000, 2, 0.0, 1), Estimator::new().method(Method::Debiased).k(10));
-    let [plain, scaled] = [1.0, 1e100].map(|scale| estimator.one_sample(&Shannon, &mapped(&x, |_, value| value * scale)));
+    let [plain, scaled] =
+        [1.0, 1e100].map(|scale| estimator.one_sample(&Shannon, &mapped(&x, |_, value| value * scale)));
     let (plain, scaled) = (plain?, scaled?);
-    assert!((plain.standard_error / scaled.standard_error - 1.0).abs() < 1e-5 && (scaled.value - plain.value - 200.0 * 10f64.ln()).abs() < 1e-5);
+    assert!(
+        (plain.standard_error / scaled.standard_error - 1.0).abs() < 1e-5
+            && (scaled.value - plain.value - 200.0 * 10f64.ln()).abs() < 1e-5
+    );
     Ok(())
 }
 
 #[test]
 fn settings_that_cannot_work() -> Result<(), Error> {
     let (x, method) = (normal(100, 3, 0.0, 1), |method| Estimator::new().method(method));
-    assert!(matches!(method(Method::Naive).k(100).one_sample(&Shannon, &x), Err(Error::Rank { least: 1, most: 99, .. })));
+    assert!(matches!(
+        method(Method::Naive).k(100).one_sample(&Shannon, &x),
+        Err(Error::Rank { least: 1, most: 99, .. })
+    ));
     assert!(matches!(method(Method::Weighted).k(4).one_sample(&Shannon, &x), Err(Error::Rank { least: 6, .. })));
-    assert!(matches!(method(Method::Debiased).k(2).one_sample(&RenyiEntropy::new(3.0)?, &x), Err(Error::Rank { least: 3, .. })));
+    assert!(matches!(
+        method(Method::Debiased).k(2).one_sample(&RenyiEntropy::new(3.0)?, &x),
+        Err(Error::Rank { least: 3, .. })
+    ));
     assert!(matches!(method(Method::Auto).k(4).one_sample(&Shannon, &x), Err(Error::Setting(_))));
-    assert_eq!(method(Method::Naive).k(1).one_sample(&Shannon, &[x.clone(), x].concat()).err(), Some(Error::Ties { rank: 1 }));
+    assert_eq!(
+        method(Method::Naive).k(1).one_sample(&Shannon, &[x.clone(), x].concat()).err(),
+        Some(Error::Ties { rank: 1 })
+    );
     Ok(())
 }

@@ -16,20 +16,31 @@ fn is_efficient(kappa: [f64; 2], densities: &Assumptions) -> bool {
 
 #[test]
 fn kl_between_radial_betas() -> Result<(), Error> {
-    for (dimension, [a_f, b_f, a_g, b_g]) in (1..6).flat_map(|dimension| radial_pairs().map(move |pair| (dimension, pair))) {
+    for (dimension, [a_f, b_f, a_g, b_g]) in
+        (1..6).flat_map(|dimension| radial_pairs().map(move |pair| (dimension, pair)))
+    {
         let rest = dimension as f64 - 1.0;
         let least = (b_f / (b_f + rest)).min((a_f + rest) / (a_g + rest)).min(b_f / (b_g + rest));
-        assert_eq!(is_efficient([0.0; 2], &Assumptions::radial_betas(dimension, [a_f, b_f], [a_g, b_g])?), least > 0.5 + 1e-9);
+        assert_eq!(
+            is_efficient([0.0; 2], &Assumptions::radial_betas(dimension, [a_f, b_f], [a_g, b_g])?),
+            least > 0.5 + 1e-9
+        );
     }
     Ok(())
 }
 
 #[test]
 fn renyi_between_radial_betas_on_a_line() -> Result<(), Error> {
-    for (order, [a_f, b_f, a_g, b_g]) in [0.55, 0.7, 0.9, 1.1, 1.25, 1.45].into_iter().flat_map(|order| radial_pairs().map(move |pair| (order, pair))) {
+    for (order, [a_f, b_f, a_g, b_g]) in
+        [0.55, 0.7, 0.9, 1.1, 1.25, 1.45].into_iter().flat_map(|order| radial_pairs().map(move |pair| (order, pair)))
+    {
         let bound = if order > 1.0 { order - 0.5 } else { 0.5 / order };
         let densities = Assumptions::radial_betas(1, [a_f, b_f], [a_g, b_g])?;
-        assert_eq!(is_efficient([order - 1.0, 1.0 - order], &densities), (a_f / a_g).min(b_f / b_g) > bound, "{order}: {densities:?}");
+        assert_eq!(
+            is_efficient([order - 1.0, 1.0 - order], &densities),
+            (a_f / a_g).min(b_f / b_g) > bound,
+            "{order}: {densities:?}"
+        );
     }
     Ok(())
 }
@@ -37,7 +48,11 @@ fn renyi_between_radial_betas_on_a_line() -> Result<(), Error> {
 #[test]
 fn the_order_needed_grows_with_the_dimension() -> Result<(), Error> {
     for (dimension, kappa) in [(1, 0.0), (4, 0.0), (12, 0.0), (13, -0.1), (2, -0.4)] {
-        let conditions = Conditions::new([kappa, 0.0], 4, &Assumptions::new(dimension, f64::INFINITY, f64::INFINITY, [1.0, f64::INFINITY])?);
+        let conditions = Conditions::new(
+            [kappa, 0.0],
+            4,
+            &Assumptions::new(dimension, f64::INFINITY, f64::INFINITY, [1.0, f64::INFINITY])?,
+        );
         let bound = (1.0 + dimension as f64 / 4.0).max(2.0 * (1.0 + kappa) / (1.0 + 2.0 * kappa));
         assert_eq!(conditions.beta_for_efficiency, Some((bound + 1e-9) as usize + 1));
     }
@@ -46,9 +61,14 @@ fn the_order_needed_grows_with_the_dimension() -> Result<(), Error> {
 
 #[test]
 fn each_failure_is_named() -> Result<(), Error> {
-    let kl = |beta, densities: Result<Assumptions, Error>| densities.map(|densities| Conditions::new([0.0; 2], beta, &densities));
+    let kl = |beta, densities: Result<Assumptions, Error>| {
+        densities.map(|densities| Conditions::new([0.0; 2], beta, &densities))
+    };
     let equal = kl(4, Assumptions::gaussians(2, 1.0))?;
-    assert_eq!((equal.efficiency, equal.interval, equal.k_for_efficiency[0]), (vec![], vec![Failure::Beta], [0.25, 0.5]));
+    assert_eq!(
+        (equal.efficiency, equal.interval, equal.k_for_efficiency[0]),
+        (vec![], vec![Failure::Beta], [0.25, 0.5])
+    );
     assert_eq!(kl(6, Assumptions::gaussians(2, 0.7))?.interval, [Failure::Integral { p: 4.0, q: -3.0 }]);
     assert_eq!(kl(6, Assumptions::students(5, [3.0, 3.0]))?.efficiency, [Failure::Tau]);
     assert_eq!(Conditions::new([-0.5, 0.5], 6, &Assumptions::gaussians(1, 1.0)?).efficiency, [Failure::Zeta]);

@@ -3,5 +3,5 @@ nnfunc::functional! {
 }
 
 fn main() {
-    let _ = nnfunc::Estimator::new().one_sample(&F, &[0.0]);
+    let _ = F.estimate(&[0.0]);
 }

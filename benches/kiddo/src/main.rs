@@ -16,9 +16,15 @@ const RUN: usize = 128;
 
 type Tree<const D: usize, const B: usize> = KdTree<f32, u32, Eytzinger, FlatVec<f32, u32, D, B>, D, B>;
 
-fn seconds<const D: usize, const B: usize>(x: &[f64], y: &[f64], k: NonZeroUsize, sorted: bool) -> Result<f64, Box<dyn Error>> {
+fn seconds<const D: usize, const B: usize>(
+    x: &[f64],
+    y: &[f64],
+    k: NonZeroUsize,
+    sorted: bool,
+) -> Result<f64, Box<dyn Error>> {
     let start = Instant::now();
-    let narrow = |values: &[f64]| Vec::from_iter(values.as_chunks::<D>().0.iter().map(|row| row.map(|value| value as f32)));
+    let narrow =
+        |values: &[f64]| Vec::from_iter(values.as_chunks::<D>().0.iter().map(|row| row.map(|value| value as f32)));
     let (of_x, of_y) = (Tree::<D, B>::new_from_slice(&narrow(x))?, Tree::<D, B>::new_from_slice(&narrow(y))?);
     let queries: Vec<[f32; D]> = of_x.iter().map(|(_, point)| point).collect();
     let (runs, built, mut done, mut sum) = (Vec::from_iter(queries.chunks(RUN)), Instant::now(), 0, 0.0);
@@ -41,7 +47,10 @@ fn seconds<const D: usize, const B: usize>(x: &[f64], y: &[f64], k: NonZeroUsize
 fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let [x, y, dimension, ranks @ ..] = &arguments[..] else { return Err("expected X Y DIMENSION K…".into()) };
-    let read = |path| std::fs::read(path).map(|bytes| Vec::from_iter(bytes.as_chunks().0.iter().map(|&bytes| f64::from_le_bytes(bytes))));
+    let read = |path| {
+        std::fs::read(path)
+            .map(|bytes| Vec::from_iter(bytes.as_chunks().0.iter().map(|&bytes| f64::from_le_bytes(bytes))))
+    };
     let (x, y) = (read(x)?, read(y)?);
     macro_rules! variants {
         ($($d:literal)*) => {

@@ -83,7 +83,8 @@ impl Graph {
         let mut jet: Vec<((usize, usize), Id)> = Vec::new();
         for (i, j) in orders(beta, arguments) {
             // u · ∂/∂u of uⁱ⁻¹ φᵢ₋₁ is uⁱ φᵢ + (i − 1) uⁱ⁻¹ φᵢ₋₁.
-            let (below, density, order) = if j > 0 { ((i, j - 1), Id::V, j) } else { ((i.wrapping_sub(1), 0), Id::U, i) };
+            let (below, density, order) =
+                if j > 0 { ((i, j - 1), Id::V, j) } else { ((i.wrapping_sub(1), 0), Id::U, i) };
             let entry = match jet.iter().find(|entry| entry.0 == below) {
                 None => phi,
                 Some(&(_, below)) => {

@@ -56,7 +56,11 @@ impl Writer<'_> {
         for (base, exponent) in above.into_iter().chain(below) {
             self.text += if exponent < 0.0 { "/" } else { separator };
             separator = "·";
-            if matches!(self.graph[base], Node::Sum(_)) { self.bracketed(base) } else { self.expression(base) }
+            if matches!(self.graph[base], Node::Sum(_)) {
+                self.bracketed(base)
+            } else {
+                self.expression(base)
+            }
             if exponent.abs() != 1.0 {
                 self.text += "^";
                 self.number(exponent.abs());

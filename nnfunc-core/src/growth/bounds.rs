@@ -185,7 +185,12 @@ impl<'a> Cone<'a> {
         let slopes = f.upper.times(&lower.pow(&whole(-1))).pow(&self.beta());
         let shrinks = f.upper.0[0] != Order::Vanishing && f.upper.pow(&whole(-1)).0[0].grows_as_a_power();
         let sign = if self.is_ray() { i8::from(lower.0[0].grows_as_a_power()) - i8::from(shrinks) } else { 0 };
-        Ok(Bounds { upper: self.larger(&value, &slopes)?, slopes: Some(slopes), lower: (sign != 0).then_some(value), sign })
+        Ok(Bounds {
+            upper: self.larger(&value, &slopes)?,
+            slopes: Some(slopes),
+            lower: (sign != 0).then_some(value),
+            sign,
+        })
     }
 
     fn call(&mut self, function: Function, argument: Id) -> Found<Bounds> {
@@ -194,7 +199,9 @@ impl<'a> Cone<'a> {
         match function {
             Function::Ln => return self.ln(&f),
             Function::Abs if f.sign != 0 => return Ok(Bounds { sign: 1, ..f }),
-            Function::Signum if f.sign != 0 && f.lower.is_some() => return Ok(Bounds { sign: f.sign, ..Bounds::exactly(one) }),
+            Function::Signum if f.sign != 0 && f.lower.is_some() => {
+                return Ok(Bounds { sign: f.sign, ..Bounds::exactly(one) });
+            }
             _ => {}
         }
         let is_small = self.larger(&f.upper, &one)? == one;

@@ -61,15 +61,17 @@ impl Class {
     }
 
     fn new(mut constraints: Vec<Constraint>) -> Option<Self> {
-        let axis = |x: i8, y: i8, limit: i64| Constraint { normal: [whole(x), whole(y)], limit: whole(limit), strict: false };
+        let axis =
+            |x: i8, y: i8, limit: i64| Constraint { normal: [whole(x), whole(y)], limit: whole(limit), strict: false };
         constraints.sort();
         constraints.dedup();
         let walls = [&constraints[..], &[axis(1, 0, ANY), axis(0, 1, ANY)]].concat();
         let lines = [&walls[..], &[axis(1, 0, 0), axis(0, 1, 0)]].concat();
-        let corners = lines.iter().enumerate().flat_map(|(i, line)| lines[..i].iter().filter_map(|other| line.meet(other)));
-        let best = corners.filter(|kappa| walls.iter().all(|wall| !wall.slack(kappa).is_negative())).max_by_key(|[a, b]| {
-            (a.clone().min(Q::zero()) + b.clone().min(Q::zero()), a + b, a.clone())
-        })?;
+        let corners =
+            lines.iter().enumerate().flat_map(|(i, line)| lines[..i].iter().filter_map(|other| line.meet(other)));
+        let best = corners
+            .filter(|kappa| walls.iter().all(|wall| !wall.slack(kappa).is_negative()))
+            .max_by_key(|[a, b]| (a.clone().min(Q::zero()) + b.clone().min(Q::zero()), a + b, a.clone()))?;
         let open = !constraints.iter().all(|constraint| constraint.allows(&best));
         let float = |kappa: Q| kappa.to_f64().filter(|&kappa| kappa < ANY as f64 / 1e6).unwrap_or(f64::INFINITY);
         Some(Self { kappa: best.map(float), open, constraints })
@@ -79,8 +81,9 @@ impl Class {
 impl fmt::Display for Class {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let relation = if self.open { "<" } else { "=" };
-        let [first, second] = [("κ₁", self.kappa[0]), ("κ₂", self.kappa[1])]
-            .map(|(name, kappa)| if kappa.is_finite() { format!("{name} {relation} {}", kappa as f32) } else { format!("any {name}") });
+        let [first, second] = [("κ₁", self.kappa[0]), ("κ₂", self.kappa[1])].map(|(name, kappa)| {
+            if kappa.is_finite() { format!("{name} {relation} {}", kappa as f32) } else { format!("any {name}") }
+        });
         write!(f, "{first}, {second}")
     }
 }

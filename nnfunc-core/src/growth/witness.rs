@@ -71,11 +71,14 @@ impl Search<'_> {
         let argument = Evaluator::new(self.graph, &[site.argument]);
         let negative = || probes().find(|&point| argument.at(point)[0].sign() < 0);
         let zero = || {
-            let mut crossings = factors.iter().filter(|factor| factor.1 > 0.0).flat_map(|factor| self.crossings(factor.0));
+            let mut crossings =
+                factors.iter().filter(|factor| factor.1 > 0.0).flat_map(|factor| self.crossings(factor.0));
             if site.argument == Id::ZERO { Some([1.0; 2]) } else { crossings.next().map(|crossing| crossing.ends[0]) }
         };
         let (point, what) = match site.needs {
-            Need::Positive => negative().map(|at| (at, "a negative argument")).or_else(|| Some((zero()?, "an argument of zero")))?,
+            Need::Positive => {
+                negative().map(|at| (at, "a negative argument")).or_else(|| Some((zero()?, "an argument of zero")))?
+            }
             Need::NotNegative => (negative()?, "the root of a negative number"),
             Need::NotZero => (zero()?, "a division by zero"),
             Need::NoCrossing | Need::Moderate => return None,
@@ -130,7 +133,12 @@ impl Search<'_> {
         };
         (0..self.jet.len()).find(|&entry| {
             approach.windows(2).all(|pair| pair[1][entry].abs().low > 1.5 * pair[0][entry].abs().high)
-                && self.graph.reachable(&[self.jet[entry]]).iter().flat_map(|&id| self.graph.factors(id)).any(is_singular)
+                && self
+                    .graph
+                    .reachable(&[self.jet[entry]])
+                    .iter()
+                    .flat_map(|&id| self.graph.factors(id))
+                    .any(is_singular)
         })
     }
 
@@ -156,7 +164,8 @@ impl Search<'_> {
             let positive = advance(starts[0]?, starts[1]?);
             let negative = advance(starts[1]?, positive);
             // Across a pole or a jump the sign changes with no zero.
-            let between = evaluator.over([0, 1].map(|i| Interval::around(&[point(positive)[i], point(negative)[i]])), None);
+            let between =
+                evaluator.over([0, 1].map(|i| Interval::around(&[point(positive)[i], point(negative)[i]])), None);
             let is_zero = between[0].abs().high < 1e-6 * evaluator.at(point(positive * 1.1))[0].abs().low;
             is_zero.then(|| Crossing { ends: [point(positive), point(negative)], axis })
         })
@@ -167,7 +176,8 @@ impl Search<'_> {
             let edges = [direction.map(whole)];
             let mut ray = Cone::new(self.graph, &edges, self.beta);
             let mut up_to_first_order = self.jet.iter().take(1 + self.term.arguments).enumerate();
-            let (entry, exponent) = up_to_first_order.find_map(|(entry, &id)| Some((entry, self.explosion(&mut ray, id)?)))?;
+            let (entry, exponent) =
+                up_to_first_order.find_map(|(entry, &id)| Some((entry, self.explosion(&mut ray, id)?)))?;
             let evaluator = Evaluator::new(self.graph, &[exponent]);
             let mut points = (1..=38).map(|power| direction.map(|step| 10f64.powi(power * i32::from(step))));
             let point = points.find(|&point| evaluator.at(point)[0].abs().low > 700.0)?;
@@ -201,7 +211,9 @@ impl Search<'_> {
                             self.explosion(ray, phase).filter(|_| is_continuous && waves == 0)?;
                             waves += 1;
                         }
-                        Node::Call(Function::Exp, inner) if power < 0.0 => exponent = Some(self.beats_logarithm(ray, inner, -1)?),
+                        Node::Call(Function::Exp, inner) if power < 0.0 => {
+                            exponent = Some(self.beats_logarithm(ray, inner, -1)?)
+                        }
                         _ => exponent = Some(self.explosion(ray, base).filter(|_| power > 0.0)?),
                     }
                 }

@@ -76,7 +76,12 @@ impl<'a> Reader<'a> {
             }
             Expr::Field(field) => {
                 let name = field.member.to_token_stream();
-                return refuse(&format!("write a method as `.{name}()`, and a parameter as plain `{name}`"));
+                let is_parameter = field.base.to_token_stream().to_string() == "self";
+                return refuse(&if is_parameter {
+                    format!("write a parameter as plain `{name}`")
+                } else {
+                    format!("a method needs brackets: `.{name}()`")
+                });
             }
             Expr::Cast(_) => return refuse("every number here is a float already; remove the cast"),
             _ => return refuse("φ may use only numbers, `+ - * /`, `let`, and float methods such as `.ln()`"),

@@ -9,8 +9,8 @@ use syn::{Error, Expr, Ident, Result};
 /// The methods that take 0, 1 and 2 arguments after the receiver.
 const METHODS: [&[&str]; 3] = [
     &[
-        "ln", "log2", "log10", "ln_1p", "exp", "exp2", "exp_m1", "sqrt", "cbrt", "recip", "abs", "signum", "sin", "cos",
-        "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "asinh", "acosh", "atanh",
+        "ln", "log2", "log10", "ln_1p", "exp", "exp2", "exp_m1", "sqrt", "cbrt", "recip", "abs", "signum", "sin",
+        "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "asinh", "acosh", "atanh",
     ],
     &["powi", "powf", "log", "min", "max", "hypot"],
     &["mul_add", "clamp"],

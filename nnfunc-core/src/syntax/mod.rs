@@ -52,7 +52,8 @@ pub fn formula(expression: &Expr, parameters: &[Parameter]) -> Result<Formula> {
         _ => 1 + usize::from(is_sum || mentions(expression.to_token_stream(), &["v"])),
     };
     let mut readers = [Reader::new(parameters), Reader::new(parameters)];
-    let phis = if is_sum { sum(expression, &mut readers)? } else { [integrand(expression, &mut readers[0], 0)?, Id::ZERO] };
+    let phis =
+        if is_sum { sum(expression, &mut readers)? } else { [integrand(expression, &mut readers[0], 0)?, Id::ZERO] };
     let mut terms = Vec::new();
     for (sample, (reader, phi)) in readers.into_iter().zip(phis).enumerate() {
         if phi != Id::ZERO || !reader.sites.is_empty() {
@@ -61,7 +62,10 @@ pub fn formula(expression: &Expr, parameters: &[Parameter]) -> Result<Formula> {
         }
     }
     if terms.iter().all(|term| term.graph.is_constant(term.phi)) {
-        return Err(Error::new_spanned(expression, "this does not depend on a density, so there is nothing to estimate"));
+        return Err(Error::new_spanned(
+            expression,
+            "this does not depend on a density, so there is nothing to estimate",
+        ));
     }
     Ok(Formula { samples, terms })
 }

@@ -28,10 +28,12 @@ pub(super) fn number(labels: impl Iterator<Item = impl Eq + Hash>, most: usize) 
 
 /// `classes` are those of the caller's rows.
 pub(super) fn information(settings: &Estimator, joint: &mut Prepared, classes: &[u32]) -> Result<Sum> {
-    let (scores, columns) = (normal_scores(&joint.samples[0].points), Vec::from_iter(joint.columns.iter().map(|column| column.index)));
+    let (scores, columns) =
+        (normal_scores(&joint.samples[0].points), Vec::from_iter(joint.columns.iter().map(|column| column.index)));
     let axes = independent(joint, &scores, &[], &columns);
     joint.keep(&axes);
-    let (sample, mut members) = (&joint.samples[0], vec![Vec::new(); classes.iter().max().map_or(0, |&last| last as usize + 1)]);
+    let (sample, mut members) =
+        (&joint.samples[0], vec![Vec::new(); classes.iter().max().map_or(0, |&last| last as usize + 1)]);
     let classes = sample.carried(classes);
     classes.iter().zip(0..).for_each(|(&class, row)| members[class as usize].push(row));
     members.sort_by_key(|rows: &Vec<u32>| std::cmp::Reverse(rows.len()));
@@ -43,10 +45,12 @@ pub(super) fn information(settings: &Estimator, joint: &mut Prepared, classes: &
     }
     let (mut sum, mut bias_error) = (Sum::zero(len), 0.0);
     for (index, rows) in members[..estimated].iter().enumerate() {
-        let rest: Vec<u32> = (0..len as u32).filter(|&row| classes[row as usize] != classes[rows[0] as usize]).collect();
+        let rest: Vec<u32> =
+            (0..len as u32).filter(|&row| classes[row as usize] != classes[rows[0] as usize]).collect();
         let functional = FromMixture { share: rows.len() as f64 / len as f64 };
         let mut pair = Prepared::of(vec![sample.select(rows), sample.select(&rest)]);
-        let part = settings.for_part(index, estimated).own_contributions().auto(&[functional.recipe()], &mut pair)?.remove(0);
+        let part =
+            settings.for_part(index, estimated).own_contributions().auto(&[functional.recipe()], &mut pair)?.remove(0);
         sum.value += functional.share * part.value;
         // The classes see the same points, so their errors may well agree.
         bias_error += functional.share * part.bias_variance().sqrt();

@@ -12,10 +12,19 @@ use crate::{Error, Estimator, Functional, Note, Result, Shannon};
 const TRIAL_ROWS: usize = 4096;
 
 /// Σ H(group | given) − H(all groups | given). The groups hold indices of the caller's columns.
-pub(super) fn information(settings: &Estimator, joint: &mut Prepared, groups: &[Vec<usize>], given: &[usize]) -> Result<Sum> {
+pub(super) fn information(
+    settings: &Estimator,
+    joint: &mut Prepared,
+    groups: &[Vec<usize>],
+    given: &[usize],
+) -> Result<Sum> {
     let scores = normal_scores(&joint.samples[0].points);
     let given = independent(joint, &scores, &[], given);
-    let groups: Vec<_> = groups.iter().map(|group| independent(joint, &scores, &given, group)).filter(|group| !group.is_empty()).collect();
+    let groups: Vec<_> = groups
+        .iter()
+        .map(|group| independent(joint, &scores, &given, group))
+        .filter(|group| !group.is_empty())
+        .collect();
     let (sample, all) = (&joint.samples[0], [given.clone(), groups.concat()].concat());
     if let Some(&axis) = determined(&sample.points, &scores, &all).first() {
         return Err(Error::InfiniteInformation { column: joint.columns[axis].clone() });
@@ -28,7 +37,10 @@ pub(super) fn information(settings: &Estimator, joint: &mut Prepared, groups: &[
     let uses_scores = scores_fit_better(settings, sample, &scores, &all)?;
     let points = if uses_scores { &scores } else { &sample.points };
     let parts = groups.iter().map(|group| ([&given[..], group].concat(), 1.0));
-    let terms: Vec<_> = parts.chain([(all, -1.0), (given.clone(), 1.0 - groups.len() as f64)]).filter(|term| !term.0.is_empty()).collect();
+    let terms: Vec<_> = parts
+        .chain([(all, -1.0), (given.clone(), 1.0 - groups.len() as f64)])
+        .filter(|term| !term.0.is_empty())
+        .collect();
     for (index, (axes, weight)) in terms.iter().enumerate() {
         let rows = if let (&[axis], true) = (&axes[..], uses_scores) {
             // Scores lie on a grid, where neighbours mislead, but their density is known.
@@ -41,7 +53,9 @@ pub(super) fn information(settings: &Estimator, joint: &mut Prepared, groups: &[
             sum.value += weight * entropy.value;
             sum.bias_variance += weight * weight * entropy.bias_variance();
             sum.slack[usize::from(*weight < 0.0)] += entropy.slack[0];
-            joint.notes.extend(entropy.notes.iter().filter(|note| !joint.notes.contains(note)).cloned().collect::<Vec<_>>());
+            joint
+                .notes
+                .extend(entropy.notes.iter().filter(|note| !joint.notes.contains(note)).cloned().collect::<Vec<_>>());
             entropy.rows[0].iter().map(|row| row.value).collect()
         };
         sum.rows.iter_mut().zip(rows).for_each(|(sum, row)| *sum += weight * row);
@@ -78,7 +92,8 @@ fn scores_fit_better(settings: &Estimator, sample: &Sample, scores: &Points, axe
     let scores = if rows.len() == scores.len() { scores.project(axes) } else { normal_scores(&raw) };
     let mut advantage = 0.0;
     for axis in 0..axes.len() {
-        let of_scores = scores.column(axis).map(|z| 0.5 * (z * z + std::f64::consts::TAU.ln())).sum::<f64>() / rows.len() as f64;
+        let of_scores =
+            scores.column(axis).map(|z| 0.5 * (z * z + std::f64::consts::TAU.ln())).sum::<f64>() / rows.len() as f64;
         advantage += of_scores - entropy(&quiet, Sample::new(raw.project(&[axis])))?.value;
     }
     let [of_raw, of_scores] = [raw, scores].map(|points| Geometry::likelihood(&points).unwrap_or(f64::NEG_INFINITY));

@@ -41,10 +41,14 @@ impl Estimator {
         let subject = Subject::of(&joint, Method::Auto);
         for (label, rest) in [(&groups[1], &groups[0]), (&groups[0], &groups[1])] {
             if let &[axis] = &label[..]
-                && let Some(classes) = classes::number(joint.samples[0].points.column(axis).map(|code| (code + 0.0).to_bits()), MOST_CODED_CLASSES)
+                && let Some(classes) = classes::number(
+                    joint.samples[0].points.column(axis).map(|code| (code + 0.0).to_bits()),
+                    MOST_CODED_CLASSES,
+                )
             {
                 joint.keep(rest);
-                return self.report(MUTUAL_INFORMATION, &subject, joint, |joint| classes::information(self, joint, &classes));
+                return self
+                    .report(MUTUAL_INFORMATION, &subject, joint, |joint| classes::information(self, joint, &classes));
             }
         }
         self.report(MUTUAL_INFORMATION, &subject, joint, |joint| entropies::information(self, joint, &groups, &[]))
@@ -60,7 +64,9 @@ impl Estimator {
         let rows = joint.samples[0].points.len();
         let classes = classes::number(labels.iter(), usize::MAX).filter(|classes| classes.len() == rows);
         let classes = classes.ok_or(Error::LengthMismatch { x: rows, y: labels.len() })?;
-        self.report(MUTUAL_INFORMATION, &Subject::of(&joint, Method::Auto), joint, |joint| classes::information(self, joint, &classes))
+        self.report(MUTUAL_INFORMATION, &Subject::of(&joint, Method::Auto), joint, |joint| {
+            classes::information(self, joint, &classes)
+        })
     }
 
     /// The conditional mutual information I(X; Y | Z), where Z is `given`.
@@ -68,10 +74,17 @@ impl Estimator {
     /// # Errors
     ///
     /// As for [`Estimator::mutual_information`].
-    pub fn conditional_information(&self, x: &(impl Samples + ?Sized), y: &(impl Samples + ?Sized), given: &(impl Samples + ?Sized)) -> Result<Estimate> {
+    pub fn conditional_information(
+        &self,
+        x: &(impl Samples + ?Sized),
+        y: &(impl Samples + ?Sized),
+        given: &(impl Samples + ?Sized),
+    ) -> Result<Estimate> {
         let (joint, groups) = self.load_joined(&[&x, &y, &given])?;
         let subject = Subject::of(&joint, Method::Auto);
-        self.report("Conditional mutual information", &subject, joint, |joint| entropies::information(self, joint, &groups[..2], &groups[2]))
+        self.report("Conditional mutual information", &subject, joint, |joint| {
+            entropies::information(self, joint, &groups[..2], &groups[2])
+        })
     }
 
     /// The total correlation of the columns: the sum of their entropies, less their joint entropy.
@@ -82,7 +95,9 @@ impl Estimator {
     pub fn total_correlation(&self, x: &(impl Samples + ?Sized)) -> Result<Estimate> {
         let (joint, groups) = self.load_joined(&[&x])?;
         let groups: Vec<_> = groups[0].iter().map(|&column| vec![column]).collect();
-        self.report("Total correlation", &Subject::of(&joint, Method::Auto), joint, |joint| entropies::information(self, joint, &groups, &[]))
+        self.report("Total correlation", &Subject::of(&joint, Method::Auto), joint, |joint| {
+            entropies::information(self, joint, &groups, &[])
+        })
     }
 
     /// The sources side by side, and the columns that came from each.
@@ -92,7 +107,13 @@ impl Estimator {
         Ok((self.load(&[&joined])?, joined.groups()))
     }
 
-    fn report(&self, name: &str, subject: &Subject, joint: Prepared, estimate: impl FnOnce(&mut Prepared) -> Result<Sum>) -> Result<Estimate> {
+    fn report(
+        &self,
+        name: &str,
+        subject: &Subject,
+        joint: Prepared,
+        estimate: impl FnOnce(&mut Prepared) -> Result<Sum>,
+    ) -> Result<Estimate> {
         let mut joint = self.clean(joint, Freedom::Columns)?;
         let Sum { value, bias_variance, rows, slack } = estimate(&mut joint)?;
         // The terms share their points, so their errors of first order are those of the rows' combined values.
@@ -102,7 +123,8 @@ impl Estimator {
         let mut inner = Inner::new(Scale::default(), value, spread / size + bias_variance, components, vec![size]);
         inner.slack = slack;
         if self.keeps_rows() {
-            inner.rows = vec![rows.into_iter().map(|value| Contribution { value, ln_f: value, ln_g: Some(0.0) }).collect()];
+            inner.rows =
+                vec![rows.into_iter().map(|value| Contribution { value, ln_f: value, ln_g: Some(0.0) }).collect()];
         }
         Estimate::new(Quantity { name, nats: true, non_negative: true }, subject, &joint, inner)
     }

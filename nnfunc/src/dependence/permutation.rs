@@ -46,13 +46,20 @@ impl Estimator {
     /// # Errors
     ///
     /// If the data cannot give an estimate.
-    pub fn test_equal(&self, x: &(impl Samples + ?Sized), y: &(impl Samples + ?Sized), permutations: usize) -> Result<Test> {
+    pub fn test_equal(
+        &self,
+        x: &(impl Samples + ?Sized),
+        y: &(impl Samples + ?Sized),
+        permutations: usize,
+    ) -> Result<Test> {
         self.require_default_method()?;
         let prepared = self.clean(self.load(&[&x, &y])?, Freedom::Points)?;
-        let mut parts: Vec<Points> = prepared.samples.iter().map(|sample| sample.points.select(&sample.originals())).collect();
+        let mut parts: Vec<Points> =
+            prepared.samples.iter().map(|sample| sample.points.select(&sample.originals())).collect();
         parts.sort_by_key(Points::len);
         let (smaller, len) = (parts[0].len(), parts[0].len() + parts[1].len());
-        let value = |row: usize, axis| if row < smaller { parts[0].get(row, axis) } else { parts[1].get(row - smaller, axis) };
+        let value =
+            |row: usize, axis| if row < smaller { parts[0].get(row, axis) } else { parts[1].get(row - smaller, axis) };
         let pooled = normal_scores(&Points::from_fn(len, parts[0].dimension(), value));
         self.permute(len, permutations, prepared.notes, |settings, order| {
             let samples = [&order[..smaller], &order[smaller..]].map(|rows| Sample::new(pooled.select(rows)));
@@ -65,7 +72,12 @@ impl Estimator {
     /// # Errors
     ///
     /// If the data cannot give an estimate.
-    pub fn test_independent(&self, x: &(impl Samples + ?Sized), y: &(impl Samples + ?Sized), permutations: usize) -> Result<Test> {
+    pub fn test_independent(
+        &self,
+        x: &(impl Samples + ?Sized),
+        y: &(impl Samples + ?Sized),
+        permutations: usize,
+    ) -> Result<Test> {
         let (joint, groups) = self.load_joined(&[&x, &y])?;
         let mut joint = self.clean(joint, Freedom::Columns)?;
         joint.samples[0] = joint.samples[0].select(&joint.samples[0].originals());
@@ -81,7 +93,13 @@ impl Estimator {
     }
 
     /// Small values of `statistic` speak against the null. It is given an order of the rows.
-    fn permute(&self, rows: usize, permutations: usize, notes: Vec<Note>, statistic: impl Fn(&Self, &[u32]) -> Result<Inner> + Sync) -> Result<Test> {
+    fn permute(
+        &self,
+        rows: usize,
+        permutations: usize,
+        notes: Vec<Note>,
+        statistic: impl Fn(&Self, &[u32]) -> Result<Inner> + Sync,
+    ) -> Result<Test> {
         if !(1..=1_000_000).contains(&permutations) {
             return Err(Error::Setting("the number of permutations must be from 1 to 1,000,000"));
         }

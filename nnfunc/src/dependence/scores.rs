@@ -7,7 +7,11 @@ use statrs::distribution::{ContinuousCDF, Normal};
 /// Equal values get equal scores.
 pub(super) fn normal_scores(points: &Points) -> Points {
     let (len, normal) = (points.len(), Normal::standard());
-    let table: Vec<f64> = (0..len).into_par_iter().with_min_len(1024).map(|rank| normal.inverse_cdf((rank as f64 + 0.5) / len as f64)).collect();
+    let table: Vec<f64> = (0..len)
+        .into_par_iter()
+        .with_min_len(1024)
+        .map(|rank| normal.inverse_cdf((rank as f64 + 0.5) / len as f64))
+        .collect();
     let (mut scored, mut scores) = (points.clone(), vec![0.0; len]);
     for axis in 0..points.dimension() {
         let mut order: Vec<(f64, usize)> = points.column(axis).zip(0..).collect();

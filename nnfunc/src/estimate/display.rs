@@ -12,7 +12,9 @@ impl Estimate {
             f64::INFINITY => "∞".to_owned(),
             f64::NEG_INFINITY => "-∞".to_owned(),
             0.0 => "0".to_owned(),
-            _ if (-8..=3).contains(&last_place) && magnitude(number) < 12 => format!("{number:.*}", (-last_place).max(0) as usize),
+            _ if (-8..=3).contains(&last_place) && magnitude(number) < 12 => {
+                format!("{number:.*}", (-last_place).max(0) as usize)
+            }
             _ => format!("{number:.*e}", (magnitude(number) - last_place).clamp(1, 15) as usize),
         }
     }

@@ -23,8 +23,12 @@ impl Scale {
     /// Logarithmic for a single power, whose bias is a factor, and wherever the transform has no value at zero.
     pub(crate) fn new(recipe: &Recipe<'_>, sums: &[f64], ln_factor: f64) -> Self {
         let is_power = matches!(&recipe.terms[..], [term] if term.single_power().is_some());
-        let avoids_zero = recipe.transform.as_ref().is_some_and(|transform| !transform.apply(0.0, f64::NEG_INFINITY).is_finite());
-        Self { is_logarithmic: (is_power || avoids_zero) && sums.iter().all(|&sum| sum > 0.0), ..Self::linear(recipe, ln_factor) }
+        let avoids_zero =
+            recipe.transform.as_ref().is_some_and(|transform| !transform.apply(0.0, f64::NEG_INFINITY).is_finite());
+        Self {
+            is_logarithmic: (is_power || avoids_zero) && sums.iter().all(|&sum| sum > 0.0),
+            ..Self::linear(recipe, ln_factor)
+        }
     }
 
     pub(crate) fn inwards(&self, sum: f64) -> f64 {
@@ -39,7 +43,8 @@ impl Scale {
     /// The reported value. NaN outside the transform's domain.
     pub(crate) fn outwards(&self, inner: f64) -> f64 {
         let (sign, ln_size) = if self.is_logarithmic { (1.0, inner) } else { (inner.signum(), inner.abs().ln()) };
-        let t = if self.ln_factor == 0.0 && !self.is_logarithmic { inner } else { sign * (ln_size + self.ln_factor).exp() };
+        let t =
+            if self.ln_factor == 0.0 && !self.is_logarithmic { inner } else { sign * (ln_size + self.ln_factor).exp() };
         let ln_t = if sign > 0.0 { ln_size + self.ln_factor } else { f64::NAN };
         self.transform.as_ref().map_or(t, |transform| transform.apply(t, ln_t))
     }
@@ -78,7 +83,17 @@ pub(crate) struct Inner {
 
 impl Inner {
     pub(crate) fn new(scale: Scale, value: f64, variance: f64, components: Components, sizes: Vec<f64>) -> Self {
-        Self { scale, value, variance, slack: [0.0; 2], components, sizes, curve: Vec::new(), rows: Vec::new(), notes: Vec::new() }
+        Self {
+            scale,
+            value,
+            variance,
+            slack: [0.0; 2],
+            components,
+            sizes,
+            curve: Vec::new(),
+            rows: Vec::new(),
+            notes: Vec::new(),
+        }
     }
 
     /// What noise of higher order and bias add to the variance, on a linear scale.

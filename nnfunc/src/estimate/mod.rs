@@ -154,12 +154,21 @@ pub(crate) struct Subject {
 
 impl Subject {
     pub(crate) fn of(raw: &Prepared, method: Method) -> Self {
-        Self { rows: raw.samples.iter().map(|sample| sample.points.len()).collect(), dimension: raw.columns.len(), method }
+        Self {
+            rows: raw.samples.iter().map(|sample| sample.points.len()).collect(),
+            dimension: raw.columns.len(),
+            method,
+        }
     }
 }
 
 impl Estimate {
-    pub(crate) fn new(quantity: Quantity<'_>, subject: &Subject, prepared: &Prepared, mut inner: Inner) -> Result<Self> {
+    pub(crate) fn new(
+        quantity: Quantity<'_>,
+        subject: &Subject,
+        prepared: &Prepared,
+        mut inner: Inner,
+    ) -> Result<Self> {
         let (scale, components) = (&inner.scale, &inner.components);
         let (value, slope) = (scale.outwards(inner.value), scale.total_slope(inner.value));
         let standard_error = scale.outward_slope(inner.value).abs() * inner.variance.sqrt();
@@ -167,9 +176,15 @@ impl Estimate {
             return Err(Error::OutOfRange);
         }
         let [v1, v2, efficient, oracle] =
-            [components.efficient[0], components.efficient[1], components.first_order(&inner.sizes), components.oracle].map(|v| v * slope * slope);
-        let point = |&(rank, value, fitted): &(f64, f64, f64)| CurvePoint { rank, value: scale.outwards(value), fitted: scale.outwards(fitted) };
-        let curve = inner.curve.iter().map(point).filter(|point| point.value.is_finite() && point.fitted.is_finite()).collect();
+            [components.efficient[0], components.efficient[1], components.first_order(&inner.sizes), components.oracle]
+                .map(|v| v * slope * slope);
+        let point = |&(rank, value, fitted): &(f64, f64, f64)| CurvePoint {
+            rank,
+            value: scale.outwards(value),
+            fitted: scale.outwards(fitted),
+        };
+        let curve =
+            inner.curve.iter().map(point).filter(|point| point.value.is_finite() && point.fitted.is_finite()).collect();
         let negative = (quantity.non_negative && value < 0.0).then_some(Note::Negative);
         let [low, high] = inner.interval(z_score(DEFAULT_LEVEL));
         Ok(Self {
@@ -185,7 +200,12 @@ impl Estimate {
             variance: Variance { v1, v2, efficient, oracle },
             curve,
             notes: prepared.notes.iter().cloned().chain(inner.notes.drain(..)).chain(negative).collect(),
-            contributions: inner.rows.drain(..).zip(&prepared.samples).map(|(rows, sample)| in_input_order(&rows, sample)).collect(),
+            contributions: inner
+                .rows
+                .drain(..)
+                .zip(&prepared.samples)
+                .map(|(rows, sample)| in_input_order(&rows, sample))
+                .collect(),
             inner,
         })
     }

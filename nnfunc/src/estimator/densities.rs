@@ -35,9 +35,16 @@ pub(super) struct CellDensities<'a> {
 
 impl<'a> CellDensities<'a> {
     /// `shift` is added to every log density.
-    pub(super) fn new(samples: &'a [Sample], geometry: &'a Geometry, cell: &'a Cell, ladder: &[f64], shift: f64) -> Self {
+    pub(super) fn new(
+        samples: &'a [Sample],
+        geometry: &'a Geometry,
+        cell: &'a Cell,
+        ladder: &[f64],
+        shift: f64,
+    ) -> Self {
         let dimension = samples[0].points.dimension();
-        let sizes: Vec<f64> = samples.iter().zip(&cell.members).map(|(sample, rows)| rows.len() as f64 / sample.redundancy()).collect();
+        let sizes: Vec<f64> =
+            samples.iter().zip(&cell.members).map(|(sample, rows)| rows.len() as f64 / sample.redundancy()).collect();
         let stretches = ranks::stretches(&sizes);
         // A cell with few points uses the ladder only up to half of its smaller sample.
         let reach = (sizes.iter().copied().fold(f64::INFINITY, f64::min) / 2.0).floor().max(3.0);
@@ -50,11 +57,14 @@ impl<'a> CellDensities<'a> {
             });
             let most_copies = sample.repeats.as_ref().map_or(1, |repeats| repeats.law.len() - 1);
             let available = members.len().saturating_sub(most_copies + 1).max(1);
-            let ranks: Vec<usize> = ranks::stretched(&ladder, stretches[index], sample.redundancy()).map(|rank| rank.min(available)).collect();
+            let ranks: Vec<usize> = ranks::stretched(&ladder, stretches[index], sample.redundancy())
+                .map(|rank| rank.min(available))
+                .collect();
             let laws = ranks.iter().map(|&rank| ball_law(rank, sample.repeats.as_ref()));
             let constant = shift - ln_unit_volume(dimension);
             let total = sample.effective_len().max(available as f64 + 1.0);
-            let (ln_unit_densities, noise) = laws.map(|(ln_mass, rank)| (ln_mass + constant, Noise { rank, total })).unzip();
+            let (ln_unit_densities, noise) =
+                laws.map(|(ln_mass, rank)| (ln_mass + constant, Noise { rank, total })).unzip();
             Searched { tree: Tree::new(points), ranks, noise, ln_unit_densities }
         };
         let searched = (0..samples.len()).into_par_iter().map(search).collect();
@@ -64,7 +74,8 @@ impl<'a> CellDensities<'a> {
     /// Something that gives the densities at one sample's points, block by block.
     pub(super) fn probe(&self, queries: usize) -> Probe<'_> {
         let searches = self.searched.iter().enumerate();
-        let searches = searches.map(|(index, side)| Search::new(&side.tree, &side.ranks, Skip::Copies { own: index == queries }));
+        let searches =
+            searches.map(|(index, side)| Search::new(&side.tree, &side.ranks, Skip::Copies { own: index == queries }));
         let columns = vec![Aligned([0.0; BLOCK]); self.samples[0].points.dimension()];
         let ranks = vec![[0.0; BLOCK]; self.searched[0].ranks.len()];
         Probe {
@@ -110,7 +121,8 @@ impl Probe<'_> {
             let (centres, ln_jacobian) = cell.references[sample].apply(&mut self.mapped);
             self.searches[sample].run(&self.mapped, self.rows.len(), &mut self.ln_densities[sample]);
             let ln_total = digamma((samples[sample].points.len() + usize::from(sample != own)) as f64);
-            let ranks = self.ln_densities[sample].iter_mut().zip(&mut self.resolved).zip(&searched[sample].ln_unit_densities);
+            let ranks =
+                self.ln_densities[sample].iter_mut().zip(&mut self.resolved).zip(&searched[sample].ln_unit_densities);
             vectorized(
                 #[inline(always)]
                 || {

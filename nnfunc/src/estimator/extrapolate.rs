@@ -58,7 +58,8 @@ impl Curve<'_> {
         // Where φ is flat, all that is left is the curve's own wobble.
         let unit = self.unit.max((self.values.max() - self.values.min()) / 10.0).max(1e-14 * level.abs()).max(1e-150);
         let (values, noise) = (self.values.add_scalar(-level) / unit, (self.noise / (unit * unit)).clamp(1e-12, 1e3));
-        let pairs = |entry: &dyn Fn(f64, f64) -> f64| DMatrix::from_fn(len, len, |i, j| entry(self.ranks[i], self.ranks[j]));
+        let pairs =
+            |entry: &dyn Fn(f64, f64) -> f64| DMatrix::from_fn(len, len, |i, j| entry(self.ranks[i], self.ranks[j]));
         let of_noise = pairs(&|a, b| noise / a.max(b));
         let of_clumping = pairs(&|a, b| (a * b).recip() + if a == b { a.powi(-4) } else { 0.0 });
         let basis = self.bias_basis();
@@ -68,24 +69,40 @@ impl Curve<'_> {
         for scale in (0..SCALES).map(|step| least * (10.0 / least).powf(f64::from(step) / f64::from(SCALES - 1))) {
             let smooth = &of_bias * (scale * scale);
             for (clumping, ln_odds) in CLUMPING {
-                let Some(root) = (&of_noise + &smooth + &of_clumping * (clumping * clumping)).cholesky() else { continue };
+                let Some(root) = (&of_noise + &smooth + &of_clumping * (clumping * clumping)).cholesky() else {
+                    continue;
+                };
                 let weights = root.solve(&DVector::repeat(len, 1.0));
                 let (precision, value) = (weights.sum(), weights.dot(&values) / weights.sum());
                 let residuals = values.add_scalar(-value);
                 let solved = root.solve(&residuals);
                 candidates.extend(INFLATION.map(|(factor, more_odds)| {
                     let ln_volume = root.ln_determinant() + precision.ln() + (len - 1) as f64 * factor.ln();
-                    let fit = Fit { value, variance: factor / precision, smoothed: (&smooth * &solved).add_scalar(value) };
-                    Candidate { fit, ln_evidence: ln_odds + more_odds - 0.5 * (residuals.dot(&solved) / factor + ln_volume), ln_scale: scale.ln() }
+                    let fit =
+                        Fit { value, variance: factor / precision, smoothed: (&smooth * &solved).add_scalar(value) };
+                    Candidate {
+                        fit,
+                        ln_evidence: ln_odds + more_odds - 0.5 * (residuals.dot(&solved) / factor + ln_volume),
+                        ln_scale: scale.ln(),
+                    }
                 }));
             }
         }
-        let (hopeful, wary) = (posterior(&candidates, OPTIMISM), posterior(&candidates, if self.is_of_ratio { OPTIMISM_FOR_RATIOS } else { 0.0 }));
+        let (hopeful, wary) = (
+            posterior(&candidates, OPTIMISM),
+            posterior(&candidates, if self.is_of_ratio { OPTIMISM_FOR_RATIOS } else { 0.0 }),
+        );
         let fits = || candidates.iter().map(|candidate| &candidate.fit);
         let value: f64 = fits().zip(&hopeful).map(|(fit, weight)| weight * fit.value).sum();
-        let variance: f64 = fits().zip(&wary).map(|(fit, weight)| weight * (fit.variance + (fit.value - value).powi(2))).sum();
-        let smoothed = fits().zip(&hopeful).fold(DVector::zeros(len), |sum, (fit, &weight)| sum + &fit.smoothed * weight);
-        let fit = Fit { value: level + unit * value, variance: unit * unit * variance, smoothed: (smoothed * unit).add_scalar(level) };
+        let variance: f64 =
+            fits().zip(&wary).map(|(fit, weight)| weight * (fit.variance + (fit.value - value).powi(2))).sum();
+        let smoothed =
+            fits().zip(&hopeful).fold(DVector::zeros(len), |sum, (fit, &weight)| sum + &fit.smoothed * weight);
+        let fit = Fit {
+            value: level + unit * value,
+            variance: unit * unit * variance,
+            smoothed: (smoothed * unit).add_scalar(level),
+        };
         (variance > 0.0 && fit.value.is_finite() && fit.variance.is_finite()).then_some(fit)
     }
 
@@ -107,7 +124,9 @@ impl Curve<'_> {
         if first >= middle {
             return 0.0;
         }
-        let slope = |from: usize, to: usize| (self.values[from] - self.values[to]) / (digamma(self.ranks[to]) - digamma(self.ranks[from]));
+        let slope = |from: usize, to: usize| {
+            (self.values[from] - self.values[to]) / (digamma(self.ranks[to]) - digamma(self.ranks[from]))
+        };
         let (near, far) = (slope(first, middle), slope(middle, last));
         let of_surface = self.unit * (0.5 / (self.dimension.max(2) - 1) as f64).max(0.2);
         let is_steep = near.abs() > of_surface + 3.0 * (self.noise / self.ranks[first]).sqrt();
@@ -130,7 +149,14 @@ mod tests {
     const RANKS: [f64; 9] = [1.0, 2.0, 3.0, 5.0, 8.0, 13.0, 20.0, 32.0, 50.0];
 
     fn curve(value: impl Fn(f64) -> f64) -> Curve<'static> {
-        Curve { ranks: &RANKS, values: DVector::from_iterator(9, RANKS.map(value)), dimension: 2, noise: 1e-5, unit: 1.0, is_of_ratio: false }
+        Curve {
+            ranks: &RANKS,
+            values: DVector::from_iterator(9, RANKS.map(value)),
+            dimension: 2,
+            noise: 1e-5,
+            unit: 1.0,
+            is_of_ratio: false,
+        }
     }
 
     #[test]

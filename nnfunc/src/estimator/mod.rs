@@ -83,13 +83,26 @@ enum KeptRows {
 
 impl Default for Estimator {
     fn default() -> Self {
-        Self { method: Method::Auto, k: [None; 2], lowest_share: 0.05, seed: 0, kept_rows: KeptRows::None, is_thorough: true, names: Vec::new(), callback: None }
+        Self {
+            method: Method::Auto,
+            k: [None; 2],
+            lowest_share: 0.05,
+            seed: 0,
+            kept_rows: KeptRows::None,
+            is_thorough: true,
+            names: Vec::new(),
+            callback: None,
+        }
     }
 }
 
 impl fmt::Debug for Estimator {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Estimator").field("method", &self.method).field("k", &self.k).field("seed", &self.seed).finish_non_exhaustive()
+        f.debug_struct("Estimator")
+            .field("method", &self.method)
+            .field("k", &self.k)
+            .field("seed", &self.seed)
+            .finish_non_exhaustive()
     }
 }
 
@@ -154,7 +167,12 @@ impl Estimator {
     /// # Errors
     ///
     /// If the data cannot give an estimate, or the options do not fit it.
-    pub fn two_sample(&self, functional: &(impl TwoSample + ?Sized), x: &(impl Samples + ?Sized), y: &(impl Samples + ?Sized)) -> Result<Estimate> {
+    pub fn two_sample(
+        &self,
+        functional: &(impl TwoSample + ?Sized),
+        x: &(impl Samples + ?Sized),
+        y: &(impl Samples + ?Sized),
+    ) -> Result<Estimate> {
         Ok(self.estimate(&[functional.recipe()], &[&x, &y])?.remove(0))
     }
 
@@ -163,7 +181,12 @@ impl Estimator {
     /// # Errors
     ///
     /// If the data cannot give one of the estimates, or the options do not fit it.
-    pub fn compare(&self, functionals: &[&dyn TwoSample], x: &(impl Samples + ?Sized), y: &(impl Samples + ?Sized)) -> Result<Vec<Estimate>> {
+    pub fn compare(
+        &self,
+        functionals: &[&dyn TwoSample],
+        x: &(impl Samples + ?Sized),
+        y: &(impl Samples + ?Sized),
+    ) -> Result<Vec<Estimate>> {
         self.estimate(&Vec::from_iter(functionals.iter().map(|functional| functional.recipe())), &[&x, &y])
     }
 
@@ -184,7 +207,11 @@ impl Estimator {
             let paper = paper::Paper::new(self, &mut prepared);
             recipes.iter().map(|recipe| paper.run(recipe)).collect::<Result<_>>()?
         };
-        recipes.iter().zip(results).map(|(recipe, inner)| Estimate::new(recipe.into(), &subject, &prepared, inner)).collect()
+        recipes
+            .iter()
+            .zip(results)
+            .map(|(recipe, inner)| Estimate::new(recipe.into(), &subject, &prepared, inner))
+            .collect()
     }
 
     pub(crate) fn require_default_method(&self) -> Result<()> {
@@ -226,7 +253,9 @@ impl Estimator {
 
     fn check_settings(&self) -> Result<()> {
         let fault = match self.method {
-            Method::Auto if self.k != [None; 2] => "the default method chooses its own ranks; to set k, name one of the paper's methods",
+            Method::Auto if self.k != [None; 2] => {
+                "the default method chooses its own ranks; to set k, name one of the paper's methods"
+            }
             Method::Auto => return Ok(()),
             _ if self.keeps_rows() => "only the default method gives each row's contribution",
             _ if (0.0..=1.0).contains(&self.lowest_share) => return Ok(()),

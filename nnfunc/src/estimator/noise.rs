@@ -33,7 +33,9 @@ impl Noise {
     fn power_factor(self, power: f64) -> f64 {
         let part = |k: f64| match k {
             // Its series is exact where differences of ln Γ lose their digits.
-            _ if power.abs() < 0.01 * k => (2..9).map(|order| zeta(order, k) * power.powi(order as i32) / order as f64).sum(),
+            _ if power.abs() < 0.01 * k => {
+                (2..9).map(|order| zeta(order, k) * power.powi(order as i32) / order as f64).sum()
+            }
             _ => ln_gamma((k - power).max(0.5)) - ln_gamma(k) + power * digamma(k),
         };
         (part(self.total) - part(self.rank)).exp()
@@ -49,9 +51,15 @@ impl Noise {
             coefficients.push(-sum / order as f64);
         }
         // Dʳ = Σ S(r, i) uⁱ ∂ⁱ, in Stirling numbers of the second kind.
-        let next = |row: &Vec<f64>| Some((0..=beta).map(|i| if i == 0 { 0.0 } else { i as f64 * row[i] + row[i - 1] }).collect());
+        let next = |row: &Vec<f64>| {
+            Some((0..=beta).map(|i| if i == 0 { 0.0 } else { i as f64 * row[i] + row[i - 1] }).collect())
+        };
         let stirling = std::iter::successors(Some(Vec::from_iter((0..=beta).map(|i| f64::from(i == 0)))), next);
-        coefficients.into_iter().zip(stirling).map(|(coefficient, row)| row.iter().map(|s| coefficient * s).collect()).collect()
+        coefficients
+            .into_iter()
+            .zip(stirling)
+            .map(|(coefficient, row)| row.iter().map(|s| coefficient * s).collect())
+            .collect()
     }
 }
 
@@ -78,9 +86,12 @@ pub(super) fn debiasing(term: &Term<'_>, own: Noise, other: Noise) -> Vec<f64> {
         Form::Powers(powers) => {
             // Move the series as little as makes it exact for each power.
             let falling = |power: f64, order: usize| (0..order).map(|i| power - i as f64).product::<f64>();
-            let rows = powers.iter().flat_map(|&[a, b]| orders.clone().map(move |(i, j)| falling(a, i) * falling(b, j)));
-            let (response, series) = (DMatrix::from_row_iterator(powers.len(), term.used, rows), DVector::from_vec(series()));
-            let missing = DVector::from_iterator(powers.len(), powers.iter().copied().map(factor)) - &response * &series;
+            let rows =
+                powers.iter().flat_map(|&[a, b]| orders.clone().map(move |(i, j)| falling(a, i) * falling(b, j)));
+            let (response, series) =
+                (DMatrix::from_row_iterator(powers.len(), term.used, rows), DVector::from_vec(series()));
+            let missing =
+                DVector::from_iterator(powers.len(), powers.iter().copied().map(factor)) - &response * &series;
             let step = response.try_svd(true, true, f64::EPSILON, 1000).and_then(|svd| svd.solve(&missing, 1e-12).ok());
             step.map_or_else(|| series.clone(), |step| &series + step).data.into()
         }
@@ -90,13 +101,16 @@ pub(super) fn debiasing(term: &Term<'_>, own: Noise, other: Noise) -> Vec<f64> {
 /// The mean logarithm of the mass (in rows) of the ball that holds `rank` rows, and the rank of distinct points that
 /// would be as noisy. With copies, that ball reaches a random number of distinct points.
 pub(super) fn ball_law(rank: usize, repeats: Option<&Repeats>) -> (f64, f64) {
-    let Some(repeats) = repeats.filter(|repeats| repeats.law.len() > 2) else { return (digamma(rank as f64), rank as f64) };
+    let Some(repeats) = repeats.filter(|repeats| repeats.law.len() > 2) else {
+        return (digamma(rank as f64), rank as f64);
+    };
     // The chance of holding each number of rows, short of the rank, after so many distinct points.
     let mut short: Vec<f64> = (0..rank).map(|rows| f64::from(rows == 0)).collect();
     let (mut left, mut mean, mut square) = (1.0, 0.0, 0.0);
     for points in (1..=rank).map(|points| points as f64) {
         for rows in (0..rank).rev() {
-            short[rows] = repeats.law.iter().zip(short[..=rows].iter().rev()).map(|(share, chance)| share * chance).sum();
+            short[rows] =
+                repeats.law.iter().zip(short[..=rows].iter().rev()).map(|(share, chance)| share * chance).sum();
         }
         let reached = left - short.iter().sum::<f64>();
         left -= reached;
@@ -116,7 +130,9 @@ mod tests {
 
     #[test]
     fn zeta_matches_closed_forms() {
-        for (order, start, expected) in [(2, 1.0, PI * PI / 6.0), (2, 0.5, PI * PI / 2.0), (4, 2.0, PI.powi(4) / 90.0 - 1.0)] {
+        for (order, start, expected) in
+            [(2, 1.0, PI * PI / 6.0), (2, 0.5, PI * PI / 2.0), (4, 2.0, PI.powi(4) / 90.0 - 1.0)]
+        {
             assert!((zeta(order, start) / expected - 1.0).abs() < 1e-12);
         }
     }
@@ -125,7 +141,8 @@ mod tests {
     fn the_series_tends_to_the_exact_factor_of_a_power() {
         let (noise, power) = (Noise { rank: 8.0, total: 50.0 }, 0.7f64);
         let falling = |order: usize| (0..order).map(|i| power - i as f64).product::<f64>();
-        let sum: f64 = noise.series(10).iter().flat_map(|row| row.iter().enumerate().map(|(i, weight)| weight * falling(i))).sum();
+        let sum: f64 =
+            noise.series(10).iter().flat_map(|row| row.iter().enumerate().map(|(i, weight)| weight * falling(i))).sum();
         assert!((sum - noise.power_factor(power)).abs() < 1e-10);
     }
 }

@@ -39,7 +39,8 @@ struct Weighted<'a> {
 impl<'a> Paper<'a> {
     pub(super) fn new(settings: &'a Estimator, prepared: &mut Prepared) -> Self {
         prepared.rescale(false);
-        let trees = std::mem::take(&mut prepared.samples).into_par_iter().map(|sample| Tree::new(sample.points)).collect();
+        let trees =
+            std::mem::take(&mut prepared.samples).into_par_iter().map(|sample| Tree::new(sample.points)).collect();
         Self { settings, trees, ln_jacobian: prepared.ln_jacobian }
     }
 
@@ -47,16 +48,19 @@ impl<'a> Paper<'a> {
         let rows: Vec<usize> = self.trees.iter().map(|tree| tree.points.len()).collect();
         let sizes: Vec<f64> = rows.iter().map(|&rows| rows as f64).collect();
         let sweep = Sweep::new(self.settings, recipe.terms.iter().map(|term| rows[term.sample]).sum());
-        let (mut value, mut spreads, mut noise, mut norms, mut anchor) = (0.0, [Spread::default(); 2], [0.0f64; 2], [1.0f64; 2], None);
+        let (mut value, mut spreads, mut noise, mut norms, mut anchor) =
+            (0.0, [Spread::default(); 2], [0.0f64; 2], [1.0f64; 2], None);
         for term in &recipe.terms {
             let weighted = Weighted::new(self, term)?;
-            let anchor = *anchor.get_or_insert_with(|| if recipe.degree().is_some() { weighted.typical_ln_density() } else { 0.0 });
+            let anchor = *anchor
+                .get_or_insert_with(|| if recipe.degree().is_some() { weighted.typical_ln_density() } else { 0.0 });
             for (sum, spread) in weighted.survey(recipe, anchor, &sweep)? {
                 value += sum / sizes[term.sample];
                 spreads[term.sample] += spread;
             }
             for (sample, weights) in weighted.weights.iter().enumerate() {
-                (noise[sample], norms[sample]) = (noise[sample].max(weights.noise()), norms[sample].max(weights.norm()));
+                (noise[sample], norms[sample]) =
+                    (noise[sample].max(weights.noise()), norms[sample].max(weights.norm()));
             }
         }
         let components = Components::new(recipe, &spreads, &rows, &sizes);
@@ -74,14 +78,18 @@ impl<'a> Weighted<'a> {
         let Estimator { method, k, lowest_share, .. } = *paper.settings;
         let debiases = matches!(method, Method::Debiased | Method::DebiasedWeighted);
         let weights = |sample: usize| {
-            let (points, side, argument) = (&paper.trees[sample].points, Side::of(sample), usize::from(sample != term.sample));
+            let (points, side, argument) =
+                (&paper.trees[sample].points, Side::of(sample), usize::from(sample != term.sample));
             let (size, dimension) = (points.len() as f64, points.dimension());
             let power = match &term.form {
-                Form::Powers(powers) if debiases => powers.iter().map(|power| power[argument]).reduce(f64::max).unwrap_or(0.0),
+                Form::Powers(powers) if debiases => {
+                    powers.iter().map(|power| power[argument]).reduce(f64::max).unwrap_or(0.0)
+                }
                 _ => 0.0,
             };
             let (least, most) = (power.max(0.0) as usize + 1, (points.len() - 1 + argument).min(MAX_K));
-            let k = k[sample].unwrap_or(((size.powf((term.beta as f64).recip()) * size.ln()).ceil() as usize).min(most));
+            let k =
+                k[sample].unwrap_or(((size.powf((term.beta as f64).recip()) * size.ln()).ceil() as usize).min(most));
             if !(least..=most).contains(&k) {
                 return Err(Error::Rank { side, k, least, most });
             }
@@ -92,7 +100,9 @@ impl<'a> Weighted<'a> {
                 Method::Weighted | Method::DebiasedWeighted => Weights::naive(dimension, term.beta, ranks),
                 _ => Ok(Weights::single(k)),
             }
-            .map_err(|error| if let Error::Rank { least, .. } = error { Error::Rank { side, k, least, most } } else { error })
+            .map_err(|error| {
+                if let Error::Rank { least, .. } = error { Error::Rank { side, k, least, most } } else { error }
+            })
         };
         Ok(Self { paper, term, weights: (0..paper.trees.len()).map(weights).collect::<Result<_>>()?, debiases })
     }
@@ -112,7 +122,8 @@ impl<'a> Weighted<'a> {
         let (sample, mut squares) = (self.term.sample, [[0.0; BLOCK]]);
         let (tree, rank) = (&self.paper.trees[sample], *self.weights[sample].ranks().end());
         Search::new(tree, &[rank], Skip::Itself).run(tree.points.block(tree.points.block_count() / 2), 1, &mut squares);
-        self.ln_unit_density(sample, rank) - 0.5 * tree.points.dimension() as f64 * squares[0][0].max(f64::MIN_POSITIVE).ln()
+        self.ln_unit_density(sample, rank)
+            - 0.5 * tree.points.dimension() as f64 * squares[0][0].max(f64::MIN_POSITIVE).ln()
     }
 
     /// The sums of the term over runs of its queries, with `anchor` taken off the log densities.
@@ -120,12 +131,14 @@ impl<'a> Weighted<'a> {
         let (own, trees) = (self.term.sample, &self.paper.trees);
         let (queries, other) = (&trees[own].points, trees.len() - 1 - own);
         let ranks: Vec<Vec<usize>> = self.weights.iter().map(|weights| weights.ranks().collect()).collect();
-        let constants = |sample: usize| ranks[sample].iter().map(|&rank| self.ln_unit_density(sample, rank) - anchor).collect();
+        let constants =
+            |sample: usize| ranks[sample].iter().map(|&rank| self.ln_unit_density(sample, rank) - anchor).collect();
         let constants: Vec<Vec<f64>> = (0..trees.len()).map(constants).collect();
         let top_noise: Vec<_> = self.weights.iter().map(|weights| gamma_noise(*weights.ranks().end())).collect();
         let (pairs, half_dimension) = (self.pairs(&ranks[own], &ranks[other]), 0.5 * queries.dimension() as f64);
         sweep.run(queries.block_count(), |blocks| {
-            let mut searches: Vec<_> = (0..trees.len()).map(|sample| Search::new(&trees[sample], &ranks[sample], self.skip(sample))).collect();
+            let mut searches: Vec<_> =
+                (0..trees.len()).map(|sample| Search::new(&trees[sample], &ranks[sample], self.skip(sample))).collect();
             let mut ln_densities: Vec<_> = ranks.iter().map(|ranks| vec![[0.0; BLOCK]; ranks.len()]).collect();
             let (mut sum, mut spread) = (0.0, Spread::default());
             for block in blocks {
@@ -143,7 +156,12 @@ impl<'a> Weighted<'a> {
                         },
                     );
                 }
-                let around = Neighbourhood { sample: own, ln_densities: &ln_densities, noise: &top_noise, presence: queries.presence(block) };
+                let around = Neighbourhood {
+                    sample: own,
+                    ln_densities: &ln_densities,
+                    noise: &top_noise,
+                    presence: queries.presence(block),
+                };
                 sum += dot(&around.presence, &self.double_sum(&pairs, around.sides()));
                 spread += Spread::of(recipe, &around, trees[other].points.len() as f64);
             }
@@ -153,9 +171,14 @@ impl<'a> Weighted<'a> {
 
     /// The pairs of ranks to evaluate φ at. Where φ separates, one row and one column of the table give all of it.
     fn pairs(&self, own: &[usize], other: &[usize]) -> Vec<Vec<Pair>> {
-        let sides = [self.term.sample, self.weights.len() - 1 - self.term.sample].map(|sample| self.weights[sample].values());
+        let sides =
+            [self.term.sample, self.weights.len() - 1 - self.term.sample].map(|sample| self.weights[sample].values());
         let pair = |a: usize, b: usize, weight: f64| {
-            let rule = if self.debiases { debiasing(self.term, gamma_noise(own[a]), gamma_noise(other[b])) } else { plain(self.term) };
+            let rule = if self.debiases {
+                debiasing(self.term, gamma_noise(own[a]), gamma_noise(other[b]))
+            } else {
+                plain(self.term)
+            };
             Pair { own: a, other: b, rule: rule.iter().map(|entry| entry * weight).collect() }
         };
         let (last_own, last_other) = (own.len() - 1, other.len() - 1);

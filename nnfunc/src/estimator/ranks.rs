@@ -12,7 +12,9 @@ pub(super) fn lowest(recipe: &Recipe<'_>) -> f64 {
     let of_form = |form: &Form| match form {
         Form::Logs => 1.0,
         Form::General => 3.0,
-        Form::Powers(powers) => powers.as_flattened().iter().fold(3.0, |rank: f64, power| rank.max((2.0 * power).floor() + 1.0)),
+        Form::Powers(powers) => {
+            powers.as_flattened().iter().fold(3.0, |rank: f64, power| rank.max((2.0 * power).floor() + 1.0))
+        }
     };
     recipe.terms.iter().map(|term| of_form(&term.form)).fold(1.0, f64::max)
 }

@@ -43,7 +43,11 @@ impl<'a> Sweep<'a> {
 
     /// Hands out runs of blocks, and returns their results in order. The runs do not depend on the number of threads, and
     /// so neither does a sum over them.
-    pub(super) fn run<R: Send>(&self, blocks: usize, work: impl Fn(Range<usize>) -> Result<R> + Sync) -> Result<Vec<R>> {
+    pub(super) fn run<R: Send>(
+        &self,
+        blocks: usize,
+        work: impl Fn(Range<usize>) -> Result<R> + Sync,
+    ) -> Result<Vec<R>> {
         let run = (blocks / 32).clamp(2, 32);
         let one = |index: usize| {
             let blocks = index * run..blocks.min((index + 1) * run);

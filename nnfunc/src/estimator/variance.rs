@@ -26,8 +26,15 @@ impl Spread {
         let (centre, mut sums) = (at(own, other), [0.0; 9]);
         for (axis, sample) in [around.sample, around.other()].into_iter().enumerate().take(recipe.samples) {
             for shift in [-1.0, 1.0].map(|sign| sign * around.noise[sample].variance().sqrt()) {
-                let shifted = if axis == 0 { at(&block!(|i| own[i] + shift), other) } else { at(own, &block!(|i| other[i] + shift)) };
-                sums.iter_mut().zip(shifted.0).zip(centre.0).for_each(|((sum, shifted), centre)| *sum += shifted - centre);
+                let shifted = if axis == 0 {
+                    at(&block!(|i| own[i] + shift), other)
+                } else {
+                    at(own, &block!(|i| other[i] + shift))
+                };
+                sums.iter_mut()
+                    .zip(shifted.0)
+                    .zip(centre.0)
+                    .for_each(|((sum, shifted), centre)| *sum += shifted - centre);
             }
         }
         Self(std::array::from_fn(|index| centre.0[index] - 0.5 * sums[index]))
@@ -95,7 +102,8 @@ impl Components {
             // Neighbours within a sample are often mutual, which doubles their noise.
             components.noise[own] += 2.0 * by_own_2.abs() / sizes[own];
             // Where the other sample is sparse, many queries share its few points.
-            components.noise[other] += by_other_2.abs() / sizes[own] + 0.25 * by_other_2.abs().max(reweighted) / sizes[other];
+            components.noise[other] +=
+                by_other_2.abs() / sizes[own] + 0.25 * by_other_2.abs().max(reweighted) / sizes[other];
             components.point_noise += by_own_2.abs() + 0.5 * by_other_2.abs();
             components.sensitivity[own] += by_own;
             components.sensitivity[other] += by_other;

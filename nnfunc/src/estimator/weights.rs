@@ -31,7 +31,8 @@ impl Weights {
     ///
     /// If there are fewer ranks than constraints, or the norm is above [`Weights::MAX_NORM`].
     pub fn naive(dimension: usize, beta: usize, ranks: RangeInclusive<usize>) -> Result<Self> {
-        let exponents = (0..dimension.div_ceil(2)).flat_map(|l| (0..=beta / 2).map(move |i| 2.0 * l as f64 / dimension as f64 - i as f64));
+        let exponents = (0..dimension.div_ceil(2))
+            .flat_map(|l| (0..=beta / 2).map(move |i| 2.0 * l as f64 / dimension as f64 - i as f64));
         Self::solve(dimension, ranks, exponents.collect(), |exponent, rank| exponent * rank.ln())
     }
 
@@ -46,7 +47,9 @@ impl Weights {
             return Err(Error::Setting("the lowest rank must be above the power of the density"));
         }
         let exponents = (0..dimension.div_ceil(2)).map(|l| 2.0 * l as f64 / dimension as f64);
-        Self::solve(dimension, ranks, exponents.collect(), |exponent, rank| ln_gamma(rank - power + exponent) - ln_gamma(rank - power))
+        Self::solve(dimension, ranks, exponents.collect(), |exponent, rank| {
+            ln_gamma(rank - power + exponent) - ln_gamma(rank - power)
+        })
     }
 
     pub(super) fn single(rank: usize) -> Self {
@@ -54,7 +57,12 @@ impl Weights {
     }
 
     /// The first exponent is 0, whose constraint is the sum. `ln_entry` takes an exponent and a rank.
-    fn solve(dimension: usize, ranks: RangeInclusive<usize>, exponents: Vec<f64>, ln_entry: impl Fn(f64, f64) -> f64) -> Result<Self> {
+    fn solve(
+        dimension: usize,
+        ranks: RangeInclusive<usize>,
+        exponents: Vec<f64>,
+        ln_entry: impl Fn(f64, f64) -> f64,
+    ) -> Result<Self> {
         let (lowest, k) = (*ranks.start(), *ranks.end());
         if dimension == 0 || lowest == 0 {
             return Err(Error::Setting("the dimension and the ranks start at 1"));
@@ -63,7 +71,9 @@ impl Weights {
         if !(least..=crate::MAX_ROWS).contains(&k) {
             return Err(Error::Rank { side: Side::X, k, least, most: crate::MAX_ROWS });
         }
-        let row = |&exponent: &f64| DVector::from_iterator(k + 1 - lowest, ranks.clone().map(|rank| ln_entry(exponent, rank as f64).exp()));
+        let row = |&exponent: &f64| {
+            DVector::from_iterator(k + 1 - lowest, ranks.clone().map(|rank| ln_entry(exponent, rank as f64).exp()))
+        };
         // The solution is what is left of a row of ones outside the span of the other rows, scaled to sum to 1.
         // Gram–Schmidt, run twice, finds that to full precision.
         let mut basis: Vec<DVector<f64>> = Vec::new();

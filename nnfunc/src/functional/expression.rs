@@ -86,12 +86,15 @@ impl Expression {
             let mut formula = parse(text, &[]).map_err(|error| ExpressionError::new(text, &error))?;
             let (mut terms, mut outline) = (Vec::new(), Vec::new());
             for term in &mut formula.terms {
-                let (lowered, written) = lower(term, beta, formula.samples).map_err(|error| whole(error.to_string()))?;
+                let (lowered, written) =
+                    lower(term, beta, formula.samples).map_err(|error| whole(error.to_string()))?;
                 terms.push(lowered);
                 outline.push(written);
             }
             let growth = match growth::check(&formula, beta) {
-                Verdict::Proved(class) => Growth::Proved { kappa: class.kappa, open: class.open, tame: class.is_tame() },
+                Verdict::Proved(class) => {
+                    Growth::Proved { kappa: class.kappa, open: class.open, tame: class.is_tame() }
+                }
                 Verdict::Unknown => Growth::Unknown,
                 Verdict::Refuted(witness) => {
                     let message = format!("{witness}; {}", witness.remedy);
@@ -131,13 +134,16 @@ fn lower(term: &mut nnfunc_core::Term, beta: usize, samples: usize) -> Result<Lo
         nnfunc_core::Form::Powers(exponents) => Form::Powers(exponents.evaluate(0.0, 0.0, &[]).as_chunks().0.to_vec()),
         nnfunc_core::Form::General => Form::General,
     };
-    let orders = nnfunc_core::orders(beta, samples).map(|(own, other)| if sample == 0 { [own, other] } else { [other, own] });
+    let orders =
+        nnfunc_core::orders(beta, samples).map(|(own, other)| if sample == 0 { [own, other] } else { [other, own] });
     let derivatives = orders.zip(term.show_derivatives(beta)?).collect();
     Ok(((sample, form, kernel), Outline { sample, derivatives, influences: term.show_influences()? }))
 }
 
 pub(super) fn parse(text: &str, parameters: &[Parameter]) -> syn::Result<Formula> {
-    let unbalanced = |error: proc_macro2::LexError| syn::Error::new(error.span(), "a bracket or quote has no partner, or a character is not Rust");
+    let unbalanced = |error: proc_macro2::LexError| {
+        syn::Error::new(error.span(), "a bracket or quote has no partner, or a character is not Rust")
+    };
     let tokens: TokenStream = text.parse().map_err(unbalanced)?;
     syntax::check_size(&tokens)?;
     syntax::formula(&syn::parse2(tokens)?, parameters)
@@ -169,7 +175,14 @@ impl Functional for Expression {
             form: form.clone(),
             kernel: Box::new(kernel),
         });
-        Recipe { name: &self.text, samples: self.samples, terms: terms.collect(), transform: None, nats: false, non_negative: false }
+        Recipe {
+            name: &self.text,
+            samples: self.samples,
+            terms: terms.collect(),
+            transform: None,
+            nats: false,
+            non_negative: false,
+        }
     }
 }
 

@@ -16,9 +16,16 @@ pub fn require(holds: bool, condition: &str, values: &[(&str, f64)]) -> Result<(
 }
 
 /// Reads the declaration again with these values in place, and returns (κ₁, κ₂) if they are proved.
-pub fn check(body: &str, transforms: &[&str], values: &[(&str, f64)], beta: usize, checked: bool) -> Result<Option<[f64; 2]>> {
+pub fn check(
+    body: &str,
+    transforms: &[&str],
+    values: &[(&str, f64)],
+    beta: usize,
+    checked: bool,
+) -> Result<Option<[f64; 2]>> {
     require(values.iter().all(|value| value.1.is_finite()), "finite numbers", values)?;
-    let parameters: Vec<_> = values.iter().map(|&(name, value)| Parameter { name: name.to_owned(), value: Some(value) }).collect();
+    let parameters: Vec<_> =
+        values.iter().map(|&(name, value)| Parameter { name: name.to_owned(), value: Some(value) }).collect();
     on_own_thread(|| {
         for transform in transforms {
             let closure = syn::parse_str(transform).and_then(|closure| syntax::transform(&closure, &parameters));

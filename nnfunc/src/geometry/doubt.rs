@@ -47,7 +47,12 @@ pub(crate) struct Doubt {
 }
 
 impl Doubt {
-    pub(super) fn new(of_flow: f64, is_flow_separate: bool, cells: impl ExactSizeIterator<Item = Parameters> + Clone, points: f64) -> Self {
+    pub(super) fn new(
+        of_flow: f64,
+        is_flow_separate: bool,
+        cells: impl ExactSizeIterator<Item = Parameters> + Clone,
+        points: f64,
+    ) -> Self {
         let beyond_first = 1.0 - (cells.len() as f64).recip();
         let of_cells = cells.clone().map(|cell| beyond_first * cell.normal + cell.radial).sum::<f64>() / points;
         let (of_flow, of_cells) = if is_flow_separate { (0.0, of_flow + of_cells) } else { (of_flow, of_cells) };

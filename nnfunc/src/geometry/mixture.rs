@@ -34,7 +34,9 @@ impl Mixture {
     }
 
     fn of(moments: Vec<Moments>) -> Option<Self> {
-        let component = |moments: Moments| Some(Component { whitening: Whitening::new(&moments.mean, &moments.covariance)?, moments });
+        let component = |moments: Moments| {
+            Some(Component { whitening: Whitening::new(&moments.mean, &moments.covariance)?, moments })
+        };
         Some(Self { components: moments.into_iter().map(component).collect::<Option<_>>()? })
     }
 

@@ -141,10 +141,18 @@ impl Geometry {
         }
 
         let (target, total) = (Target::new(&mixture)?, samples.iter().map(|sample| sample.points.len()).sum::<usize>());
-        let cells: Vec<_> = members.into_par_iter().map(|members| Cell::fit(samples, members, &pilot.own_layers, &target, redundancy)).collect::<Option<_>>()?;
+        let cells: Vec<_> = members
+            .into_par_iter()
+            .map(|members| Cell::fit(samples, members, &pilot.own_layers, &target, redundancy))
+            .collect::<Option<_>>()?;
         let dimension = pilot.points.dimension() as f64;
         let of_flow = pilot.flow_parameters() * redundancy / pilot.points.len() as f64;
-        let doubt = Doubt::new(of_flow, !pilot.own_layers.is_empty(), cells.iter().map(|cell| cell.parameters), total as f64 / redundancy);
+        let doubt = Doubt::new(
+            of_flow,
+            !pilot.own_layers.is_empty(),
+            cells.iter().map(|cell| cell.parameters),
+            total as f64 / redundancy,
+        );
         Some(Self { cells, offsets, doubt, typical_ln_density: score - dimension / 2.0 * std::f64::consts::TAU.ln() })
     }
 }
@@ -162,7 +170,11 @@ impl Deal {
     fn new(sample: &Sample, mixture: &Mixture, stream: Stream) -> Self {
         let (points, cells) = (&sample.points, mixture.len());
         if cells == 1 {
-            return Self { members: vec![(0..points.len() as u32).collect()], distinct: vec![points.len()], ln_shares: Vec::new() };
+            return Self {
+                members: vec![(0..points.len() as u32).collect()],
+                distinct: vec![points.len()],
+                ln_shares: Vec::new(),
+            };
         }
         let deal = |index: usize| {
             // Copies go together, so that a query can tell its own from the rest.
@@ -170,7 +182,8 @@ impl Deal {
             let (labels, ln_shares) = mixture.deal(points.block(index), uniform);
             (labels, block!(|i| ln_shares[i] as f32))
         };
-        let (labels, ln_shares): (Vec<_>, _) = (0..points.block_count()).into_par_iter().with_min_len(16).map(deal).unzip();
+        let (labels, ln_shares): (Vec<_>, _) =
+            (0..points.block_count()).into_par_iter().with_min_len(16).map(deal).unzip();
         let (mut members, mut distinct) = (vec![Vec::new(); cells], vec![0; cells]);
         for (row, &label) in labels.as_flattened()[..points.len()].iter().enumerate() {
             members[usize::from(label)].push(row as u32);
@@ -181,7 +194,13 @@ impl Deal {
 }
 
 impl Cell {
-    fn fit(samples: &[Sample], members: Vec<Vec<u32>>, own_layers: &[Layer], target: &Target, redundancy: f64) -> Option<Self> {
+    fn fit(
+        samples: &[Sample],
+        members: Vec<Vec<u32>>,
+        own_layers: &[Layer],
+        target: &Target,
+        redundancy: f64,
+    ) -> Option<Self> {
         // Beyond this many points the references' noise is far below what the search corrects.
         let most = 8192.max(400 * samples[0].points.dimension().pow(2));
         let thinned = |(sample, rows): (&Sample, &Vec<u32>)| {
@@ -193,7 +212,13 @@ impl Cell {
         }
         let mut fit = reference::fit(&fitted, target, redundancy)?;
         fit.references.iter_mut().zip(own_layers).for_each(|(reference, layer)| reference.first = Some(layer.clone()));
-        let [points, fitted] = [members.iter().map(Vec::len).sum::<usize>(), fitted.iter().map(Points::len).sum()].map(|rows| rows as f64 / redundancy);
-        Some(Self { members, references: fit.references, overfit: Overfit::new(fit.parameters, points, fitted), parameters: fit.parameters })
+        let [points, fitted] = [members.iter().map(Vec::len).sum::<usize>(), fitted.iter().map(Points::len).sum()]
+            .map(|rows| rows as f64 / redundancy);
+        Some(Self {
+            members,
+            references: fit.references,
+            overfit: Overfit::new(fit.parameters, points, fitted),
+            parameters: fit.parameters,
+        })
     }
 }

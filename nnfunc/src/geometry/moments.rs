@@ -33,7 +33,8 @@ impl Moments {
     pub(crate) fn weighted(points: &Points, weights: &[Block]) -> Self {
         const TOGETHER: usize = 4;
         let dimension = points.dimension();
-        let (mut mean, mut covariance) = (DVector::<f64>::zeros(dimension), DMatrix::<f64>::zeros(dimension, dimension));
+        let (mut mean, mut covariance) =
+            (DVector::<f64>::zeros(dimension), DMatrix::<f64>::zeros(dimension, dimension));
         let mut centred = vec![[Aligned([0.0; BLOCK]); TOGETHER]; dimension];
         let mut count = f64::MIN_POSITIVE;
         vectorized(

@@ -36,7 +36,14 @@ impl Pilot {
         let rows = samples.iter().flat_map(|&sample| spread(sample.len(), most).map(move |row| (sample, row as usize)));
         let rows: Vec<_> = rows.collect();
         let points = Points::from_fn(rows.len(), dimension, |row, axis| rows[row].0.get(rows[row].1, axis));
-        Self { points, boundary: samples[0].len().min(most), layers: Vec::new(), own_layers: Vec::new(), mean_ln_jacobian: 0.0, redundancy }
+        Self {
+            points,
+            boundary: samples[0].len().min(most),
+            layers: Vec::new(),
+            own_layers: Vec::new(),
+            mean_ln_jacobian: 0.0,
+            redundancy,
+        }
     }
 
     pub(super) fn through(&self, layer: Layer) -> Self {
@@ -58,7 +65,8 @@ impl Pilot {
     }
 
     pub(super) fn through_each(&self, layers: [Layer; 2]) -> Self {
-        let mapped: Vec<_> = self.halves().iter().flatten().zip(&layers).map(|(half, layer)| half.through(layer.clone())).collect();
+        let mapped: Vec<_> =
+            self.halves().iter().flatten().zip(&layers).map(|(half, layer)| half.through(layer.clone())).collect();
         let gained: f64 = mapped.iter().map(|half| half.mean_ln_jacobian * half.points.len() as f64).sum();
         Self {
             points: Self::new(&Vec::from_iter(mapped.iter().map(|half| &half.points)), self.redundancy).points,
@@ -84,7 +92,8 @@ impl Pilot {
         let mut cells = vec![[Vec::new(), Vec::new()]; mixture.len()];
         let mut likelihood = 0.0;
         for index in 0..self.points.block_count() {
-            let (labels, ln_shares) = mixture.deal(self.points.block(index), |lane| stream.uniform(index * BLOCK + lane));
+            let (labels, ln_shares) =
+                mixture.deal(self.points.block(index), |lane| stream.uniform(index * BLOCK + lane));
             for (row, label) in (index * BLOCK..len).zip(labels) {
                 cells[usize::from(label)][usize::from(row >= self.boundary)].push(row as u32);
             }
@@ -99,12 +108,14 @@ impl Pilot {
             }
             let samples: Vec<_> = members.iter().map(|(rows, _)| self.points.select(rows)).collect();
             let fit = reference::fit(&samples, &target, self.redundancy)?;
-            let ln_weight = |(rows, size): &(&Vec<u32>, usize)| rows.len() as f64 * (rows.len() as f64 / *size as f64).ln();
+            let ln_weight =
+                |(rows, size): &(&Vec<u32>, usize)| rows.len() as f64 * (rows.len() as f64 / *size as f64).ln();
             // Its weight in each sample is a parameter too.
             Some((fit.likelihood + members.iter().map(ln_weight).sum::<f64>(), fit.parameters.total() + 2.0))
         };
         let fits: Vec<_> = cells.par_iter().map(of_cell).collect::<Option<_>>()?;
-        let (likelihood, parameters) = fits.iter().fold((likelihood, self.flow_parameters()), |sum, fit| (sum.0 + fit.0, sum.1 + fit.1));
+        let (likelihood, parameters) =
+            fits.iter().fold((likelihood, self.flow_parameters()), |sum, fit| (sum.0 + fit.0, sum.1 + fit.1));
         let score = likelihood / len as f64 + self.mean_ln_jacobian - self.penalty(parameters);
         score.is_finite().then_some(score)
     }

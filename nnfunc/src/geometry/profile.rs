@@ -82,7 +82,11 @@ impl Profiles {
     pub(super) fn fit(radii: &[Radii], redundancy: f64) -> Option<Self> {
         let dimension = radii[0].dimension;
         let join = |part: fn(&Radii) -> &Vec<Block>| radii.iter().flat_map(part).copied().collect();
-        let start = Radial::scaling(&Radii { logs: join(|radii| &radii.logs), weights: join(|radii| &radii.weights), ..radii[0] });
+        let start = Radial::scaling(&Radii {
+            logs: join(|radii| &radii.logs),
+            weights: join(|radii| &radii.weights),
+            ..radii[0]
+        });
         let scaled: Vec<_> = radii.iter().map(|radii| start.fitted(radii, false)).collect();
         // On a line the flow's splines do this job, and without a kink at the centre.
         let bend = |(radii, scaled): (&Radii, &(Radial, _))| scaled.0.fitted(radii, dimension > 1.0);
@@ -93,16 +97,23 @@ impl Profiles {
 
         let (mut radials, mut own) = (vec![fits[0].0], 0.0);
         if let [(x, of_x), (y, of_y)] = &fits[..] {
-            let variance = |information: &Matrix3<f64>| information.view((0, 0), (parameters, parameters)).try_inverse();
+            let variance =
+                |information: &Matrix3<f64>| information.view((0, 0), (parameters, parameters)).try_inverse();
             let precision = (variance(&of_x.information)? + variance(&of_y.information)?).try_inverse()?;
             let gap = (y.coefficients - x.coefficients).rows(0, parameters).into_owned();
             own = signal_share((precision * &gap).dot(&gap), DOUBT * parameters as f64 * redundancy);
             radials = vec![x.towards(y, 0.5 - 0.5 * own), x.towards(y, 0.5 + 0.5 * own)];
         }
         let profiles: Vec<_> = radials.into_iter().map(|radial| Profile { radial, spline: None }).collect();
-        let (mapped, likelihoods): (Vec<_>, Vec<_>) = profiles.iter().zip(radii).map(|(profile, radii)| profile.assess(radii)).unzip();
-        let plain = Self { profiles, likelihood: likelihoods.iter().sum(), parameters: (1.0 + own) * parameters as f64 };
-        Some(if bends && radii.iter().map(|radii| radii.len).sum::<usize>() >= LEAST_FOR_SPLINE { plain.with_splines(radii, mapped, redundancy) } else { plain })
+        let (mapped, likelihoods): (Vec<_>, Vec<_>) =
+            profiles.iter().zip(radii).map(|(profile, radii)| profile.assess(radii)).unzip();
+        let plain =
+            Self { profiles, likelihood: likelihoods.iter().sum(), parameters: (1.0 + own) * parameters as f64 };
+        Some(if bends && radii.iter().map(|radii| radii.len).sum::<usize>() >= LEAST_FOR_SPLINE {
+            plain.with_splines(radii, mapped, redundancy)
+        } else {
+            plain
+        })
     }
 
     /// Adds one spline for both samples, or one for each, where that pays.
@@ -117,7 +128,8 @@ impl Profiles {
         };
         let with = |splines: Vec<Option<Spline>>, are_shared: bool| {
             let added = splines.iter().flatten().map(|spline| spline.parameters() + 2.0).sum::<f64>();
-            let profiles: Vec<_> = self.profiles.iter().zip(splines).map(|(plain, spline)| Profile { spline, ..*plain }).collect();
+            let profiles: Vec<_> =
+                self.profiles.iter().zip(splines).map(|(plain, spline)| Profile { spline, ..*plain }).collect();
             Self {
                 likelihood: profiles.iter().zip(radii).map(|(profile, radii)| profile.assess(radii).1).sum(),
                 profiles,
@@ -127,6 +139,9 @@ impl Profiles {
         let shared = with(vec![spline(&pooled); radii.len()], true);
         let separate = (radii.len() > 1).then(|| with(mapped.iter().map(|sorted| spline(sorted)).collect(), false));
         let score = |fit: &Self| fit.likelihood - redundancy * fit.parameters;
-        [shared].into_iter().chain(separate).fold(self, |best, next| if score(&next) > score(&best) { next } else { best })
+        [shared]
+            .into_iter()
+            .chain(separate)
+            .fold(self, |best, next| if score(&next) > score(&best) { next } else { best })
     }
 }

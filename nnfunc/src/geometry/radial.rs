@@ -68,12 +68,17 @@ impl Radial {
         );
         let [_, centre, square, radius_squared] = sums.map(|sum| sum / sums[0]);
         let spread = (square - centre * centre).max(1e-18).sqrt();
-        Self { centre, spread, coefficients: Vector3::new(centre - 0.5 * (radius_squared / radii.dimension).ln(), spread, 0.0) }
+        Self {
+            centre,
+            spread,
+            coefficients: Vector3::new(centre - 0.5 * (radius_squared / radii.dimension).ln(), spread, 0.0),
+        }
     }
 
     /// The factor by which the map multiplies every radius, if it is that simple.
     pub(super) fn as_scaling(&self) -> Option<f64> {
-        (self.coefficients.y == self.spread && self.coefficients.z == 0.0).then(|| (self.coefficients.x - self.centre).exp())
+        (self.coefficients.y == self.spread && self.coefficients.z == 0.0)
+            .then(|| (self.coefficients.x - self.centre).exp())
     }
 
     /// Newton's method from this map on. With `bends` false it fits the scale alone.
@@ -81,11 +86,13 @@ impl Radial {
         let mut here = self.expand(radii);
         for _ in 0..12 {
             let scale_only = Vector3::x() * (here.gradient.x / here.information.m11);
-            let step = here.information.cholesky().filter(|_| bends).map_or(scale_only, |root| root.solve(&here.gradient));
+            let step =
+                here.information.cholesky().filter(|_| bends).map_or(scale_only, |root| root.solve(&here.gradient));
             if step.dot(&here.gradient) < 0.1 {
                 break;
             }
-            let trials = [1.0, 0.5, 0.2, 0.05].map(|share| Self { coefficients: self.coefficients + step * share, ..self });
+            let trials =
+                [1.0, 0.5, 0.2, 0.05].map(|share| Self { coefficients: self.coefficients + step * share, ..self });
             let mut valid = trials.into_iter().filter(Self::is_increasing).map(|trial| (trial, trial.expand(radii)));
             let Some(better) = valid.find(|trial| trial.1.likelihood > here.likelihood) else { break };
             (self, here) = better;
@@ -146,6 +153,10 @@ impl Radial {
             },
         );
         let [likelihood, a, b, c, aa, ab, ac, bb, bc, cc] = sums.map(total);
-        Expansion { likelihood, gradient: Vector3::new(a, b, c), information: Matrix3::new(aa, ab, ac, ab, bb, bc, ac, bc, cc) }
+        Expansion {
+            likelihood,
+            gradient: Vector3::new(a, b, c),
+            information: Matrix3::new(aa, ab, ac, ab, bb, bc, ac, bc, cc),
+        }
     }
 }

@@ -50,7 +50,8 @@ impl Shear {
             let across = joint.view((0, start), (dimension, FEATURES));
             let slopes = &precision * across;
             let explained = across.transpose() * &slopes;
-            let residual = SMatrix::<f64, FEATURES, FEATURES>::from_fn(|i, j| joint[(start + i, start + j)] - explained[(i, j)]);
+            let residual =
+                SMatrix::<f64, FEATURES, FEATURES>::from_fn(|i, j| joint[(start + i, start + j)] - explained[(i, j)]);
             let Some(residual) = residual.cholesky() else { continue };
             for target in (0..dimension).filter(|&target| target != source) {
                 let slope = SVector::from_fn(|feature, _| slopes[(target, feature)]);
@@ -64,7 +65,10 @@ impl Shear {
         candidates.sort_by(|a, b| b.0.total_cmp(&a.0));
         let mut chosen: Vec<Self> = Vec::new();
         for (_, shear) in candidates {
-            if chosen.iter().all(|other| ![shear.source, shear.target].contains(&other.target) && other.source != shear.target) {
+            if chosen
+                .iter()
+                .all(|other| ![shear.source, shear.target].contains(&other.target) && other.source != shear.target)
+            {
                 chosen.push(shear);
             }
         }
@@ -73,7 +77,8 @@ impl Shear {
 
     #[inline(always)]
     pub(super) fn apply(&self, columns: &mut Columns) {
-        let ([a, b, c], source, target): (_, Block, Block) = (self.coefficients, *columns[self.source], *columns[self.target]);
+        let ([a, b, c], source, target): (_, Block, Block) =
+            (self.coefficients, *columns[self.source], *columns[self.target]);
         columns[self.target].0 = block!(|i| {
             let [square, cube, fourth] = features((source[i] - self.centre) * self.scale);
             target[i] - (a * square + b * cube + c * fourth)

@@ -52,14 +52,16 @@ impl Spline {
         let top = normal.inverse_cdf(1.0 - (TAIL_POINTS / sorted.len() as f64).min(0.2));
         let scores = (0..=segments).map(|index| top * (2.0 * index as f64 / segments as f64 - 1.0));
         let places: Vec<_> = scores.map(|score| (quantile(sorted, normal.cdf(score)), target(score))).collect();
-        let secants: Vec<f64> = places.windows(2).map(|pair| (pair[1].1 - pair[0].1) / (pair[1].0 - pair[0].0)).collect();
+        let secants: Vec<f64> =
+            places.windows(2).map(|pair| (pair[1].1 - pair[0].1) / (pair[1].0 - pair[0].0)).collect();
         let inner = |index: usize| secants[index - 1].sqrt() * secants[index].sqrt();
         let slope = |index: usize| match index {
             0 => secants[0] * (secants[0] / inner(1)),
             _ if index == segments => secants[index - 1] * (secants[index - 1] / inner(index - 1)),
             _ => inner(index),
         };
-        let knots: Vec<_> = places.iter().enumerate().map(|(index, &(x, z))| Knot { x, z, slope: slope(index) }).collect();
+        let knots: Vec<_> =
+            places.iter().enumerate().map(|(index, &(x, z))| Knot { x, z, slope: slope(index) }).collect();
         knots.iter().all(|knot| knot.slope.is_normal()).then_some(Self { knots })
     }
 
@@ -87,7 +89,8 @@ impl Spline {
         }
         if beyond.iter().fold(false, |any, &beyond| any | (beyond != 0.0)) {
             for lane in (0..BLOCK).filter(|&lane| beyond[lane] != 0.0) {
-                let run = (beyond[lane] * if beyond[lane] < 0.0 { first.slope } else { last.slope }).clamp(-1e300, 1e300);
+                let run =
+                    (beyond[lane] * if beyond[lane] < 0.0 { first.slope } else { last.slope }).clamp(-1e300, 1e300);
                 column[lane] += run.asinh();
                 ln_jacobian[lane] -= run.hypot(1.0).ln();
             }
@@ -113,7 +116,8 @@ impl Spline {
             let (bend, rest) = (t * (1.0 - t), (1.0 - t) * (1.0 - t));
             let scale = (secant + (left_slope[i] + right_slope[i] - 2.0 * secant) * bend).recip();
             zs[i] += rises[i] * (secant * t * t + left_slope[i] * bend) * scale;
-            let slope = (right_slope[i] * t * t + 2.0 * secant * bend + left_slope[i] * rest) * (secant * scale).powi(2);
+            let slope =
+                (right_slope[i] * t * t + 2.0 * secant * bend + left_slope[i] * rest) * (secant * scale).powi(2);
             ln_jacobian[i] += slope.inline_ln();
         }
     }

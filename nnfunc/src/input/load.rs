@@ -96,9 +96,15 @@ pub(crate) fn load(sources: &[&dyn Source], names: &[String]) -> Result<Prepared
     let columns: Vec<_> = (0..shapes[0].1).map(|index| Column { index, name: names.get(index).cloned() }).collect();
     let mut samples = Vec::new();
     for (index, (source, (rows, dimension))) in sources.iter().zip(shapes).enumerate() {
-        let points = Points::from_blocks(rows, dimension, |block, columns| source.fill(block * BLOCK, rows - 1, columns));
+        let points =
+            Points::from_blocks(rows, dimension, |block, columns| source.fill(block * BLOCK, rows - 1, columns));
         if let Some((row, axis)) = first_not_finite(&points) {
-            return Err(Error::NotFinite { side: Side::of(index), row, column: columns[axis].clone(), value: points.get(row, axis) });
+            return Err(Error::NotFinite {
+                side: Side::of(index),
+                row,
+                column: columns[axis].clone(),
+                value: points.get(row, axis),
+            });
         }
         samples.push(Sample::new(points));
     }
@@ -108,8 +114,14 @@ pub(crate) fn load(sources: &[&dyn Source], names: &[String]) -> Result<Prepared
 fn first_not_finite(points: &Points) -> Option<(usize, usize)> {
     let position = vectorized(
         #[inline(always)]
-        || points.all_columns().iter().position(|column| column.iter().fold(false, |any, value| any | !value.is_finite())),
+        || {
+            points
+                .all_columns()
+                .iter()
+                .position(|column| column.iter().fold(false, |any, value| any | !value.is_finite()))
+        },
     )?;
-    let cells = (position / points.dimension() * BLOCK..points.len()).flat_map(|row| (0..points.dimension()).map(move |axis| (row, axis)));
+    let cells = (position / points.dimension() * BLOCK..points.len())
+        .flat_map(|row| (0..points.dimension()).map(move |axis| (row, axis)));
     cells.into_iter().find(|&(row, axis)| !points.get(row, axis).is_finite())
 }

@@ -7,8 +7,8 @@ mod subspace;
 mod ties;
 mod values;
 
-pub use load::{MAX_COLUMNS, MAX_ROWS, MAX_VALUES};
 pub(crate) use load::{Joined, Source, least_rows, load};
+pub use load::{MAX_COLUMNS, MAX_ROWS, MAX_VALUES};
 pub(crate) use repeats::Repeats;
 pub(crate) use subspace::dependent_columns;
 
@@ -42,14 +42,23 @@ impl Sample {
     }
 
     pub(crate) fn select(&self, rows: &[u32]) -> Self {
-        Self { points: self.points.select(rows), repeats: self.repeats.as_ref().map(|repeats| repeats.select(rows)), blur: self.blur }
+        Self {
+            points: self.points.select(rows),
+            repeats: self.repeats.as_ref().map(|repeats| repeats.select(rows)),
+            blur: self.blur,
+        }
     }
 
     /// Values for the caller's rows, as values for this sample's rows.
     pub(crate) fn carried(&self, values: &[u32]) -> Vec<u32> {
-        let Some(survivors) = self.repeats.as_ref().and_then(|repeats| repeats.survivors.as_ref()) else { return values.to_vec() };
+        let Some(survivors) = self.repeats.as_ref().and_then(|repeats| repeats.survivors.as_ref()) else {
+            return values.to_vec();
+        };
         let mut carried = vec![0; self.points.len()];
-        survivors.iter().zip(values).for_each(|(row, &value)| row.iter().for_each(|&row| carried[row as usize] = value));
+        survivors
+            .iter()
+            .zip(values)
+            .for_each(|(row, &value)| row.iter().for_each(|&row| carried[row as usize] = value));
         (0..carried.len()).map(|row| carried[self.original(row)]).collect()
     }
 
@@ -102,7 +111,12 @@ impl Prepared {
 
     pub(crate) fn cleaned(mut self, freedom: Freedom, stream: Stream) -> Result<Self> {
         let scales = self.rescale(true);
-        self.notes.extend(self.samples.iter().enumerate().filter_map(|(index, sample)| serial::note(sample, Side::of(index), &self.columns)));
+        self.notes.extend(
+            self.samples
+                .iter()
+                .enumerate()
+                .filter_map(|(index, sample)| serial::note(sample, Side::of(index), &self.columns)),
+        );
         let kept = subspace::reduce(&mut self, freedom)?;
         let scales: Vec<f64> = kept.iter().map(|&axis| scales[axis]).collect();
         if ties::are_present(&self.samples) {
@@ -119,7 +133,9 @@ impl Prepared {
         if !separately {
             sizes = vec![sizes.iter().copied().fold(0.0, f64::max); sizes.len()];
         }
-        let factor = |&size: &f64| if size == 0.0 || (1e-60..1e60).contains(&size) { 1.0 } else { (-size.log2().round()).min(1000.0).exp2() };
+        let factor = |&size: &f64| {
+            if size == 0.0 || (1e-60..1e60).contains(&size) { 1.0 } else { (-size.log2().round()).min(1000.0).exp2() }
+        };
         let factors: Vec<f64> = sizes.iter().map(factor).collect();
         for (axis, &factor) in factors.iter().enumerate().filter(|(_, factor)| **factor != 1.0) {
             self.ln_jacobian += factor.ln();

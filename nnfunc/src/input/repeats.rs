@@ -33,7 +33,13 @@ impl Repeats {
 
     pub(super) fn select(&self, rows: &[u32]) -> Self {
         let mut firsts = HashMap::new();
-        Self::new(rows.iter().zip(0..).map(|(&row, new)| *firsts.entry(self.originals[row as usize]).or_insert(new)).collect(), None)
+        Self::new(
+            rows.iter()
+                .zip(0..)
+                .map(|(&row, new)| *firsts.entry(self.originals[row as usize]).or_insert(new))
+                .collect(),
+            None,
+        )
     }
 
     pub(crate) fn moment(&self, power: i32) -> f64 {
@@ -61,7 +67,8 @@ fn hash(values: impl Iterator<Item = f64>) -> u64 {
 
 impl Index {
     fn new(points: &Points) -> Self {
-        let mut entries: Vec<_> = (0..points.len()).into_par_iter().map(|row| (hash(points.row(row)), row as u32)).collect();
+        let mut entries: Vec<_> =
+            (0..points.len()).into_par_iter().map(|row| (hash(points.row(row)), row as u32)).collect();
         entries.par_sort_unstable();
         Self(entries)
     }
@@ -88,7 +95,8 @@ pub(super) fn find(prepared: &mut Prepared, stream: Stream) -> Result<Vec<Vec<u3
             prepared.notes.push(Note::Repeated { side, rows: rows - distinct });
             mark(sample, originals, stream.branch(index));
         }
-        let (rows, needed) = (distinct.min(sample.effective_len().round() as usize * 2), least_rows(sample.points.dimension()));
+        let (rows, needed) =
+            (distinct.min(sample.effective_len().round() as usize * 2), least_rows(sample.points.dimension()));
         if rows < needed {
             return Err(Error::TooFewRows { side, rows, needed });
         }
@@ -102,10 +110,13 @@ pub(super) fn find(prepared: &mut Prepared, stream: Stream) -> Result<Vec<Vec<u3
             found => found.first().map(|entry| entry.1),
         };
         let copies: Vec<_> = (0..y.points.len()).into_par_iter().map(copy_in_x).collect();
-        let (rows, by_chance) = (copies.iter().flatten().count(), chance_of_tie * (x.points.len() * y.points.len()) as f64);
+        let (rows, by_chance) =
+            (copies.iter().flatten().count(), chance_of_tie * (x.points.len() * y.points.len()) as f64);
         let are_shared = is_beyond_chance(rows as f64, by_chance);
         prepared.notes.extend(are_shared.then_some(Note::Shared { rows }));
-        let key = |(row, copy): (usize, Option<u32>)| copy.filter(|_| are_shared).unwrap_or((x.points.len() + y.original(row)) as u32);
+        let key = |(row, copy): (usize, Option<u32>)| {
+            copy.filter(|_| are_shared).unwrap_or((x.points.len() + y.original(row)) as u32)
+        };
         keys.push(copies.into_iter().enumerate().map(key).collect());
     }
     Ok(keys)
@@ -121,7 +132,8 @@ fn originals(points: &Points) -> (Vec<u32>, f64) {
     let mut originals: Vec<u32> = (0..len as u32).collect();
     // A row that stands out by its count is an atom, which is for the columns to deal with.
     let mean_count = len as f64 / index.groups().count() as f64;
-    let groups = || index.groups().filter(|group| group.len() as f64 <= (RARE_SHARE * len as f64).max(10.0 * mean_count));
+    let groups =
+        || index.groups().filter(|group| group.len() as f64 <= (RARE_SHARE * len as f64).max(10.0 * mean_count));
     let equal_pairs: f64 = groups().map(|group| (group.len() * (group.len() - 1)) as f64).sum();
     let by_chance = chance_pairs(points, &index, equal_pairs);
     if by_chance < len as f64 * mean_count && is_beyond_chance(equal_pairs / 2.0, by_chance / 2.0) {
@@ -158,8 +170,10 @@ fn chance_pairs(points: &Points, index: &Index, equal_pairs: f64) -> f64 {
     };
     // An atom or a steep density in that column makes equal values commoner than adjacent ones.
     let counts = || column.counts.iter().map(|&count| f64::from(count));
-    let adjacent: f64 = counts().zip(&next).filter_map(|(count, &next)| Some(count * f64::from(column.counts[next?]))).sum();
-    index.groups().filter_map(one_step_on).sum::<f64>() * counts().map(|count| count * count).sum::<f64>() / adjacent.max(1.0)
+    let adjacent: f64 =
+        counts().zip(&next).filter_map(|(count, &next)| Some(count * f64::from(column.counts[next?]))).sum();
+    index.groups().filter_map(one_step_on).sum::<f64>() * counts().map(|count| count * count).sum::<f64>()
+        / adjacent.max(1.0)
 }
 
 fn mark(sample: &mut Sample, originals: Vec<u32>, stream: Stream) {
@@ -175,7 +189,11 @@ fn mark(sample: &mut Sample, originals: Vec<u32>, stream: Stream) {
     let (mut rows, mut originals, mut survivors) = (Vec::new(), Vec::new(), Vec::new());
     for (row, &count) in counts.iter().enumerate() {
         let (kept, first) = ((f64::from(count) / divisor + stream.uniform(row)) as usize, rows.len() as u32);
-        survivors.push(if count > 0 { (kept > 0).then_some(first) } else { survivors[repeats.originals[row] as usize] });
+        survivors.push(if count > 0 {
+            (kept > 0).then_some(first)
+        } else {
+            survivors[repeats.originals[row] as usize]
+        });
         rows.extend(std::iter::repeat_n(row as u32, kept));
         originals.extend(std::iter::repeat_n(first, kept));
     }

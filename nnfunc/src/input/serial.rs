@@ -24,7 +24,8 @@ pub(super) fn note(sample: &Sample, side: Side, columns: &[Column]) -> Option<No
     let (axis, of_signs) = (0..points.dimension()).map(correlation).max_by(|a, b| a.1.abs().total_cmp(&b.1.abs()))?;
     let is_sorted = |axis: usize| {
         let column = points.column(axis);
-        points.get(0, axis) != points.get(points.len() - 1, axis) && (column.clone().is_sorted() || column.is_sorted_by(|a, b| a >= b))
+        points.get(0, axis) != points.get(points.len() - 1, axis)
+            && (column.clone().is_sorted() || column.is_sorted_by(|a, b| a >= b))
     };
     let is_serial = of_signs.abs() > 5.0 / (len as f64).sqrt() && !(0..points.dimension()).any(is_sorted);
     // Sheppard's formula turns a correlation of signs into that of normal variables.

@@ -60,14 +60,17 @@ pub(crate) fn dependent_columns(samples: &[&Points], axes: &[usize]) -> Vec<usiz
 }
 
 fn dependent_in(samples: &[&Points], axes: &[usize], most: usize) -> Vec<usize> {
-    let rows: Vec<_> = samples.iter().flat_map(|&points| spread(points.len(), most).map(move |row| (points, row as usize))).collect();
+    let rows: Vec<_> =
+        samples.iter().flat_map(|&points| spread(points.len(), most).map(move |row| (points, row as usize))).collect();
     let mut points = Points::from_fn(rows.len(), axes.len(), |row, axis| rows[row].0.get(rows[row].1, axes[axis]));
     let mut roundings = Vec::new();
     for axis in 0..axes.len() {
         let sorted = points.sorted_column(axis);
         let spreads = [0.25, 0.05, 0.0].map(|tail| quantile(&sorted, 1.0 - tail) - quantile(&sorted, tail));
-        let (median, spread) = (quantile(&sorted, 0.5), spreads.into_iter().find(|&spread| spread > 0.0).unwrap_or(1.0));
-        let is_single = sorted.iter().all(|&value| f64::from(value as f32) == value) && sorted.iter().any(|value| value.fract() != 0.0);
+        let (median, spread) =
+            (quantile(&sorted, 0.5), spreads.into_iter().find(|&spread| spread > 0.0).unwrap_or(1.0));
+        let is_single = sorted.iter().all(|&value| f64::from(value as f32) == value)
+            && sorted.iter().any(|value| value.fract() != 0.0);
         roundings.push(median.abs() / spread * if is_single { f64::from(f32::EPSILON) } else { 2.0 * f64::EPSILON });
         points.update(axis, |_, value| ((value - median) / spread).clamp(-1e100, 1e100));
     }

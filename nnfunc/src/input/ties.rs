@@ -25,7 +25,8 @@ pub(super) fn are_present(samples: &[Sample]) -> bool {
     };
     let rows: Vec<_> = samples.iter().enumerate().map(rows).collect();
     (0..samples[0].points.dimension()).into_par_iter().any(|axis| {
-        let values = samples.iter().zip(&rows).flat_map(|(sample, rows)| rows.iter().map(|&row| sample.points.get(row, axis)));
+        let values =
+            samples.iter().zip(&rows).flat_map(|(sample, rows)| rows.iter().map(|&row| sample.points.get(row, axis)));
         let mut bits: Vec<u64> = values.map(|value| (value + 0.0).to_bits()).collect();
         bits.sort_unstable();
         bits.windows(2).any(|pair| pair[0] == pair[1])
@@ -33,7 +34,13 @@ pub(super) fn are_present(samples: &[Sample]) -> bool {
 }
 
 /// `keys` gives each row of each sample a number, which only its copies share.
-pub(super) fn spread(prepared: &mut Prepared, keys: &[Vec<u32>], scales: &[f64], freedom: Freedom, stream: Stream) -> Result<()> {
+pub(super) fn spread(
+    prepared: &mut Prepared,
+    keys: &[Vec<u32>],
+    scales: &[f64],
+    freedom: Freedom,
+    stream: Stream,
+) -> Result<()> {
     let mut variances = vec![Vec::new(); prepared.samples.len()];
     for (axis, &scale) in scales.iter().enumerate() {
         let column = TiedColumn::new(&prepared.samples, axis);
@@ -58,7 +65,13 @@ fn blur(sample: &Sample, variances: &[f64]) -> f64 {
         return 0.0;
     }
     let Some(root) = Moments::robust(&sample.points).covariance.cholesky() else { return 0.0 };
-    let shares = root.inverse().diagonal().iter().zip(variances).map(|(precision, variance)| precision * variance).collect::<Vec<_>>();
+    let shares = root
+        .inverse()
+        .diagonal()
+        .iter()
+        .zip(variances)
+        .map(|(precision, variance)| precision * variance)
+        .collect::<Vec<_>>();
     shares.into_iter().map(|share| 0.5 * (share / (1.0 - 2.0 * share).max(0.02)).ln_1p()).sum()
 }
 
@@ -95,7 +108,11 @@ impl Grid {
     }
 
     fn with_meaning(&self, wanted: fn(&Meaning) -> bool) -> impl Iterator<Item = f64> {
-        self.meanings.iter().zip(&self.values.values).filter(move |(meaning, _)| wanted(meaning)).map(|(_, &value)| value)
+        self.meanings
+            .iter()
+            .zip(&self.values.values)
+            .filter(move |(meaning, _)| wanted(meaning))
+            .map(|(_, &value)| value)
     }
 }
 
@@ -120,17 +137,23 @@ impl TiedColumn {
             }
             _ => false,
         };
-        let grids: Vec<_> =
-            if are_alike { vec![Grid::new(Values::new(samples.iter().flat_map(distinct)))] } else { own.iter().cloned().map(Grid::new).collect() };
+        let grids: Vec<_> = if are_alike {
+            vec![Grid::new(Values::new(samples.iter().flat_map(distinct)))]
+        } else {
+            own.iter().cloned().map(Grid::new).collect()
+        };
 
-        let mut atoms: Vec<f64> = grids.iter().flat_map(|grid| grid.with_meaning(|meaning| *meaning == Meaning::Atom)).collect();
+        let mut atoms: Vec<f64> =
+            grids.iter().flat_map(|grid| grid.with_meaning(|meaning| *meaning == Meaning::Atom)).collect();
         atoms.sort_by(f64::total_cmp);
         atoms.dedup();
         let widest = own.iter().map(|own| &own.values).max_by_key(|values| values.len());
         let bulk = widest.map(|values| quantile(values, 0.9) - quantile(values, 0.1)).filter(|&bulk| bulk > 0.0);
         let bulk = bulk.unwrap_or_else(|| atoms.iter().fold(f64::MIN_POSITIVE, |size, atom| size.max(atom.abs())));
         // A gap is about as dense as the rest of the column.
-        let share = |atom: f64| own.iter().map(|own| own.count_of(atom) as f64 / own.total as f64).sum::<f64>() / own.len() as f64;
+        let share = |atom: f64| {
+            own.iter().map(|own| own.count_of(atom) as f64 / own.total as f64).sum::<f64>() / own.len() as f64
+        };
         let atoms = atoms.into_iter().map(|atom| (atom, bulk * share(atom) / (1.0 - share(atom)).max(0.2))).collect();
         Self { axis, own, grids, atoms }
     }
@@ -145,10 +168,19 @@ impl TiedColumn {
         let rows = |value: f64| self.own.iter().map(|own| own.count_of(value)).sum();
         let step = self.grids.iter().map(Grid::typical_step).fold(0.0, f64::max) / scale;
         prepared.notes.extend((step > 0.0).then(|| Note::Rounded { column: column(), step }));
-        let rare = self.grids.iter().flat_map(|grid| grid.with_meaning(|meaning| matches!(meaning, Meaning::RareAtom(_))));
+        let rare =
+            self.grids.iter().flat_map(|grid| grid.with_meaning(|meaning| matches!(meaning, Meaning::RareAtom(_))));
         let commonest = rare.max_by_key(|&value| rows(value)).filter(|&value| rows(value) >= 20);
-        prepared.notes.extend(commonest.map(|value| Note::RareAtom { column: column(), value: value / scale, rows: rows(value) }));
-        prepared.notes.extend(self.atoms.iter().map(|&(atom, _)| Note::Atom { column: column(), value: atom / scale, rows: rows(atom) }));
+        prepared.notes.extend(commonest.map(|value| Note::RareAtom {
+            column: column(),
+            value: value / scale,
+            rows: rows(value),
+        }));
+        prepared.notes.extend(self.atoms.iter().map(|&(atom, _)| Note::Atom {
+            column: column(),
+            value: atom / scale,
+            rows: rows(atom),
+        }));
 
         for (index, own) in self.own.iter().enumerate() {
             let (side, share) = (Side::of(index), |value: f64| own.count_of(value) as f64 / own.total as f64);
@@ -168,7 +200,10 @@ impl TiedColumn {
     fn spread(&self, sample: usize, value: f64, uniform: f64) -> f64 {
         let opened = self.atoms.iter().take_while(|atom| atom.0 < value).map(|atom| atom.1).sum::<f64>();
         let grid = self.grid(sample);
-        let meaning = (!grid.meanings.is_empty()).then(|| grid.values.position(value)).flatten().map(|index| grid.meanings[index]);
+        let meaning = (!grid.meanings.is_empty())
+            .then(|| grid.values.position(value))
+            .flatten()
+            .map(|index| grid.meanings[index]);
         let [below, above] = match (self.atoms.iter().find(|atom| atom.0 == value), meaning) {
             (Some(&(_, width)), _) => [0.0, width],
             (None, Some(Meaning::Rounded(cell) | Meaning::RareAtom(cell))) => cell,

@@ -24,6 +24,9 @@ const WINDOW: usize = 4;
 /// A value is an atom if it is this many times as common as the values next to it.
 const ATOM_CONTRAST: u32 = 20;
 
+/// Among values that are otherwise distinct, this many equal ones are an atom.
+const LEAST_ATOM: u32 = 8;
+
 /// An atom with a smaller share of the rows is treated as rounding.
 pub(super) const RARE_SHARE: f64 = 0.01;
 
@@ -47,7 +50,8 @@ impl Values {
     }
 
     pub(super) fn position(&self, value: f64) -> Option<usize> {
-        Some(self.values.partition_point(|&other| other < value)).filter(|&index| self.values.get(index) == Some(&value))
+        Some(self.values.partition_point(|&other| other < value))
+            .filter(|&index| self.values.get(index) == Some(&value))
     }
 
     pub(super) fn count_of(&self, value: f64) -> usize {
@@ -105,16 +109,21 @@ impl Values {
         let comparable = comparable(count);
         let is_heap = self.values.len() > 2 * LEAST_HEAPS && sixth_count >= comparable && comparable > 1;
         let heaps = [0, 1].map(|side| Some(self.distance(index, self.next_on_grid(index, side)?)));
-        if is_heap && next_count < comparable && let Some(step) = heaps.into_iter().flatten().reduce(f64::min) {
+        if is_heap
+            && next_count < comparable
+            && let Some(step) = heaps.into_iter().flatten().reduce(f64::min)
+        {
             return Meaning::Rounded([step / 2.0; 2]);
         }
-        if count < ATOM_CONTRAST * next_count && (next_count > 1 || count < 5) {
+        // On a sparse grid chance alone puts a few rows on a value between two lone ones, but on other values too.
+        if count / ATOM_CONTRAST < next_count && (next_count > 1 || count / LEAST_ATOM < sixth_count) {
             return Meaning::Rounded(self.cell(index));
         }
         if f64::from(count) > RARE_SHARE * self.total as f64 {
             return Meaning::Atom;
         }
-        let reach = |side| self.within(index, side, count as usize).last().map_or(0.0, |other| self.distance(index, other));
+        let reach =
+            |side| self.within(index, side, count as usize).last().map_or(0.0, |other| self.distance(index, other));
         Meaning::RareAtom([0, 1].map(reach))
     }
 
@@ -136,9 +145,16 @@ impl Values {
     /// Halfway to each neighbour, unless grid points between them are empty. The step may change along the column, as
     /// with significant digits, so each side gives its own, and the coarser one counts.
     fn cell(&self, index: usize) -> [f64; 2] {
-        let gaps = |side: usize| self.outwards(index, side).take(WINDOW).map(move |other| self.distance(other, other + 1 - 2 * side));
+        let gaps = |side: usize| {
+            self.outwards(index, side).take(WINDOW).map(move |other| self.distance(other, other + 1 - 2 * side))
+        };
         let finest = [0, 1].map(|side| gaps(side).reduce(f64::min).filter(|_| gaps(side).count() == WINDOW));
-        let step = finest.into_iter().flatten().reduce(f64::max).or_else(|| gaps(0).chain(gaps(1)).reduce(f64::min)).unwrap_or(0.0);
+        let step = finest
+            .into_iter()
+            .flatten()
+            .reduce(f64::max)
+            .or_else(|| gaps(0).chain(gaps(1)).reduce(f64::min))
+            .unwrap_or(0.0);
         let is_common = self.counts[index] >= 8;
         [0, 1].map(|side| {
             let gap = gaps(side).next().or_else(|| gaps(1 - side).next()).unwrap_or(0.0);

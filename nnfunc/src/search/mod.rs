@@ -27,7 +27,9 @@ pub(crate) enum Skip {
     /// One point at distance zero.
     Itself,
     /// Every point at distance zero. `own` says whether there is sure to be one.
-    Copies { own: bool },
+    Copies {
+        own: bool,
+    },
 }
 
 /// Rounding to single precision moves a distance by at most 2⁻²³ of the query's norm. This least ratio of their squares
@@ -83,7 +85,9 @@ impl<'a> Search<'a> {
         for first in (0..count).step_by(S::u32s::LEN) {
             let lanes = first..count.min(first + S::u32s::LEN);
             let is_resolved = |squares: &[Block]| {
-                lanes.clone().all(|lane| squares[0][lane] > resolution[lane] && squares[ranks.len() - 1][lane] < SINGLE_RANGE.end)
+                lanes.clone().all(|lane| {
+                    squares[0][lane] > resolution[lane] && squares[ranks.len() - 1][lane] < SINGLE_RANGE.end
+                })
             };
             if let Some(single) = tree.single.as_ref().filter(|_| !self.expects_double) {
                 // Distinct points may coincide in single precision, so only double precision may skip zeros.
@@ -91,7 +95,8 @@ impl<'a> Search<'a> {
                 let walk = Walk { leaves: &single.leaves, boxes: &single.boxes, len: tree.points.len() };
                 walk.run::<S, Single<S>, 0>(simd, &self.single_queries, first, &mut self.selection);
                 self.read::<S, Single<S>>(simd, own, first, squares);
-                let has_copies = skips_copies && self.selection.row(simd, own).simd_eq(0).to_bitmask() << (64 - lanes.len()) != 0;
+                let has_copies =
+                    skips_copies && self.selection.row(simd, own).simd_eq(0).to_bitmask() << (64 - lanes.len()) != 0;
                 if !has_copies && is_resolved(squares) {
                     continue;
                 }

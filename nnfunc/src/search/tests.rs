@@ -11,7 +11,8 @@ use rand_distr::StandardNormal;
 fn levels() -> Vec<Level> {
     let mut levels = vec![Level::new(), Level::fallback()];
     #[cfg(target_arch = "x86_64")]
-    levels.extend([levels[0].as_avx2().map(Level::Avx2), levels[0].as_sse4_2().map(Level::Sse4_2)].into_iter().flatten());
+    levels
+        .extend([levels[0].as_avx2().map(Level::Avx2), levels[0].as_sse4_2().map(Level::Sse4_2)].into_iter().flatten());
     levels.push(Level::baseline());
     levels
 }
@@ -53,7 +54,8 @@ fn search(tree: &Tree, queries: &Points, ranks: &[usize], skip: Skip, level: Lev
 }
 
 fn brute_force(points: &Points, queries: &Points, query: usize, skip: Skip) -> Vec<f64> {
-    let square = |row| (0..points.dimension()).map(|axis| (points.get(row, axis) - queries.get(query, axis)).powi(2)).sum();
+    let square =
+        |row| (0..points.dimension()).map(|axis| (points.get(row, axis) - queries.get(query, axis)).powi(2)).sum();
     let mut squares: Vec<f64> = (0..points.len()).map(square).collect();
     squares.sort_by(f64::total_cmp);
     match skip {

@@ -98,7 +98,11 @@ fn arrange(points: &Points, entries: &mut [u64], subtree: Subtree) {
             *entry = u64::from(ordered) << 32 | u64::from(row);
         }
     };
-    if subtree.node == 0 { entries.par_chunks_mut(1 << 14).for_each(set_keys) } else { set_keys(entries) }
+    if subtree.node == 0 {
+        entries.par_chunks_mut(1 << 14).for_each(set_keys)
+    } else {
+        set_keys(entries)
+    }
     let middle = left.leaves as usize * BLOCK;
     entries.select_nth_unstable(middle);
     let (before, after) = entries.split_at_mut(middle);

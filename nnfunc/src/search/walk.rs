@@ -55,9 +55,16 @@ impl<T: Copy> Walk<'_, T> {
 
     /// The key of each query's distance to a subtree's box.
     #[inline(always)]
-    fn gaps<S: Simd, P: Precision<S, Scalar = T>>(&self, simd: S, subtree: Subtree, queries: &[Aligned<T>], first: usize) -> S::u32s {
+    fn gaps<S: Simd, P: Precision<S, Scalar = T>>(
+        &self,
+        simd: S,
+        subtree: Subtree,
+        queries: &[Aligned<T>],
+        first: usize,
+    ) -> S::u32s {
         let mut sum = P::zero(simd);
-        for (column, &[low, high]) in queries.iter().zip(&self.boxes[subtree.node() * queries.len()..][..queries.len()]) {
+        for (column, &[low, high]) in queries.iter().zip(&self.boxes[subtree.node() * queries.len()..][..queries.len()])
+        {
             let query = P::load(simd, &column[first..]);
             sum = query.clamp(P::splat(simd, low), P::splat(simd, high)).sub(query).square_add(sum);
         }

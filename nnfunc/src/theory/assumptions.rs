@@ -57,7 +57,10 @@ impl Assumptions {
         let rest = dimension as f64 - 1.0;
         let lambda = [b_f / (b_f + rest), ((a_f + rest) / (a_g + rest)).min(b_f / (b_g + rest))];
         let smooth = Self::new(dimension, f64::INFINITY, f64::INFINITY, lambda)?;
-        Ok(Self { integrability: Some(vec![[a_f - 1.0, a_g - 1.0, -1.0 - rest], [b_f - 1.0, b_g - 1.0, -1.0]]), ..smooth })
+        Ok(Self {
+            integrability: Some(vec![[a_f - 1.0, a_g - 1.0, -1.0 - rest], [b_f - 1.0, b_g - 1.0, -1.0]]),
+            ..smooth
+        })
     }
 
     /// Whether ∫ fᵖ g^q is finite, with a little to spare.
@@ -67,5 +70,9 @@ impl Assumptions {
 }
 
 fn require(holds: bool) -> Result<()> {
-    if holds { Ok(()) } else { Err(Error::Setting("the dimension and every assumption about the densities must be positive")) }
+    if holds {
+        Ok(())
+    } else {
+        Err(Error::Setting("the dimension and every assumption about the densities must be positive"))
+    }
 }

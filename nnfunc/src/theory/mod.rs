@@ -59,7 +59,8 @@ pub fn oracle(functional: &(impl Functional + ?Sized), at_x: &[[f64; 2]], at_y: 
         let points = Some([at_x, at_y][term.sample]).filter(|points| !points.is_empty());
         let points = points.ok_or(Error::TooFewRows { side: crate::Side::of(term.sample), rows: 0, needed: 1 })?;
         for chunk in points.chunks(BLOCK) {
-            let [own, other] = [term.sample, 1 - term.sample].map(|density| block!(|i| chunk[i % chunk.len()][density]));
+            let [own, other] =
+                [term.sample, 1 - term.sample].map(|density| block!(|i| chunk[i % chunk.len()][density]));
             total += term.kernel.slopes(&own, &other)[0][..chunk.len()].iter().sum::<f64>() / points.len() as f64;
         }
     }

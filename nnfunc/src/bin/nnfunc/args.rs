@@ -279,10 +279,15 @@ fn delimiter(text: &str) -> Result<u8, &'static str> {
 }
 
 fn level(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|&level| 0.0 < level && level < 1.0).ok_or("expected a number between 0 and 1, such as 0.99")
+    text.parse()
+        .ok()
+        .filter(|&level| 0.0 < level && level < 1.0)
+        .ok_or("expected a number between 0 and 1, such as 0.99")
 }
 
 fn numbers<const N: usize>(text: &str) -> Result<[f64; N], String> {
     let numbers: Option<Vec<f64>> = text.split(',').map(|number| number.trim().parse().ok()).collect();
-    numbers.and_then(|numbers| numbers.try_into().ok()).ok_or_else(|| format!("expected {N} numbers with commas between them"))
+    numbers
+        .and_then(|numbers| numbers.try_into().ok())
+        .ok_or_else(|| format!("expected {N} numbers with commas between them"))
 }

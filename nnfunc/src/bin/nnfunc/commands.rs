@@ -47,8 +47,12 @@ impl Session {
     fn run(&self, command: Command) -> Result<String> {
         let two = |functional: &dyn TwoSample, job: &Job| Ok(self.two_sample(functional, job)?.print(self.json));
         match command {
-            Command::Entropy { order, tsallis: false, job } => Ok(self.one_sample(&RenyiEntropy::new(order)?, &job)?.print(self.json)),
-            Command::Entropy { order, tsallis: true, job } => Ok(self.one_sample(&TsallisEntropy::new(order)?, &job)?.print(self.json)),
+            Command::Entropy { order, tsallis: false, job } => {
+                Ok(self.one_sample(&RenyiEntropy::new(order)?, &job)?.print(self.json))
+            }
+            Command::Entropy { order, tsallis: true, job } => {
+                Ok(self.one_sample(&TsallisEntropy::new(order)?, &job)?.print(self.json))
+            }
             Command::CrossEntropy(job) => two(&CrossEntropy, &job),
             Command::Kl(job) => two(&Kl, &job),
             Command::Jeffreys(job) => two(&Jeffreys, &job),
@@ -76,7 +80,9 @@ impl Session {
                 let estimates = estimator.compare(&COMPARED, &input.samples[0], &input.samples[1])?;
                 Ok(Report::new(estimates, &input, format)?.print(self.json))
             }
-            Command::Mi { sides, given, format, rows } => self.information(&sides, given.as_deref(), format, rows.as_deref()),
+            Command::Mi { sides, given, format, rows } => {
+                self.information(&sides, given.as_deref(), format, rows.as_deref())
+            }
             Command::TotalCorrelation { samples, format } => {
                 let (input, estimator) = self.read(&samples, 1)?;
                 Ok(Report::new(vec![estimator.total_correlation(&input.samples[0])?], &input, format)?.print(self.json))
@@ -89,7 +95,8 @@ impl Session {
             Command::TestIndependent { sides, permutations } => {
                 let input = Input::sides(&sides, None)?;
                 let estimator = self.estimator.clone().column_names(&input.names);
-                let test = estimator.test_independent(&input.samples[0], &input.samples[1], permutations.permutations)?;
+                let test =
+                    estimator.test_independent(&input.samples[0], &input.samples[1], permutations.permutations)?;
                 Ok(crate::report::test("X and Y are independent", &test, &input, self.json))
             }
             Command::Explain(request) => explain::explain(&request, self.json),
@@ -116,23 +123,36 @@ impl Session {
     }
 
     fn custom(&self, expression: &Expression, unchecked: bool, job: &Job) -> Result<String> {
-        let mut report = if expression.samples() == 1 { self.one_sample(expression, job) } else { self.two_sample(expression, job) }?;
+        let mut report = if expression.samples() == 1 {
+            self.one_sample(expression, job)
+        } else {
+            self.two_sample(expression, job)
+        }?;
         report.notes.extend(expression.growth().warning().filter(|_| !unchecked));
         Ok(report.print(self.json))
     }
 
-    fn job(&self, job: &Job, samples: usize, estimate: impl Fn(&Estimator, &Input) -> std::result::Result<Estimate, Error>) -> Result<Report> {
+    fn job(
+        &self,
+        job: &Job,
+        samples: usize,
+        estimate: impl Fn(&Estimator, &Input) -> std::result::Result<Estimate, Error>,
+    ) -> Result<Report> {
         if job.plot.is_some() && job.method != Method::Auto {
-            return Err(Failure::usage("--plot shows the extrapolation of the default method, so it cannot go with --method"));
+            return Err(Failure::usage(
+                "--plot shows the extrapolation of the default method, so it cannot go with --method",
+            ));
         }
         let (input, estimator) = self.read(&job.samples, samples)?;
-        let estimator = estimator.lowest_rank_share(job.lowest_rank_share).contributions(job.rows.is_some()).method(match job.method {
-            Method::Auto => nnfunc::Method::Auto,
-            Method::Naive => nnfunc::Method::Naive,
-            Method::Weighted => nnfunc::Method::Weighted,
-            Method::Debiased => nnfunc::Method::Debiased,
-            Method::DebiasedWeighted => nnfunc::Method::DebiasedWeighted,
-        });
+        let estimator = estimator.lowest_rank_share(job.lowest_rank_share).contributions(job.rows.is_some()).method(
+            match job.method {
+                Method::Auto => nnfunc::Method::Auto,
+                Method::Naive => nnfunc::Method::Naive,
+                Method::Weighted => nnfunc::Method::Weighted,
+                Method::Debiased => nnfunc::Method::Debiased,
+                Method::DebiasedWeighted => nnfunc::Method::DebiasedWeighted,
+            },
+        );
         let estimator = match job.k[..] {
             [] => estimator,
             [k] => estimator.k(k),

@@ -7,9 +7,12 @@ use nnfunc::theory::{Assumptions, Conditions, Failure, Growth};
 use serde_json::{Value, json};
 
 pub(crate) fn explain(request: &Explain, json: bool) -> Result<String> {
-    let (expression, (densities, assumed)) = (Expression::unchecked(&request.phi.phi, request.phi.beta)?, assumptions(request)?);
+    let (expression, (densities, assumed)) =
+        (Expression::unchecked(&request.phi.phi, request.phi.beta)?, assumptions(request)?);
     let conditions = match expression.growth() {
-        Growth::Proved { kappa, .. } if expression.samples() == 1 => Some(Conditions::for_one_sample(kappa[0], request.phi.beta, &densities)),
+        Growth::Proved { kappa, .. } if expression.samples() == 1 => {
+            Some(Conditions::for_one_sample(kappa[0], request.phi.beta, &densities))
+        }
         Growth::Proved { kappa, .. } => Some(Conditions::new(*kappa, request.phi.beta, &densities)),
         _ => None,
     };
@@ -28,11 +31,18 @@ pub(crate) fn explain(request: &Explain, json: bool) -> Result<String> {
 fn assumptions(request: &Explain) -> Result<(Assumptions, String)> {
     let dimension = request.dimension;
     Ok(if let Some([of_f, of_g]) = request.students {
-        (Assumptions::students(dimension, [of_f, of_g])?, format!("Student t densities with {of_f} and {of_g} degrees of freedom"))
+        (
+            Assumptions::students(dimension, [of_f, of_g])?,
+            format!("Student t densities with {of_f} and {of_g} degrees of freedom"),
+        )
     } else if let Some([a, b, c, d]) = request.radial_betas {
-        (Assumptions::radial_betas(dimension, [a, b], [c, d])?, format!("radial-beta densities ({a}, {b}) and ({c}, {d})"))
+        (
+            Assumptions::radial_betas(dimension, [a, b], [c, d])?,
+            format!("radial-beta densities ({a}, {b}) and ({c}, {d})"),
+        )
     } else if let Some([alpha, beta, first, second]) = request.assume {
-        let assumed = format!("densities with α = {alpha}, β = {beta}, λ₁ = {first}, λ₂ = {second} and finite integrals");
+        let assumed =
+            format!("densities with α = {alpha}, β = {beta}, λ₁ = {first}, λ₂ = {second} and finite integrals");
         (Assumptions::new(dimension, alpha, beta, [first, second])?, assumed)
     } else {
         let ratio = request.gaussians.unwrap_or(1.0);
@@ -46,13 +56,18 @@ fn as_json(expression: &Expression, request: &Explain, assumed: &str, conditions
         json!({ "over": (["X", "Y"][term.sample]), "derivatives": Value::from_iter(derivatives), "influences": term.influences })
     });
     let mut object = match expression.growth() {
-        Growth::Proved { kappa, open, tame } => json!({ "verdict": "proved", "kappa": kappa, "open": open, "tame": tame }),
+        Growth::Proved { kappa, open, tame } => {
+            json!({ "verdict": "proved", "kappa": kappa, "open": open, "tame": tame })
+        }
         Growth::Refuted(witness) => json!({ "verdict": "refuted", "witness": witness.to_string() }),
         Growth::Unknown => json!({ "verdict": "unknown" }),
     };
     object["beta"] = json!(request.phi.beta);
     object["terms"] = Value::from_iter(terms);
-    object["theory"] = json!(conditions.map(|conditions| json!({ "densities": assumed, "dimension": request.dimension, "conditions": conditions })));
+    object["theory"] =
+        json!(conditions.map(
+            |conditions| json!({ "densities": assumed, "dimension": request.dimension, "conditions": conditions })
+        ));
     object
 }
 
@@ -60,10 +75,15 @@ fn outline(expression: &Expression) -> Vec<String> {
     let mut lines = Vec::new();
     for term in expression.outline() {
         let samples = [["X", "Y"], ["Y", "X"]][term.sample];
-        lines.push(format!("The mean over {} of φ = {}\n\nScaled derivatives uⁱ vʲ φᵢⱼ:", samples[0], term.derivatives[0].1));
+        lines.push(format!(
+            "The mean over {} of φ = {}\n\nScaled derivatives uⁱ vʲ φᵢⱼ:",
+            samples[0], term.derivatives[0].1
+        ));
         lines.extend(term.derivatives[1..].iter().map(|([i, j], formula)| format!("  ({i}, {j})  {formula}")));
         lines.push("Influence functions:".to_owned());
-        lines.extend(samples.iter().zip(&term.influences).map(|(sample, formula)| format!("  of {sample}    {formula}")));
+        lines.extend(
+            samples.iter().zip(&term.influences).map(|(sample, formula)| format!("  of {sample}    {formula}")),
+        );
         lines.push(String::new());
     }
     lines
@@ -81,18 +101,28 @@ fn class(growth: &Growth, beta: usize) -> String {
         Growth::Refuted(_) => "refuted".to_owned(),
         Growth::Unknown => "unknown".to_owned(),
     };
-    format!("Growth class at β* = {beta}: {verdict}{}", growth.warning().map(|warning| format!("\n{warning}")).unwrap_or_default())
+    format!(
+        "Growth class at β* = {beta}: {verdict}{}",
+        growth.warning().map(|warning| format!("\n{warning}")).unwrap_or_default()
+    )
 }
 
 fn theory(conditions: &Conditions, samples: usize) -> Vec<String> {
     let taus = ["τ₁", "τ₂"].iter().zip(conditions.tau).take(samples).map(|(name, tau)| format!(", {name} = {tau:.3}"));
     let claim = |name: &str, failures: &[Failure], needed: Option<usize>, ranges: [[f64; 2]; 2]| {
-        let ranges = ["m", "n"].iter().zip(ranges).take(samples).map(|(size, [low, high])| format!("from {size}^{low:.3} to {size}^{high:.3}"));
+        let ranges = ["m", "n"]
+            .iter()
+            .zip(ranges)
+            .take(samples)
+            .map(|(size, [low, high])| format!("from {size}^{low:.3} to {size}^{high:.3}"));
         let outcome = match failures {
             [] => format!("holds, for k {}", Vec::from_iter(ranges).join(" and ")),
             _ => format!("is not covered: {}", Vec::from_iter(failures.iter().map(ToString::to_string)).join("; ")),
         };
-        format!("  {name} {outcome} ({})", needed.map_or("no β* is enough".to_owned(), |beta| format!("it needs β* ≥ {beta}")))
+        format!(
+            "  {name} {outcome} ({})",
+            needed.map_or("no β* is enough".to_owned(), |beta| format!("it needs β* ≥ {beta}"))
+        )
     };
     vec![
         format!("  ζ = {:.3}{}", conditions.zeta, String::from_iter(taus)),

@@ -29,7 +29,11 @@ impl Failure {
 impl From<nnfunc::Error> for Failure {
     fn from(error: nnfunc::Error) -> Self {
         use nnfunc::Error::{Parameter, SampleCount, Setting};
-        if matches!(error, Parameter { .. } | SampleCount { .. } | Setting(_)) { Self::usage(error) } else { Self::data(error) }
+        if matches!(error, Parameter { .. } | SampleCount { .. } | Setting(_)) {
+            Self::usage(error)
+        } else {
+            Self::data(error)
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use crate::args::{SampleFiles, Sides};
 use crate::failure::{Failure, Result};
-use crate::table::{Cells, Source, Table, Wanted};
+use crate::table::{Cells, Source, Table, Wanted, canonical_label, same_name, split_list};
 use nnfunc::Samples;
 use std::sync::Arc;
 
@@ -56,7 +56,8 @@ impl Input {
     /// `count` samples: a file for each, or groups of one file.
     pub(crate) fn samples(request: &SampleFiles, count: usize) -> Result<Self> {
         check_files(request, count)?;
-        let mut sources = request.files.iter().map(|path| Source::open(path, request.dialect)).collect::<Result<Vec<_>>>()?;
+        let mut sources =
+            request.files.iter().map(|path| Source::open(path, request.dialect)).collect::<Result<Vec<_>>>()?;
         let by = request.by.as_deref().map(|by| sources[0].find_one(by)).transpose()?;
         let mut notes = Vec::new();
         let chosen = choose_columns(&sources, request.columns.as_deref(), by, &mut notes)?;
@@ -67,9 +68,16 @@ impl Input {
             let numbers = chosen.iter().map(|&column| Wanted { column, as_label: false });
             let (name, columns) = (source.name.clone(), 0..chosen.len());
             let by_name = by.map(|by| source.label(by));
-            let table = Arc::new(source.read(&Vec::from_iter(numbers.chain(by.map(|column| Wanted { column, as_label: true }))))?);
+            let table = Arc::new(source.read(
+                &Vec::from_iter(numbers.chain(by.map(|column| Wanted { column, as_label: true }))),
+                &mut notes,
+            )?);
             let view = |rows: Option<Vec<u32>>, title: &str| {
-                let title = format!("{title}, {} rows of {} columns", rows.as_ref().map_or(table.len(), Vec::len), columns.len());
+                let title = format!(
+                    "{title}, {} rows of {} columns",
+                    rows.as_ref().map_or(table.len(), Vec::len),
+                    columns.len()
+                );
                 View { table: Arc::clone(&table), file, columns: columns.clone(), rows, title }
             };
             let complete = complete_rows(&table, &name, &mut notes);
@@ -82,6 +90,9 @@ impl Input {
                         let rows = rows.into_iter().filter(|&row| cells.values[row as usize] == code as f64).collect();
                         samples.push(view(Some(rows), &format!("{label:?} in column {by}")));
                     }
+                    let others =
+                        complete.map_or(table.len(), |rows| rows.len()) - samples.iter().map(View::len).sum::<usize>();
+                    notes.extend((others > 0).then(|| format!("{others} rows are in other groups, and were left out")));
                 }
             }
         }
@@ -91,21 +102,29 @@ impl Input {
     /// Two or three sets of columns of the same rows. Text becomes a number for each label.
     pub(crate) fn sides(request: &Sides, given: Option<&str>) -> Result<Self> {
         let source = Source::open(&request.file, request.dialect)?;
-        let groups = [&request.x[..], &request.y].into_iter().chain(given).map(|list| source.find(list)).collect::<Result<Vec<_>>>()?;
+        let groups = [&request.x[..], &request.y]
+            .into_iter()
+            .chain(given)
+            .map(|list| source.find(list))
+            .collect::<Result<Vec<_>>>()?;
         let all = groups.concat();
         if let Some(index) = (0..all.len()).find(|&index| all[..index].contains(&all[index])) {
             let name = source.label(all[index]);
-            return Err(Failure::usage(format!("column {name} is on two sides, and its information about itself is infinite")));
+            return Err(Failure::usage(format!(
+                "column {name} is on two sides, and its information about itself is infinite"
+            )));
         }
         let names: Vec<_> = all.iter().map(|&column| source.label(column)).collect();
-        let wanted: Vec<_> = all.iter().map(|&column| Wanted { column, as_label: !source.is_numeric(column) }).collect();
+        let wanted: Vec<_> =
+            all.iter().map(|&column| Wanted { column, as_label: !source.is_numeric(column) }).collect();
         let (name, mut notes, mut end) = (source.name.clone(), Vec::new(), 0);
-        let table = Arc::new(source.read(&wanted)?);
+        let table = Arc::new(source.read(&wanted, &mut notes)?);
         let rows = complete_rows(&table, &name, &mut notes);
         let view = |group: &Vec<usize>| {
             let columns = end..end + group.len();
             end = columns.end;
-            let title = format!("column{} {}", if group.len() > 1 { "s" } else { "" }, names[columns.clone()].join(", "));
+            let title =
+                format!("column{} {}", if group.len() > 1 { "s" } else { "" }, names[columns.clone()].join(", "));
             View { table: Arc::clone(&table), file: 0, columns, rows: rows.clone(), title }
         };
         Ok(Self { samples: groups.iter().map(view).collect(), names, notes })
@@ -117,19 +136,28 @@ fn check_files(request: &SampleFiles, count: usize) -> Result<()> {
         (2, _, Some(_)) => "--by splits one file, but two were given",
         (2, 1, _) => "this takes one sample, but two files were given",
         (1, 2, None) => "this compares two samples: give a second file, or split the first with --by",
-        (2, ..) if request.files.iter().all(|path| path.as_os_str() == "-") => "only one sample can come from standard input",
+        (2, ..) if request.files.iter().all(|path| path.as_os_str() == "-") => {
+            "only one sample can come from standard input"
+        }
         _ => return Ok(()),
     };
     Err(Failure::usage(fault))
 }
 
 /// The columns to use in each file, in matching order.
-fn choose_columns(sources: &[Source], list: Option<&str>, by: Option<usize>, notes: &mut Vec<String>) -> Result<Vec<Vec<usize>>> {
+fn choose_columns(
+    sources: &[Source],
+    list: Option<&str>,
+    by: Option<usize>,
+    notes: &mut Vec<String>,
+) -> Result<Vec<Vec<usize>>> {
     let mut choose = |source: &Source| {
         let mut chosen = list.map_or_else(|| source.measurements(by, notes), |list| source.find(list))?;
         chosen.retain(|&column| Some(column) != by);
         match chosen.iter().find(|&&column| !source.is_numeric(column)) {
-            Some(&column) => Err(Failure::data(format!("{}: column {} holds no numbers", source.name, source.label(column)))),
+            Some(&column) => {
+                Err(Failure::data(format!("{}: column {} holds no numbers", source.name, source.label(column))))
+            }
             None => Ok(chosen),
         }
     };
@@ -138,16 +166,23 @@ fn choose_columns(sources: &[Source], list: Option<&str>, by: Option<usize>, not
     let (Some(names), Some(others)) = (x.names(), y.names()) else { return Ok(vec![first, choose(y)?]) };
 
     let namesake = |column: usize| {
-        let earlier = names[..column].iter().filter(|name| name.eq_ignore_ascii_case(&names[column])).count();
-        (0..others.len()).filter(|&other| others[other].eq_ignore_ascii_case(&names[column])).nth(earlier)
+        let earlier = names[..column].iter().filter(|name| same_name(name, &names[column])).count();
+        (0..others.len()).filter(|&other| same_name(&others[other], &names[column])).nth(earlier)
     };
     let missing = |has: &Source, column: usize, lacks: &Source| {
-        let (label, advice) = (has.label(column), "files with headers are matched by name, so rename it or choose --columns");
-        Failure::data(format!("{} has column {label}, but {} has no such column of numbers; {advice}", has.name, lacks.name))
+        let (label, advice) =
+            (has.label(column), "files with headers are matched by name, so rename it or choose --columns");
+        Failure::data(format!(
+            "{} has column {label}, but {} has no such column of numbers; {advice}",
+            has.name, lacks.name
+        ))
     };
-    let matched = |&column: &usize| namesake(column).filter(|&other| y.is_numeric(other)).ok_or_else(|| missing(x, column, y));
+    let matched =
+        |&column: &usize| namesake(column).filter(|&other| y.is_numeric(other)).ok_or_else(|| missing(x, column, y));
     let second: Vec<_> = first.iter().map(matched).collect::<Result<_>>()?;
-    if list.is_none() && let Some(&extra) = choose(y)?.iter().find(|column| !second.contains(column)) {
+    if list.is_none()
+        && let Some(&extra) = choose(y)?.iter().find(|column| !second.contains(column))
+    {
         return Err(missing(y, extra, x));
     }
     Ok(vec![first, second])
@@ -158,7 +193,11 @@ fn complete_rows(table: &Table, name: &str, notes: &mut Vec<String>) -> Option<V
     table.columns.iter().any(|cells| cells.values.iter().any(|value| value.is_nan())).then(|| {
         let is_complete = |&row: &u32| table.columns.iter().all(|cells| !cells.values[row as usize].is_nan());
         let rows: Vec<_> = (0..table.len() as u32).filter(is_complete).collect();
-        notes.push(format!("{} of the {} rows of {name} have a missing value, and were left out", table.len() - rows.len(), table.len()));
+        notes.push(format!(
+            "{} of the {} rows of {name} have a missing value, and were left out",
+            table.len() - rows.len(),
+            table.len()
+        ));
         rows
     })
 }
@@ -169,16 +208,25 @@ fn choose_groups<'a>(cells: &'a Cells, list: Option<&str>, count: usize, by: &st
     let key = |label: &str| label.parse().unwrap_or(f64::INFINITY);
     groups.sort_by(|a, b| f64::total_cmp(&key(a.1), &key(b.1)).then(a.1.cmp(b.1)));
     let listed = Vec::from_iter(groups.iter().take(12).map(|group| format!("{:?}", group.1))).join(", ");
-    let found = format!("column {by} has {} groups ({listed}{})", groups.len(), if groups.len() > 12 { ", …" } else { "" });
+    let found =
+        format!("column {by} has {} groups ({listed}{})", groups.len(), if groups.len() > 12 { ", …" } else { "" });
     let Some(list) = list else {
-        let advice = if groups.len() < count { "two are needed" } else { ["choose one with --groups A", "choose two with --groups A,B"][count - 1] };
+        let advice = if groups.len() < count {
+            "two are needed"
+        } else {
+            ["choose one with --groups A", "choose two with --groups A,B"][count - 1]
+        };
         return if groups.len() == count { Ok(groups) } else { Err(Failure::data(format!("{found}; {advice}"))) };
     };
     let find = |wanted: &str| {
-        let group = groups.iter().find(|group| group.1 == crate::table::canonical_label(wanted));
+        let group = groups.iter().find(|group| group.1 == canonical_label(wanted));
         group.copied().ok_or_else(|| Failure::usage(format!("there is no group {wanted:?}: {found}")))
     };
-    let chosen: Vec<_> = crate::table::split_list(list)?.iter().map(|wanted| find(wanted)).collect::<Result<_>>()?;
+    let chosen: Vec<_> = split_list(list)?.iter().map(|wanted| find(wanted)).collect::<Result<_>>()?;
     let is_right = chosen.len() == count && chosen[1..] != chosen[..1];
-    if is_right { Ok(chosen) } else { Err(Failure::usage(["--groups takes one group here", "--groups takes two different groups"][count - 1])) }
+    if is_right {
+        Ok(chosen)
+    } else {
+        Err(Failure::usage(["--groups takes one group here", "--groups takes two different groups"][count - 1]))
+    }
 }

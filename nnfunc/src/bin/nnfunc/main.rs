@@ -15,9 +15,13 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    let printed = commands::run(args::Cli::parse()).and_then(|output| match writeln!(io::stdout().lock(), "{}", output.trim_end()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Failure::data(format!("cannot write the result: {error}"))),
-        _ => Ok(()),
+    let printed = commands::run(args::Cli::parse()).and_then(|output| {
+        match writeln!(io::stdout().lock(), "{}", output.trim_end()) {
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+                Err(Failure::data(format!("cannot write the result: {error}")))
+            }
+            _ => Ok(()),
+        }
     });
     match printed {
         Ok(()) => ExitCode::SUCCESS,

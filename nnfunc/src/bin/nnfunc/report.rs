@@ -46,7 +46,8 @@ impl Report {
     fn all_notes<'a>(&self, estimates: impl Iterator<Item = &'a Estimate>) -> Vec<String> {
         let (before, after) = self.notes.split_at(self.input_notes);
         let mut notes = before.to_vec();
-        for note in estimates.flat_map(|estimate| &estimate.notes).map(ToString::to_string).chain(after.iter().cloned()) {
+        for note in estimates.flat_map(|estimate| &estimate.notes).map(ToString::to_string).chain(after.iter().cloned())
+        {
             if !notes.contains(&note) {
                 notes.push(note);
             }
@@ -79,15 +80,24 @@ impl Report {
 
     fn text(&self) -> String {
         let cells = |(estimate, interval): &(Estimate, Interval)| {
-            let [value, low, high] = [estimate.value, interval.low, interval.high].map(|number| estimate.rounded(number));
+            let [value, low, high] =
+                [estimate.value, interval.low, interval.high].map(|number| estimate.rounded(number));
             let unit = estimate.unit.map(|unit| format!(" {unit}")).unwrap_or_default();
-            [format!("{}:", estimate.name), value + &unit, format!("({}% interval {low} to {high})", (interval.level * 100.0) as f32)]
+            [
+                format!("{}:", estimate.name),
+                value + &unit,
+                format!("({}% interval {low} to {high})", (interval.level * 100.0) as f32),
+            ]
         };
         let rows: Vec<_> = self.estimates.iter().map(cells).collect();
-        let [first, second] = [0, 1].map(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
-        let mut lines: Vec<_> = rows.iter().map(|[name, value, interval]| format!("{name:first$} {value:second$} {interval}")).collect();
+        let [first, second] =
+            [0, 1].map(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
+        let mut lines: Vec<_> =
+            rows.iter().map(|[name, value, interval]| format!("{name:first$} {value:second$} {interval}")).collect();
         if let Some([[least, greatest], [low, high]]) = self.bayes_error {
-            lines.push(format!("Bayes error: from {least:.3} to {greatest:.3} (from {low:.3} to {high:.3} over that interval)"));
+            lines.push(format!(
+                "Bayes error: from {least:.3} to {greatest:.3} (from {low:.3} to {high:.3} over that interval)"
+            ));
         }
         footer(lines, &self.samples, &self.all_notes(self.estimates.iter().map(|entry| &entry.0)))
     }
@@ -98,13 +108,20 @@ impl Report {
         let per_nat = if estimate.unit == Some(nnfunc::Unit::Bits) { std::f64::consts::LOG2_E } else { 1.0 };
         let mut rows = Vec::new();
         for (index, (contributions, sample)) in estimate.contributions.iter().zip(&input.samples).enumerate() {
-            rows.extend(contributions.iter().enumerate().map(|(row, values)| (sample.origin(row), ["X", "Y"][index], values)));
+            rows.extend(
+                contributions.iter().enumerate().map(|(row, values)| (sample.origin(row), ["X", "Y"][index], values)),
+            );
         }
         rows.sort_by_key(|row| row.0);
         let is_ratio = rows.iter().any(|row| row.2.is_some_and(|values| values.ln_g.is_some()));
         let write = || -> Result<()> {
             let mut writer = csv::Writer::from_path(path)?;
-            writer.write_record(["sample", "row", "contribution", if is_ratio { "log_ratio" } else { "log_density" }])?;
+            writer.write_record([
+                "sample",
+                "row",
+                "contribution",
+                if is_ratio { "log_ratio" } else { "log_density" },
+            ])?;
             for ((_, row), sample, values) in rows {
                 let logarithm = values.map(|values| values.ln_ratio().unwrap_or(values.ln_f) * per_nat);
                 writer.serialize((sample, row + 1, values.map(|values| values.value * per_nat), logarithm))?;
@@ -120,7 +137,10 @@ pub(crate) fn test(hypothesis: &str, test: &Test, input: &Input, json: bool) -> 
     let samples: Vec<_> = input.samples.iter().map(|sample| sample.title.clone()).collect();
     if json {
         let (p_value, permutations) = (test.p_value, test.permutations);
-        return format!("{:#}", json!({ "null": hypothesis, "p_value": p_value, "permutations": permutations, "samples": samples, "notes": notes }));
+        return format!(
+            "{:#}",
+            json!({ "null": hypothesis, "p_value": p_value, "permutations": permutations, "samples": samples, "notes": notes })
+        );
     }
     let result = test.to_string();
     footer(vec![format!("Test that {hypothesis}: {}", result.lines().next().unwrap_or_default())], &samples, &notes)

@@ -1,7 +1,7 @@
 //! Which rows and columns of a text file hold the measurements, judged from its first rows.
 
 use super::Kind;
-use super::number::{self, Evidence};
+use super::number::{self, Evidence, is_number};
 use crate::args::Decimal;
 use crate::failure::{Failure, Result};
 
@@ -17,14 +17,14 @@ pub(super) struct Layout {
     pub(super) least_width: usize,
     /// The position of the first row of data.
     pub(super) start: usize,
+    /// The number of rows above it that are neither the header nor comments.
+    pub(super) skipped: usize,
 }
 
 pub(super) fn is_comment(first_cell: &str) -> bool {
-    (first_cell.starts_with(['#', '%']) || first_cell.starts_with("//")) && !number::is_missing(first_cell) && !first_cell.ends_with('!')
-}
-
-fn is_number(cell: &str) -> bool {
-    [Decimal::Point, Decimal::Comma].into_iter().any(|decimal| number::parse(cell, decimal).is_some())
+    (first_cell.starts_with(['#', '%']) || first_cell.starts_with("//") || first_cell.starts_with("```"))
+        && !number::is_missing(first_cell)
+        && !first_cell.ends_with('!')
 }
 
 fn filled_width(cells: &[String]) -> usize {
@@ -34,11 +34,17 @@ fn filled_width(cells: &[String]) -> usize {
 impl Layout {
     /// `rows` are not empty ones. `usual_decimal` settles a column of cells such as 1,234.
     pub(super) fn of(rows: &[Row], decimal: Option<Decimal>, usual_decimal: Option<Decimal>) -> Result<Self> {
-        let numeric: Vec<&[String]> = rows.iter().map(|row| &row.1[..]).filter(|cells| !is_comment(&cells[0]) && cells.iter().any(|cell| is_number(cell))).collect();
+        let numeric: Vec<&[String]> = rows
+            .iter()
+            .map(|row| &row.1[..])
+            .filter(|cells| !is_comment(&cells[0]) && cells.iter().any(|cell| is_number(cell)))
+            .collect();
         let mut widths: Vec<usize> = numeric.iter().map(|cells| cells.len()).collect();
         widths.sort_unstable();
         let commonest = widths.chunk_by(|a, b| a == b).max_by_key(|run| run.len());
-        let width = commonest.ok_or_else(|| Failure::data(if rows.is_empty() { "the file is empty" } else { "no rows hold numbers" }))?[0];
+        let width = commonest
+            .ok_or_else(|| Failure::data(if rows.is_empty() { "the file is empty" } else { "no rows hold numbers" }))?
+            [0];
         let whole: Vec<_> = numeric.into_iter().filter(|cells| cells.len() == width).collect();
         let holds_numbers = |column: usize| {
             let present = whole.iter().map(|cells| &cells[column]).filter(|cell| !number::is_missing(cell));
@@ -47,7 +53,11 @@ impl Layout {
         let holds_numbers: Vec<bool> = (0..width).map(holds_numbers).collect();
 
         let start = first_data_row(rows, &holds_numbers).ok_or_else(|| Failure::data("no column holds numbers"))?;
-        let data: Vec<&[String]> = rows[start..].iter().map(|row| &row.1[..]).filter(|cells| cells.len() >= width && !is_comment(&cells[0])).collect();
+        let data: Vec<&[String]> = rows[start..]
+            .iter()
+            .map(|row| &row.1[..])
+            .filter(|cells| cells.len() >= width && !is_comment(&cells[0]))
+            .collect();
         let least_width = data.iter().map(|cells| filled_width(&cells[..width])).max().unwrap_or(width);
         let names = header(&rows[..start], least_width, width);
         let width = names.as_deref().map_or(0, filled_width).max(least_width).min(width);
@@ -66,27 +76,63 @@ impl Layout {
             _ => Ok(Decimal::Point),
         };
         let (kinds, decimals) = ((0..width).map(kind).collect(), (0..width).map(mark).collect());
-        Ok(Self { names: names.map(|names| names[..width].to_vec()), kinds, decimals, least_width, start })
+        let skipped = rows[..start]
+            .iter()
+            .filter(|row| !is_comment(&row.1[0]))
+            .count()
+            .saturating_sub(usize::from(names.is_some()));
+        Ok(Self { names: names.map(|names| names[..width].to_vec()), kinds, decimals, least_width, start, skipped })
     }
 }
 
 fn first_data_row(rows: &[Row], holds_numbers: &[bool]) -> Option<usize> {
-    let measured = |index: usize| rows[index].1.iter().zip(holds_numbers).filter(|(_, holds)| **holds).map(|(cell, _)| cell.as_str());
-    // A mistyped number still makes a row of data, so that it is reported and not taken for a name.
-    let is_meant_as_number = |cell: &str| is_number(cell) || cell.trim_start_matches(['-', '+', '.']).starts_with(|first: char| first.is_ascii_digit()) && cell.contains(['.', ',']);
-    let is_data = |&index: &usize| {
-        let cells = &rows[index].1;
-        let numbers = measured(index).filter(|cell| is_number(cell)).count();
-        let fits = measured(index).all(|cell| is_meant_as_number(cell) || number::is_missing(cell));
-        cells.len() >= holds_numbers.len() && !is_comment(&cells[0]) && numbers > 0 && fits
+    let measured = |index: usize| {
+        rows[index].1.iter().zip(holds_numbers).filter(|(_, holds)| **holds).map(|(cell, _)| cell.as_str())
     };
-    let start = (0..rows.len()).find(is_data)?;
+    let is_whole_row = |index: usize| rows[index].1.len() >= holds_numbers.len() && !is_comment(&rows[index].1[0]);
+    let is_data = |index: usize| {
+        measured(index).any(is_number) && measured(index).all(|cell| is_number(cell) || number::is_missing(cell))
+    };
+    let mut start = (0..rows.len()).find(|&index| is_whole_row(index) && is_data(index))?;
+    // A row with a mistyped number is still data, so that it is reported and not taken for a header. Only whole numbers,
+    // such as years, can be names, and only in the first row that could be a header.
+    let is_mistyped = |cell: &str| {
+        cell.ends_with('!')
+            || (cell.contains(['.', ',']) && cell.chars().all(|mark| mark.is_numeric() || "+-.,".contains(mark)))
+    };
+    let has_header_above = |index: usize| {
+        (0..index).any(|above| is_whole_row(above) && measured(above).all(|cell| !cell.is_empty() && !is_number(cell)))
+    };
+    let is_spoiled = |index: usize| match holds_numbers.len() {
+        1 => measured(index).any(is_mistyped),
+        _ => measured(index).any(is_mistyped) || (measured(index).any(is_number) && has_header_above(index)),
+    };
+    let is_missing = |index: usize| {
+        measured(index).all(number::is_missing)
+            && !rows[index].1[0].is_empty()
+            && (holds_numbers[0] || has_header_above(index))
+    };
+    while start > 0 && is_whole_row(start - 1) && (is_spoiled(start - 1) || is_missing(start - 1)) {
+        start -= 1;
+    }
     // pandas names the columns of a bare array 0, 1, 2, …
     let names = measured(start).filter(|cell| !cell.is_empty());
     let is_counting = names.enumerate().all(|(position, cell)| cell == position.to_string());
     let is_whole = |cell: &str| cell.parse::<i64>().is_ok();
     let are_others_whole = (start + 1..rows.len().min(start + 20)).all(|index| measured(index).all(is_whole));
     Some(start + usize::from(start == 0 && is_counting && !are_others_whole))
+}
+
+/// Whether two columns split at commas look like the whole parts and the fractions of one column.
+pub(super) fn may_be_decimal_commas(rows: &[Row], layout: &Layout) -> bool {
+    let data = || rows[layout.start..].iter().map(|row| &row.1[..]);
+    let is_digits = |cell: &str| cell.bytes().all(|byte| byte.is_ascii_digit());
+    let is_split = |cells: &[String]| matches!(cells, [whole, rest @ ..] if is_digits(whole.trim_start_matches('-')) && rest.iter().all(|cell| cell.starts_with(char::is_numeric) && !cell.contains('.')));
+    let is_telling = |cells: &[String]| matches!(cells, [whole, fraction] if whole == "-0" || (fraction.len() > 1 && fraction.starts_with('0')));
+    layout.kinds.len() == 2
+        && layout.names.is_none()
+        && data().all(is_split)
+        && (layout.skipped > 0 || data().any(is_telling))
 }
 
 /// The row above the data that has a name for the most columns.
@@ -113,9 +159,13 @@ fn header(above: &[Row], least_width: usize, width: usize) -> Option<Vec<String>
 
 /// Whole numbers that count up in ones, or that are distinct and have no name or the name of an index.
 fn is_index<'a>(position: usize, name: Option<&str>, cells: impl Iterator<Item = &'a str>) -> bool {
-    let Some(mut numbers) = cells.map(|cell| cell.parse::<i64>().ok()).collect::<Option<Vec<_>>>() else { return false };
+    let Some(mut numbers) = cells.map(|cell| cell.parse::<i64>().ok()).collect::<Option<Vec<_>>>() else {
+        return false;
+    };
     let counts_up = numbers.len() > 2 && numbers.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1]));
-    let is_named_so = name.is_some_and(|name| (name.is_empty() && position == 0) || ["id", "index", "row", "unnamed: 0"].contains(&&*name.to_lowercase()));
+    let is_named_so = name.is_some_and(|name| {
+        (name.is_empty() && position == 0) || ["id", "index", "row", "unnamed: 0"].contains(&&*name.to_lowercase())
+    });
     numbers.sort_unstable();
     counts_up || (is_named_so && (name == Some("") || numbers.windows(2).all(|pair| pair[0] != pair[1])))
 }

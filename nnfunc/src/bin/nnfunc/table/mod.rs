@@ -11,6 +11,7 @@ use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Cursor, Read};
 use std::path::Path;
+use unicode_normalization::UnicodeNormalization;
 
 /// How much of a file tells its format and layout.
 const HEAD_BYTES: u64 = 1 << 18;
@@ -69,20 +70,35 @@ impl Source {
         let name = if is_stdin { "standard input".to_owned() } else { path.display().to_string() };
         let open = || -> Result<Self> {
             let file = || File::open(path).map_err(Failure::usage);
-            let (mut rest, mut head): (Box<dyn Read>, _) = (if is_stdin { Box::new(io::stdin()) } else { Box::new(file()?) }, Vec::new());
+            let (mut rest, mut head): (Box<dyn Read>, _) =
+                (if is_stdin { Box::new(io::stdin()) } else { Box::new(file()?) }, Vec::new());
             rest.by_ref().take(HEAD_BYTES).read_to_end(&mut head)?;
             let (is_npy, stream) = (head.starts_with(b"\x93NUMPY"), Cursor::new(head).chain(rest));
             if is_npy {
                 let array = npy::Array::open(stream)?;
-                return Ok(Self { name: name.clone(), kinds: vec![Kind::Numbers; array.width()], names: None, body: Body::Npy(array) });
+                return Ok(Self {
+                    name: name.clone(),
+                    kinds: vec![Kind::Numbers; array.width()],
+                    names: None,
+                    body: Body::Npy(array),
+                });
             }
             let text = text::Text::open(stream, dialect)?;
-            Ok(Self { name: name.clone(), kinds: text.layout.kinds.clone(), names: text.layout.names.clone(), body: Body::Text(text) })
+            Ok(Self {
+                name: name.clone(),
+                kinds: text.layout.kinds.clone(),
+                names: text.layout.names.clone(),
+                body: Body::Text(text),
+            })
         };
         open().map_err(|failure| failure.within(&name))
     }
 
-    pub(crate) fn read(self, wanted: &[Wanted]) -> Result<Table> {
+    pub(crate) fn read(self, wanted: &[Wanted], notes: &mut Vec<String>) -> Result<Table> {
+        if let Body::Text(text::Text { layout: layout::Layout { skipped: skipped @ 1.., .. }, .. }) = self.body {
+            notes
+                .push(format!("{skipped} line(s) above the data of {} were taken as a title, and left out", self.name));
+        }
         let labels: Vec<_> = wanted.iter().map(|wanted| self.label(wanted.column)).collect();
         let columns = match self.body {
             Body::Npy(array) => array.read(wanted),
@@ -109,7 +125,9 @@ impl Source {
 
     /// The columns of numbers that are not a row index. The others, apart from `by`, get a note.
     pub(crate) fn measurements(&self, by: Option<usize>, notes: &mut Vec<String>) -> Result<Vec<usize>> {
-        let of_kind = |kind: Kind| Vec::from_iter((0..self.kinds.len()).filter(|&column| self.kinds[column] == kind && Some(column) != by));
+        let of_kind = |kind: Kind| {
+            Vec::from_iter((0..self.kinds.len()).filter(|&column| self.kinds[column] == kind && Some(column) != by))
+        };
         let numbers = of_kind(Kind::Numbers);
         if numbers.is_empty() {
             let only = Some(of_kind(Kind::Index)).filter(|columns| !columns.is_empty());
@@ -126,8 +144,10 @@ impl Source {
     pub(crate) fn find(&self, list: &str) -> Result<Vec<usize>> {
         let mut columns = Vec::new();
         for item in split_list(list)? {
-            let range = || item.split_once('-').and_then(|(first, last)| Some(self.position(first)?..=self.position(last)?));
-            let found = self.position(&item).map(|column| column..=column).or_else(range).filter(|range| !range.is_empty());
+            let range =
+                || item.split_once('-').and_then(|(first, last)| Some(self.position(first)?..=self.position(last)?));
+            let found =
+                self.position(&item).map(|column| column..=column).or_else(range).filter(|range| !range.is_empty());
             for column in found.ok_or_else(|| self.unknown(&item))? {
                 if columns.contains(&column) {
                     return Err(Failure::usage(format!("column {} is listed twice", self.label(column))));
@@ -145,14 +165,25 @@ impl Source {
     /// A name counts before a number.
     fn position(&self, name: &str) -> Option<usize> {
         let (name, names) = (name.trim(), self.names().unwrap_or_default());
-        let by_name = names.iter().position(|other| other == name).or_else(|| names.iter().position(|other| other.eq_ignore_ascii_case(name)));
-        by_name.filter(|_| !name.is_empty()).or_else(|| name.parse::<usize>().ok()?.checked_sub(1).filter(|&column| column < self.kinds.len()))
+        let by_name = names
+            .iter()
+            .position(|other| other == name)
+            .or_else(|| names.iter().position(|other| same_name(other, name)));
+        by_name
+            .filter(|_| !name.is_empty())
+            .or_else(|| name.parse::<usize>().ok()?.checked_sub(1).filter(|&column| column < self.kinds.len()))
     }
 
     fn unknown(&self, name: &str) -> Failure {
         let known = match self.names() {
-            Some(names) => nnfunc_core::syntax::suggestion(name, names.iter().map(String::as_str))
-                .unwrap_or_else(|| format!("its columns are {}", Vec::from_iter((0..names.len().min(30)).map(|column| self.label(column))).join(", "))),
+            Some(names) => {
+                nnfunc_core::syntax::suggestion(name, names.iter().map(String::as_str)).unwrap_or_else(|| {
+                    format!(
+                        "its columns are {}",
+                        Vec::from_iter((0..names.len().min(30)).map(|column| self.label(column))).join(", ")
+                    )
+                })
+            }
             None => format!("it has no header, and its columns are numbered 1 to {}", self.kinds.len()),
         };
         Failure::usage(format!("{} has no column {name:?}; {known}", self.name))
@@ -166,10 +197,19 @@ pub(crate) fn split_list(list: &str) -> Result<Vec<String>> {
     Ok(record.iter().map(str::to_owned).collect())
 }
 
-/// One spelling for labels that are the same number, such as 1 and 1.0.
+/// One spelling for labels that look the same, or are the same number, such as 1 and 1.0.
 pub(crate) fn canonical_label(label: &str) -> Cow<'_, str> {
     let number = label.parse::<f64>().ok().filter(|number| number.abs() < 1e15);
-    number.map_or(Cow::Borrowed(label), |number| Cow::Owned((number + 0.0).to_string()))
+    match number {
+        Some(number) => Cow::Owned((number + 0.0).to_string()),
+        None if label.is_ascii() => Cow::Borrowed(label),
+        None => Cow::Owned(label.nfc().collect()),
+    }
+}
+
+/// Whether two names differ at most in case, or in how their accents are encoded.
+pub(crate) fn same_name(a: &str, b: &str) -> bool {
+    a.to_lowercase().nfc().eq(b.to_lowercase().nfc())
 }
 
 /// Gives labels numbers, in order of appearance.
@@ -191,9 +231,14 @@ impl Dictionary {
 
 fn check_size(rows: usize, columns: usize) -> Result<()> {
     // One more column may hold the groups.
-    if rows > nnfunc::MAX_ROWS || columns > nnfunc::MAX_COLUMNS + 1 || rows.saturating_mul(columns) > nnfunc::MAX_VALUES {
+    if rows > nnfunc::MAX_ROWS || columns > nnfunc::MAX_COLUMNS + 1 || rows.saturating_mul(columns) > nnfunc::MAX_VALUES
+    {
         let is_wide = columns > rows && rows > 0;
-        let error = if is_wide { nnfunc::Error::MoreColumnsThanRows { side: nnfunc::Side::X, rows, columns } } else { nnfunc::Error::TooLarge { rows, columns } };
+        let error = if is_wide {
+            nnfunc::Error::MoreColumnsThanRows { side: nnfunc::Side::X, rows, columns }
+        } else {
+            nnfunc::Error::TooLarge { rows, columns }
+        };
         return Err(error.into());
     }
     Ok(())

@@ -13,12 +13,17 @@ pub(super) struct Array {
 
 impl Array {
     pub(super) fn open(stream: Stream) -> Result<Self> {
-        let file = NpyFile::new(BufReader::with_capacity(1 << 16, stream)).map_err(|error| Failure::data(format!("not a valid .npy file: {error}")))?;
+        let file = NpyFile::new(BufReader::with_capacity(1 << 16, stream))
+            .map_err(|error| Failure::data(format!("not a valid .npy file: {error}")))?;
         let size = |length: u64| usize::try_from(length).unwrap_or(usize::MAX);
         let (rows, width) = match *file.shape() {
             [rows] => (size(rows), 1),
             [rows, width] => (size(rows), size(width)),
-            ref shape => return Err(Failure::data(format!("the array has shape {shape:?}; reshape it to one point in each row"))),
+            ref shape => {
+                return Err(Failure::data(format!(
+                    "the array has shape {shape:?}; reshape it to one point in each row"
+                )));
+            }
         };
         if rows == 0 || width == 0 {
             return Err(Failure::data("the array is empty"));
@@ -34,7 +39,8 @@ impl Array {
 
     pub(super) fn read(self, wanted: &[Wanted]) -> Result<Vec<Cells>> {
         check_size(self.rows, wanted.len())?;
-        let unsupported = Failure::data(format!("the array has type {}; save it as real numbers", self.file.dtype().descr()));
+        let unsupported =
+            Failure::data(format!("the array has type {}; save it as real numbers", self.file.dtype().descr()));
         let DType::Plain(kind) = self.file.dtype() else { return Err(unsupported) };
         let columns = match (kind.type_char(), kind.size_field()) {
             (TypeChar::Float, 8) => self.columns(wanted, |value: f64| value),
@@ -61,9 +67,13 @@ impl Array {
         // The header may claim more than the file holds, so memory is taken only as values arrive.
         let mut values = self.file.data::<T>().map_err(Failure::data)?;
         let mut take = |slot: Option<usize>| match values.next() {
-            Some(Ok(value)) => Ok(slot.into_iter().zip(Some(value)).for_each(|(slot, value)| columns[slot].push(convert(value)))),
+            Some(Ok(value)) => {
+                Ok(slot.into_iter().zip(Some(value)).for_each(|(slot, value)| columns[slot].push(convert(value))))
+            }
             Some(Err(error)) if error.kind() != ErrorKind::UnexpectedEof => Err(Failure::data(error)),
-            _ => Err(Failure::data(format!("the file is cut short: its header promises {rows} rows of {width} columns"))),
+            _ => {
+                Err(Failure::data(format!("the file is cut short: its header promises {rows} rows of {width} columns")))
+            }
         };
         match order {
             Order::C => (0..rows).try_for_each(|_| slots.iter().try_for_each(|&slot| take(slot))),
@@ -75,12 +85,20 @@ impl Array {
 
 fn cells(mut values: Vec<f64>, wanted: &Wanted) -> Result<Cells> {
     if let Some(row) = values.iter().position(|value| value.is_infinite()) {
-        return Err(Failure::data(format!("row {}, column {} is {}; every value must be finite", row + 1, wanted.column + 1, values[row])));
+        return Err(Failure::data(format!(
+            "row {}, column {} is {}; every value must be finite",
+            row + 1,
+            wanted.column + 1,
+            values[row]
+        )));
     }
     values.shrink_to_fit();
     let labels = wanted.as_label.then(|| {
         let mut dictionary = Dictionary::default();
-        values.iter_mut().filter(|value| !value.is_nan()).for_each(|value| *value = dictionary.code(&value.to_string()));
+        values
+            .iter_mut()
+            .filter(|value| !value.is_nan())
+            .for_each(|value| *value = dictionary.code(&value.to_string()));
         dictionary.into_labels()
     });
     Ok(Cells { values, labels })

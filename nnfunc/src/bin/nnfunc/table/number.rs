@@ -2,16 +2,23 @@
 
 use crate::args::Decimal;
 
-const MISSING: [&str; 15] = ["", "na", "n/a", "nan", "-nan", "null", "none", "nil", "missing", "?", ".", "-", "#n/a", "<na>", "\\n"];
+const MISSING: [&str; 15] =
+    ["", "na", "n/a", "nan", "-nan", "null", "none", "nil", "missing", "?", ".", "-", "#n/a", "<na>", "\\n"];
 
 const DASHES: [char; 3] = ['\u{2212}', '\u{2013}', '\u{2014}'];
+const FULL_WIDTH_OFFSET: u32 = '！' as u32 - '!' as u32;
 const CURRENCIES: [char; 5] = ['$', '€', '£', '¥', '₹'];
 
 /// Marks that only ever set off thousands.
 const SPACERS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
 
 pub(super) fn is_missing(cell: &str) -> bool {
-    MISSING.iter().any(|word| cell.eq_ignore_ascii_case(word)) || cell.chars().all(|mark| mark == '-' || DASHES.contains(&mark))
+    MISSING.iter().any(|word| cell.eq_ignore_ascii_case(word))
+        || cell.chars().all(|mark| mark == '-' || DASHES.contains(&mark))
+}
+
+pub(super) fn is_number(cell: &str) -> bool {
+    [Decimal::Point, Decimal::Comma].into_iter().any(|decimal| parse(cell, decimal).is_some())
 }
 
 /// The number in a trimmed cell. It may be infinite, but is never NaN.
@@ -24,7 +31,12 @@ pub(super) fn parse(cell: &str, decimal: Decimal) -> Option<f64> {
 fn parse_decorated(cell: &str, decimal: Decimal) -> Option<f64> {
     let (point, group) = if decimal == Decimal::Point { ('.', ',') } else { (',', '.') };
     let is_padding = |mark: char| CURRENCIES.contains(&mark) || mark.is_whitespace();
-    let cell = cell.replace(DASHES, "-");
+    let plain = |mark: char| match mark {
+        '！'..='～' => char::from_u32(u32::from(mark) - FULL_WIDTH_OFFSET).unwrap_or(mark),
+        _ if DASHES.contains(&mark) => '-',
+        _ => mark,
+    };
+    let cell: String = cell.chars().map(plain).collect();
     let cell = cell.trim_start_matches('\'').trim_matches(is_padding);
     let (cell, exponent) = cell.strip_suffix('%').map_or((cell, ""), |rest| (rest, "e-2"));
     let in_brackets = cell.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
@@ -36,10 +48,14 @@ fn parse_decorated(cell: &str, decimal: Decimal) -> Option<f64> {
     if let [first, middle @ .., last] = &groups[..] {
         // Groups of two come before the last in India.
         let is_grouped = (1..=3).contains(&first.len()) && !first.starts_with('0') && last.len() == 3;
-        (is_grouped && middle.iter().all(|group| matches!(group.len(), 2 | 3)) && groups.concat().bytes().all(|byte| byte.is_ascii_digit())).then_some(())?;
+        (is_grouped
+            && middle.iter().all(|group| matches!(group.len(), 2 | 3))
+            && groups.concat().bytes().all(|byte| byte.is_ascii_digit()))
+        .then_some(())?;
     }
     // Fortran writes its exponents with a D.
-    let size: f64 = (groups.concat() + &fraction.replacen(point, ".", 1).replace(['D', 'd'], "e") + exponent).parse().ok()?;
+    let size: f64 =
+        (groups.concat() + &fraction.replacen(point, ".", 1).replace(['D', 'd'], "e") + exponent).parse().ok()?;
     (!digits.starts_with(['-', '+'])).then_some(if negative.is_some() { -size } else { size })
 }
 
@@ -74,10 +90,23 @@ mod tests {
 
     #[test]
     fn reads_numbers_as_people_write_them() {
-        let with_point = [("1,234.5", 1234.5), ("−2.5", -2.5), ("(3.50)", -3.5), ("-$1,000", -1000.0), ("12.5%", 0.125), ("1.5D+02", 150.0), ("1'000", 1000.0)];
+        let with_point = [
+            ("1,234.5", 1234.5),
+            ("−2.5", -2.5),
+            ("(3.50)", -3.5),
+            ("-$1,000", -1000.0),
+            ("12.5%", 0.125),
+            ("1.5D+02", 150.0),
+            ("1'000", 1000.0),
+            ("２．５", 2.5),
+        ];
         let with_comma = [("1.234,5", 1234.5), ("-0,5", -0.5), ("1 234,5 €", 1234.5), ("1,5E-03", 0.0015), ("7", 7.0)];
-        with_point.into_iter().for_each(|(cell, number)| assert_eq!(parse(cell, Decimal::Point), Some(number), "{cell}"));
-        with_comma.into_iter().for_each(|(cell, number)| assert_eq!(parse(cell, Decimal::Comma), Some(number), "{cell}"));
+        with_point
+            .into_iter()
+            .for_each(|(cell, number)| assert_eq!(parse(cell, Decimal::Point), Some(number), "{cell}"));
+        with_comma
+            .into_iter()
+            .for_each(|(cell, number)| assert_eq!(parse(cell, Decimal::Comma), Some(number), "{cell}"));
     }
 
     #[test]

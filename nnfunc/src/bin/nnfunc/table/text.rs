@@ -1,29 +1,60 @@
-//! Delimited text. The encoding and the dialect are `csv-nose`'s to find, and the records are `csv`'s to split.
+//! Delimited text. `chardetng` finds the encoding, and `csv` splits the records.
 
-use super::layout::{Layout, Row, is_comment};
+use super::layout::{Layout, Row, is_comment, may_be_decimal_commas};
 use super::{Cells, Dictionary, Stream, Wanted, check_size, number};
 use crate::args::{Decimal, Dialect};
 use crate::failure::{Failure, Result};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use csv::StringRecord;
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
+use std::cmp::Reverse;
+use std::io::Read;
 
-/// The number of rows that the layout is judged from.
+/// The numbers of rows that the layout and the delimiter are judged from.
 const LAYOUT_ROWS: usize = 1000;
+const DELIMITER_ROWS: usize = 200;
+
+/// In order of preference.
+const DELIMITERS: [u8; 5] = *b",\t;| ";
 
 pub(super) struct Text {
-    records: Records,
+    records: Records<DecodeReaderBytes<Stream, Vec<u8>>>,
     head: Vec<Row>,
     pub(super) layout: Layout,
 }
 
-struct Records {
-    reader: csv::Reader<DecodeReaderBytes<Stream, Vec<u8>>>,
+struct Records<R> {
+    reader: csv::Reader<R>,
     /// Whether runs of blanks separate the cells, as in aligned columns.
     is_aligned: bool,
     record: StringRecord,
 }
 
-impl Records {
+/// The delimiter that leaves the most digits in cells that are numbers. A general dialect sniffer does not know how
+/// numbers are spelled: it takes decimal commas for delimiters, and misses aligned columns.
+fn delimiter_between_numbers(head: &str) -> u8 {
+    let digits_in_numbers = |&delimiter: &u8| {
+        let (mut records, mut digits) = (Records::new(head.as_bytes(), delimiter), 0);
+        for _ in 0..DELIMITER_ROWS {
+            let Ok(Some(_)) = records.advance() else { break };
+            digits += records
+                .cells()
+                .filter(|cell| number::is_number(cell))
+                .flat_map(str::chars)
+                .filter(|mark| mark.is_numeric())
+                .count();
+        }
+        Reverse(digits)
+    };
+    DELIMITERS.into_iter().min_by_key(digits_in_numbers).unwrap_or(DELIMITERS[0])
+}
+
+impl<R: Read> Records<R> {
+    fn new(text: R, delimiter: u8) -> Self {
+        let reader = csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(delimiter).from_reader(text);
+        Self { reader, is_aligned: delimiter == b' ', record: StringRecord::new() }
+    }
+
     /// Moves on to the next row that is not empty, and returns its line.
     fn advance(&mut self) -> Result<Option<u64>> {
         while self.reader.read_record(&mut self.record)? {
@@ -36,37 +67,57 @@ impl Records {
     }
 
     fn cells(&self) -> impl Iterator<Item = &str> {
-        self.record.iter().map(str::trim).filter(|cell| !(self.is_aligned && cell.is_empty()))
+        let cells = self.record.iter().flat_map(|cell| cell.splitn(if self.is_aligned { usize::MAX } else { 1 }, '\t'));
+        cells.map(str::trim).filter(|cell| !(self.is_aligned && cell.is_empty()))
     }
 }
 
 impl Text {
     pub(super) fn open(stream: Stream, dialect: Dialect) -> Result<Self> {
-        let head = stream.get_ref().0.get_ref();
-        if head.trim_ascii().is_empty() {
-            return Err(Failure::data("the file is empty"));
-        }
-        let sniffed = csv_nose::Sniffer::new().sniff_bytes(head).map_err(|error| Failure::data(format!("not a table of text: {error}")))?;
-        let delimiter = dialect.delimiter.unwrap_or(sniffed.dialect.delimiter);
-        let decoder = DecodeReaderBytesBuilder::new().encoding(encoding_rs::Encoding::for_label(sniffed.encoding.name.as_bytes())).bom_override(true).build(stream);
-        let reader = csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(delimiter).quote(sniffed.dialect.quote.char().unwrap_or(b'"')).from_reader(decoder);
-        let (mut records, mut head) = (Records { reader, is_aligned: delimiter == b' ', record: StringRecord::new() }, Vec::new());
-        while head.len() < LAYOUT_ROWS && let Some(line) = records.advance()? {
+        let (bytes, mut detector) = (stream.get_ref().0.get_ref(), EncodingDetector::new(Iso2022JpDetection::Deny));
+        detector.feed(bytes, false);
+        let encoding = detector.guess(None, Utf8Detection::Allow);
+        let delimiter = dialect.delimiter.unwrap_or_else(|| delimiter_between_numbers(&encoding.decode(bytes).0));
+        let decoder = DecodeReaderBytesBuilder::new().encoding(Some(encoding)).bom_override(true).build(stream);
+        let (mut records, mut head) = (Records::new(decoder, delimiter), Vec::new());
+        while head.len() < LAYOUT_ROWS
+            && let Some(line) = records.advance()?
+        {
             head.push((line, records.cells().map(str::to_owned).collect()));
         }
         let layout = Layout::of(&head, dialect.decimal, (delimiter == b';').then_some(Decimal::Comma))?;
+        if delimiter == b',' && dialect.delimiter.is_none() && may_be_decimal_commas(&head, &layout) {
+            let advice = "say --delimiter ';' for one column, or --delimiter ',' for two";
+            return Err(Failure::data(format!(
+                "the commas may be decimal marks, or may separate whole numbers; {advice}"
+            )));
+        }
         Ok(Self { records, head, layout })
     }
 
     /// `labels` are what to call the wanted columns.
     pub(super) fn read(mut self, wanted: &[Wanted], labels: &[String]) -> Result<Vec<Cells>> {
         check_size(0, wanted.len())?;
-        let mut sink = Sink { layout: &self.layout, slots: vec![None; self.layout.kinds.len()], columns: Vec::new(), rows: 0 };
+        let mut sink =
+            Sink { layout: &self.layout, slots: vec![None; self.layout.kinds.len()], columns: Vec::new(), rows: 0 };
         for (slot, (wanted, label)) in wanted.iter().zip(labels).enumerate() {
-            let ambiguous = |cell| Failure::data(format!("column {label} has numbers such as {cell}, which can be read two ways; say --decimal comma or --decimal point"));
-            let decimal = if wanted.as_label { Decimal::Point } else { self.layout.decimals[wanted.column].clone().map_err(ambiguous)? };
+            let ambiguous = |cell| {
+                Failure::data(format!(
+                    "column {label} has numbers such as {cell}, which can be read two ways; say --decimal comma or --decimal point"
+                ))
+            };
+            let decimal = if wanted.as_label {
+                Decimal::Point
+            } else {
+                self.layout.decimals[wanted.column].clone().map_err(ambiguous)?
+            };
             sink.slots[wanted.column] = Some(slot);
-            sink.columns.push(Column { label, decimal, values: Vec::new(), dictionary: wanted.as_label.then(Dictionary::default) });
+            sink.columns.push(Column {
+                label,
+                decimal,
+                values: Vec::new(),
+                dictionary: wanted.as_label.then(Dictionary::default),
+            });
         }
         for (line, cells) in &self.head[self.layout.start..] {
             sink.take(*line, || cells.iter().map(String::as_str))?;
@@ -105,8 +156,16 @@ impl Sink<'_> {
         };
         self.columns.iter_mut().for_each(|column| column.values.truncate(self.rows));
         // Files that were joined end to end repeat their header.
-        let is_header = self.layout.names.as_ref().is_some_and(|names| cells().take(names.len()).eq(names.iter().map(String::as_str)));
-        if is_header || cells().next().is_some_and(|first| is_comment(first) || first == "\u{1a}") { Ok(()) } else { Err(Failure::data(format!("line {line} {fault}"))) }
+        let is_header = self
+            .layout
+            .names
+            .as_ref()
+            .is_some_and(|names| cells().take(names.len()).eq(names.iter().map(String::as_str)));
+        if is_header || cells().next().is_some_and(|first| is_comment(first) || first == "\u{1a}") {
+            Ok(())
+        } else {
+            Err(Failure::data(format!("line {line} {fault}")))
+        }
     }
 
     fn push<'c>(&mut self, cells: impl Iterator<Item = &'c str>) -> std::result::Result<(), String> {
@@ -114,9 +173,13 @@ impl Sink<'_> {
         for cell in cells {
             match self.slots.get(found) {
                 Some(&Some(slot)) => self.columns[slot].push(cell)?,
-                None if !cell.is_empty() && !is_comment(cell) => return Err(format!("has more than the {width} cells of the other rows")),
+                None if !cell.is_empty() && !is_comment(cell) => {
+                    return Err(format!("has more than the {width} cells of the other rows"));
+                }
                 None if !cell.is_empty() => break,
-                _ if found == 0 && is_comment(cell) && self.layout.kinds[0] != super::Kind::Text => return Err(String::new()),
+                _ if found == 0 && is_comment(cell) && self.layout.kinds[0] != super::Kind::Text => {
+                    return Err(String::new());
+                }
                 _ => {}
             }
             found += 1;
@@ -138,7 +201,13 @@ impl Column<'_> {
             None => match number::parse(cell, self.decimal) {
                 Some(value) if value.is_finite() => value,
                 None if number::is_missing(cell) => f64::NAN,
-                _ => return Err(format!("has {:?} in column {}, which is not a finite number", String::from_iter(cell.chars().take(40)), self.label)),
+                _ => {
+                    return Err(format!(
+                        "has {:?} in column {}, which is not a finite number",
+                        String::from_iter(cell.chars().take(40)),
+                        self.label
+                    ));
+                }
             },
         };
         self.values.push(value);
