@@ -4,11 +4,11 @@ use nnfunc_core::growth::{Verdict, check};
 use nnfunc_core::{Formula, syntax};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use std::sync::Arc;
+use std::rc::Rc;
 
 /// The text of an expression, and the same expression as a function of u and v.
 #[derive(Clone)]
-struct Written(String, Arc<dyn Fn(f64, f64) -> f64>);
+struct Written(String, Rc<dyn Fn(f64, f64) -> f64>);
 
 impl std::fmt::Debug for Written {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -72,7 +72,7 @@ fn expressions(rough: bool) -> impl Strategy<Value = Written> {
         ));
     }
     let leaf = prop::sample::select(&["u", "v", "u", "v", "1.0", "2.5"][..]).prop_map(|name| {
-        Written(name.to_owned(), Arc::new(move |u, v| name.parse().unwrap_or(if name == "u" { u } else { v })))
+        Written(name.to_owned(), Rc::new(move |u, v| name.parse().unwrap_or(if name == "u" { u } else { v })))
     });
     leaf.prop_recursive(4, 12, 2, move |inner| {
         (prop::sample::select(operations.clone()), inner.clone(), inner).prop_map(|((text, apply), a, b)| {
@@ -81,7 +81,7 @@ fn expressions(rough: bool) -> impl Strategy<Value = Written> {
             let defined = |x: f64| if x.is_finite() { x } else { f64::NAN };
             Written(
                 text,
-                Arc::new(move |u, v| {
+                Rc::new(move |u, v| {
                     let (a, b) = (a.1(u, v), b.1(u, v));
                     if a.is_nan() || b.is_nan() { f64::NAN } else { defined(apply(a, b)) }
                 }),

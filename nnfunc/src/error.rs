@@ -48,14 +48,14 @@ pub enum Error {
 
     #[error(
         "{column} is exactly {} in {:.0}% of the rows of {side}, so the points have no density; leave out that column or those rows",
-        brief(*value), 100.0 * share
+        brief(*value, 7), 100.0 * share
     )]
     Atom { side: Side, column: Column, value: f64, share: f64 },
 
     #[error(
         "the result is infinite: {column} is exactly {} in {:.0}% of the rows of {side} and never in {}, so they do not overlap there; \
          a bounded divergence such as Jensen–Shannon can compare them",
-        brief(*value), 100.0 * share, side.other()
+        brief(*value, 7), 100.0 * share, side.other()
     )]
     UnmatchedAtom { side: Side, column: Column, value: f64, share: f64 },
 

@@ -42,17 +42,17 @@ impl fmt::Display for Note {
                 write!(
                     f,
                     "{column} is rounded or coded, in steps of about {}; each value was spread over its step",
-                    brief(*step)
+                    brief(*step, 3)
                 )
             }
             Self::RareAtom { column, value, rows } => {
-                write!(f, "{column} is exactly {} in {rows} rows; so few were treated as rounding", brief(*value))
+                write!(f, "{column} is exactly {} in {rows} rows; so few were treated as rounding", brief(*value, 7))
             }
             Self::Atom { column, value, rows } => {
                 write!(
                     f,
                     "{column} is exactly {} in {rows} rows; that value was treated as a category of its own",
-                    brief(*value)
+                    brief(*value, 7)
                 )
             }
             Self::Repeated { side, rows } => {

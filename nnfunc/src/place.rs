@@ -48,8 +48,8 @@ impl fmt::Display for Column {
     }
 }
 
-/// A number with no more digits than single precision has, in exponent form if it is very large or small.
-pub(crate) fn brief(value: f64) -> String {
-    let rounded: f64 = format!("{value:.5e}").parse().unwrap_or(value);
+/// A number with at most so many digits, in exponent form if it is very large or small.
+pub(crate) fn brief(value: f64, digits: usize) -> String {
+    let rounded: f64 = format!("{value:.*e}", digits - 1).parse().unwrap_or(value);
     format!("{rounded:?}").trim_end_matches(".0").to_owned()
 }

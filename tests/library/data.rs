@@ -35,7 +35,8 @@ fn clean_data_gets_no_note() -> Result<(), Error> {
 #[test]
 fn rounding_of_every_kind() -> Result<(), Error> {
     let half_precision = |value: f64| f64::from_bits((value.to_bits() + (1 << 41)) >> 42 << 42);
-    let kinds: [(&dyn Fn(usize, f64) -> f64, f64); 6] = [
+    type Rounding<'a> = &'a dyn Fn(usize, f64) -> f64;
+    let kinds: [(Rounding<'_>, f64); 6] = [
         (&|_, value| (value * 10.0).round() / 10.0, 0.0),
         (&|column, value| (value * [3.0, 100.0][column]).round() / [3.0, 100.0][column], 0.0),
         (&|_, value| format!("{value:.1e}").parse().unwrap(), 0.0),

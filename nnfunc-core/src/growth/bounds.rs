@@ -39,7 +39,7 @@ pub(super) enum Stuck {
     /// No rule applies.
     Unknown,
     /// Two rates cross on this ray, so each side of it has a sharper bound.
-    Split(Ray),
+    Split(Box<Ray>),
 }
 
 type Found<T> = Result<T, Stuck>;
@@ -95,7 +95,7 @@ impl<'a> Cone<'a> {
         match a.crossing(b) {
             Some(share) => {
                 let (from, to) = (&self.edges[0], &self.edges[1]);
-                Err(Stuck::Split([0, 1].map(|axis| &from[axis] + &share * (&to[axis] - &from[axis]))))
+                Err(Stuck::Split(Box::new([0, 1].map(|axis| &from[axis] + &share * (&to[axis] - &from[axis])))))
             }
             None => Ok(a.zip_with(b, |a, b| a.max(b).clone())),
         }

@@ -96,7 +96,7 @@ pub(super) fn prove(terms: &[Term], beta: usize) -> Option<Class> {
         let Some(edges) = pending.pop() else { return Class::new(constraints) };
         match terms.iter().map(|term| constraints_on(term, &edges, beta)).collect::<Result<Vec<_>, _>>() {
             Ok(found) => constraints.extend(found.concat()),
-            Err(Stuck::Split(middle)) => pending.extend(edges.map(|edge| [edge, middle.clone()])),
+            Err(Stuck::Split(middle)) => pending.extend(edges.map(|edge| [edge, (*middle).clone()])),
             Err(Stuck::Unknown) => return None,
         }
     }

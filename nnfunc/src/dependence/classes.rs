@@ -43,7 +43,7 @@ pub(super) fn information(settings: &Estimator, joint: &mut Prepared, classes: &
     if estimated < 2 {
         return Err(Error::TooFewClasses { needed: least });
     }
-    let (mut sum, mut bias_error) = (Sum::zero(len), 0.0);
+    let mut sum = Sum::zero(len);
     for (index, rows) in members[..estimated].iter().enumerate() {
         let rest: Vec<u32> =
             (0..len as u32).filter(|&row| classes[row as usize] != classes[rows[0] as usize]).collect();
@@ -52,11 +52,10 @@ pub(super) fn information(settings: &Estimator, joint: &mut Prepared, classes: &
         let part =
             settings.for_part(index, estimated).own_contributions().auto(&[functional.recipe()], &mut pair)?.remove(0);
         sum.value += functional.share * part.value;
-        // The classes see the same points, so their errors may well agree.
-        bias_error += functional.share * part.bias_variance().sqrt();
+        // Two classes share the noise along their border, which at most doubles its variance.
+        sum.bias_variance += 2.0 * functional.share.powi(2) * part.bias_variance();
         rows.iter().zip(&part.rows[0]).for_each(|(&row, contribution)| sum.rows[row as usize] = contribution.value);
     }
-    sum.bias_variance = bias_error * bias_error;
     let shares = members[estimated..].iter().filter(|rows| !rows.is_empty()).map(|rows| rows.len() as f64 / len as f64);
     sum.slack[1] = shares.map(|share| -share * share.ln()).sum();
     let rows = members[estimated..].iter().map(Vec::len).sum();

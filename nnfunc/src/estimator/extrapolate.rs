@@ -116,7 +116,8 @@ impl Curve<'_> {
     }
 
     /// ±1 if the curve runs off that way like ln(1/k) and shows no sign of levelling, as for points on a surface, and
-    /// otherwise 0. In many dimensions that slope is too gentle to tell from ordinary bias.
+    /// otherwise 0. A surface gives the slope 1/(d − 1), which beyond three dimensions is too gentle to tell from
+    /// ordinary bias.
     pub(super) fn escape(&self) -> f64 {
         // Near-twin rows make the very first ranks steep too, so they are passed over.
         let (first, last) = (self.ranks.partition_point(|&rank| rank < 3.0), self.ranks.len() - 1);
@@ -128,7 +129,7 @@ impl Curve<'_> {
             (self.values[from] - self.values[to]) / (digamma(self.ranks[to]) - digamma(self.ranks[from]))
         };
         let (near, far) = (slope(first, middle), slope(middle, last));
-        let of_surface = self.unit * (0.5 / (self.dimension.max(2) - 1) as f64).max(0.2);
+        let of_surface = self.unit * if self.dimension == 3 { 0.25 } else { 0.5 };
         let is_steep = near.abs() > of_surface + 3.0 * (self.noise / self.ranks[first]).sqrt();
         if is_steep && far / near < 1.25 { near.signum() } else { 0.0 }
     }

@@ -69,9 +69,10 @@ pub(super) fn transpose<S: Simd>(rows: &mut Rows<S>) {
         if side >> ROUND > 0 {
             let before = *rows;
             seq_macro::seq!(PAIR in 0..8 {
-                let (square, index) = (2 * PAIR / side * side, PAIR % (side / 2));
+                let pair: usize = PAIR;
+                let (square, index) = (2 * pair / side * side, pair % (side / 2));
                 let zipped = before[square + index].interleave(before[square + index + side / 2]);
-                (rows[2 * PAIR], rows[2 * PAIR + 1]) = zipped;
+                (rows[2 * pair], rows[2 * pair + 1]) = zipped;
             });
         }
     });

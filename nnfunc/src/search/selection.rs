@@ -165,8 +165,9 @@ impl Selection {
         counts.saturating_sub(ROWS as u32).store_slice(&mut self.counts[..lanes]);
         let mut rows = [counts; ROWS];
         seq_macro::seq!(ROW in 0..16 {
-            let start = self.counts[ROW % lanes] as usize + ROW / lanes * lanes;
-            rows[ROW] = S::u32s::from_slice(simd, &self.waiting[ROW % lanes][start..][..lanes]);
+            let row: usize = ROW;
+            let start = self.counts[row % lanes] as usize + row / lanes * lanes;
+            rows[row] = S::u32s::from_slice(simd, &self.waiting[row % lanes][start..][..lanes]);
         });
         network::transpose::<S>(&mut rows);
         seq_macro::seq!(ROW in 0..16 {

@@ -3,7 +3,7 @@
 use crate::args::Format;
 use crate::failure::{Failure, Result};
 use crate::input::Input;
-use nnfunc::{Estimate, HenzePenrose, Interval, Test};
+use nnfunc::{Estimate, HenzePenrose, Interval, Note, Test};
 use serde_json::{Value, json};
 use std::path::Path;
 
@@ -46,8 +46,7 @@ impl Report {
     fn all_notes<'a>(&self, estimates: impl Iterator<Item = &'a Estimate>) -> Vec<String> {
         let (before, after) = self.notes.split_at(self.input_notes);
         let mut notes = before.to_vec();
-        for note in estimates.flat_map(|estimate| &estimate.notes).map(ToString::to_string).chain(after.iter().cloned())
-        {
+        for note in estimates.flat_map(|estimate| condensed(&estimate.notes)).chain(after.iter().cloned()) {
             if !notes.contains(&note) {
                 notes.push(note);
             }
@@ -133,7 +132,7 @@ impl Report {
 }
 
 pub(crate) fn test(hypothesis: &str, test: &Test, input: &Input, json: bool) -> String {
-    let notes: Vec<_> = input.notes.iter().cloned().chain(test.notes.iter().map(ToString::to_string)).collect();
+    let notes: Vec<_> = input.notes.iter().cloned().chain(condensed(&test.notes)).collect();
     let samples: Vec<_> = input.samples.iter().map(|sample| sample.title.clone()).collect();
     if json {
         let (p_value, permutations) = (test.p_value, test.permutations);
@@ -144,6 +143,22 @@ pub(crate) fn test(hypothesis: &str, test: &Test, input: &Input, json: bool) -> 
     }
     let result = test.to_string();
     footer(vec![format!("Test that {hypothesis}: {}", result.lines().next().unwrap_or_default())], &samples, &notes)
+}
+
+/// Many columns are often rounded, and one line says so better than one for each.
+fn condensed(notes: &[Note]) -> Vec<String> {
+    let step = |note: &Note| match note {
+        Note::Rounded { column, step } => {
+            Some(format!("{column} by {}", format!("{step:.2e}").parse().unwrap_or(*step)))
+        }
+        _ => None,
+    };
+    let steps: Vec<_> = notes.iter().filter_map(step).collect();
+    if steps.len() < 3 {
+        return notes.iter().map(ToString::to_string).collect();
+    }
+    let summary = format!("rounded or coded values were spread over their steps: {}", steps.join(", "));
+    [summary].into_iter().chain(notes.iter().filter(|note| step(note).is_none()).map(ToString::to_string)).collect()
 }
 
 fn footer(mut lines: Vec<String>, samples: &[String], notes: &[String]) -> String {

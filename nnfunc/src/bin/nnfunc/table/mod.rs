@@ -52,8 +52,8 @@ pub(crate) struct Source {
 }
 
 enum Body {
-    Npy(npy::Array),
-    Text(text::Text),
+    Npy(Box<npy::Array>),
+    Text(Box<text::Text>),
 }
 
 type Stream = io::Chain<Cursor<Vec<u8>>, Box<dyn Read>>;
@@ -80,7 +80,7 @@ impl Source {
                     name: name.clone(),
                     kinds: vec![Kind::Numbers; array.width()],
                     names: None,
-                    body: Body::Npy(array),
+                    body: Body::Npy(Box::new(array)),
                 });
             }
             let text = text::Text::open(stream, dialect)?;
@@ -88,7 +88,7 @@ impl Source {
                 name: name.clone(),
                 kinds: text.layout.kinds.clone(),
                 names: text.layout.names.clone(),
-                body: Body::Text(text),
+                body: Body::Text(Box::new(text)),
             })
         };
         open().map_err(|failure| failure.within(&name))
