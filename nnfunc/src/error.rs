@@ -80,7 +80,7 @@ pub enum Error {
     #[error(
         "the weights for k = {k} in {dimension} dimensions would have a norm above {:e}, which leaves only noise; \
          use a larger k, or the default method",
-        crate::Weights::MAX_NORM
+        crate::limits::MAX_WEIGHT_NORM
     )]
     UnstableWeights { k: usize, dimension: usize },
 

@@ -32,6 +32,8 @@ mod estimator;
 mod functional;
 mod geometry;
 mod input;
+mod limits;
+mod method;
 mod note;
 mod place;
 mod points;
@@ -45,13 +47,14 @@ pub use dependence::Test;
 pub use error::Error;
 use error::Result;
 pub use estimate::{Contribution, CurvePoint, Estimate, Interval, Unit, Variance};
-pub use estimator::{Estimator, Method, Weights};
+pub use estimator::{Estimator, Weights};
 pub use functional::{
     Bhattacharyya, ChiSquared, CrossEntropy, Expression, ExpressionError, Functional, Hellinger, HenzePenrose,
     Jeffreys, JensenShannon, Kl, L2, OneSample, Renyi, RenyiEntropy, Shannon, Triangular, Tsallis, TsallisEntropy,
     TwoSample,
 };
-pub use input::{MAX_COLUMNS, MAX_ROWS, MAX_VALUES};
+pub use limits::{MAX_COLUMNS, MAX_ROWS, MAX_VALUES};
+pub use method::Method;
 pub use nnfunc_core::Real;
 pub use note::Note;
 pub use place::{Column, Side};

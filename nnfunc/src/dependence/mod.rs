@@ -7,8 +7,7 @@ mod scores;
 
 pub use permutation::Test;
 
-use crate::estimate::{Inner, Quantity, Scale, Subject};
-use crate::estimator::Components;
+use crate::estimate::{Components, Inner, Quantity, Scale, Subject};
 use crate::input::{Freedom, Prepared, Source};
 use crate::{Contribution, Error, Estimate, Estimator, Method, Result, Samples};
 use std::hash::Hash;

@@ -2,7 +2,6 @@
 
 use super::Contribution;
 use crate::Note;
-use crate::estimator::Components;
 use crate::functional::{Recipe, Transform};
 
 /// From the scale of the arithmetic to that of the result.
@@ -61,6 +60,27 @@ impl Scale {
     /// The derivative of the reported value with respect to the sum of the terms.
     pub(super) fn total_slope(&self, inner: f64) -> f64 {
         self.outward_slope(inner) * self.slope(inner.exp())
+    }
+}
+
+/// The variance terms of a whole functional.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Components {
+    /// v₁ and v₂.
+    pub(crate) efficient: [f64; 2],
+    /// The variance of the mean of φ at the true densities.
+    pub(crate) oracle: f64,
+    /// By sample: the noise that its density adds to an estimate at rank k has variance about this over k.
+    pub(crate) noise: [f64; 2],
+    /// The same for one point, at rank 1.
+    pub(crate) point_noise: f64,
+    /// By sample: how the estimate moves with a constant added to its log density.
+    pub(crate) sensitivity: [f64; 2],
+}
+
+impl Components {
+    pub(crate) fn first_order(&self, sizes: &[f64]) -> f64 {
+        self.efficient.iter().zip(sizes).map(|(variance, size)| variance / size).sum()
     }
 }
 

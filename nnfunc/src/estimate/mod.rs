@@ -3,7 +3,7 @@
 mod display;
 mod inner;
 
-pub(crate) use inner::{Inner, Scale};
+pub(crate) use inner::{Components, Inner, Scale};
 
 use crate::functional::Recipe;
 use crate::input::{Prepared, Sample};

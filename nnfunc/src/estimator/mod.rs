@@ -1,49 +1,22 @@
 //! The settings of an estimate, and the way from samples to it.
 
 mod auto;
-mod densities;
-mod extrapolate;
 mod noise;
-mod overlap;
 mod paper;
-mod ranks;
+mod parts;
 mod sweep;
 mod variance;
-mod weights;
 
-pub(crate) use variance::Components;
-pub use weights::Weights;
+pub use paper::Weights;
 
 use crate::estimate::{Inner, Subject};
 use crate::functional::Recipe;
 use crate::input::{self, Freedom, Prepared, Source};
 use crate::random::Stream;
-use crate::{Error, Estimate, OneSample, Result, Samples, TwoSample};
+use crate::{Error, Estimate, Method, OneSample, Result, Samples, TwoSample};
 use std::fmt;
 use std::ops::ControlFlow;
 use std::sync::Arc;
-
-/// How neighbour distances become an estimate.
-///
-/// All but [`Method::Auto`] are the paper's formulas on the data as given, for comparison with other tools. Their
-/// intervals allow for noise, and not for bias.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "kebab-case"))]
-#[non_exhaustive]
-pub enum Method {
-    /// Checks the data, fits a metric, and extrapolates over many ranks to radius zero.
-    #[default]
-    Auto,
-    /// The paper's (4): φ at the k-th neighbour densities.
-    Naive,
-    /// The paper's (7): naive estimates under [`Weights::naive`].
-    Weighted,
-    /// The paper's (16): φ with the noise of the k-th neighbour undone.
-    Debiased,
-    /// The paper's Propositions 9 and 10: debiased estimates under [`Weights::debiased`] for logarithms and powers, and
-    /// under [`Weights::naive`] for any other φ.
-    DebiasedWeighted,
-}
 
 /// The options of an estimate. The defaults need no tuning.
 ///
@@ -212,43 +185,6 @@ impl Estimator {
             .zip(results)
             .map(|(recipe, inner)| Estimate::new(recipe.into(), &subject, &prepared, inner))
             .collect()
-    }
-
-    pub(crate) fn require_default_method(&self) -> Result<()> {
-        match self.method {
-            Method::Auto => self.check_settings(),
-            _ => Err(Error::Setting("information and tests have only the default method")),
-        }
-    }
-
-    pub(crate) fn keeps_rows(&self) -> bool {
-        self.kept_rows != KeptRows::None
-    }
-
-    pub(crate) fn own_contributions(self) -> Self {
-        Self { kept_rows: KeptRows::Averaged, ..self }
-    }
-
-    /// The settings for side work, which reports no progress and keeps no rows.
-    pub(crate) fn quiet(&self) -> Self {
-        Self { callback: None, kept_rows: KeptRows::None, ..self.clone() }
-    }
-
-    pub(crate) fn for_statistic(&self) -> Self {
-        Self { is_thorough: false, ..self.quiet() }
-    }
-
-    /// The settings for one of several estimates that make up the work.
-    pub(crate) fn for_part(&self, index: usize, parts: usize) -> Self {
-        match self.callback.clone() {
-            Some(callback) => self.quiet().progress(move |share| callback((index as f64 + share) / parts as f64)),
-            None => self.quiet(),
-        }
-    }
-
-    pub(crate) fn report_progress(&self, share: f64) -> Result<()> {
-        let is_cancelled = self.callback.as_ref().is_some_and(|callback| callback(share.min(1.0)).is_break());
-        if is_cancelled { Err(Error::Cancelled) } else { Ok(()) }
     }
 
     fn check_settings(&self) -> Result<()> {

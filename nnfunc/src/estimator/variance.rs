@@ -1,6 +1,7 @@
 //! The efficient variance v₁/m + v₂/n, and the noise of the next order.
 
 use super::sweep::Neighbourhood;
+use crate::estimate::Components;
 use crate::functional::Recipe;
 use crate::simd::{BLOCK, Block, block, dot, vectorized};
 use nnfunc_core::Real;
@@ -71,47 +72,26 @@ impl Spread {
     }
 }
 
-/// The variance terms of a whole functional.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Components {
-    /// v₁ and v₂.
-    pub(crate) efficient: [f64; 2],
-    /// The variance of the mean of φ at the true densities.
-    pub(crate) oracle: f64,
-    /// By sample: the noise that its density adds to an estimate at rank k has variance about this over k.
-    pub(crate) noise: [f64; 2],
-    /// The same for one point, at rank 1.
-    pub(crate) point_noise: f64,
-    /// By sample: how the estimate moves with a constant added to its log density.
-    pub(crate) sensitivity: [f64; 2],
-}
-
-impl Components {
-    /// `rows` are the samples' sizes, and `sizes` their effective sizes.
-    pub(super) fn new(recipe: &Recipe<'_>, spreads: &[Spread], rows: &[usize], sizes: &[f64]) -> Self {
-        let mut components = Self::default();
-        for term in &recipe.terms {
-            let (own, other) = (term.sample, recipe.samples - 1 - term.sample);
-            let [influence, influence_2, phi, phi_2, by_other, reweighted, by_own_2, by_other_2, by_own] =
-                spreads[own].0.map(|sum| sum / rows[own] as f64);
-            components.efficient[own] = (influence_2 - influence * influence).max(0.0);
-            if recipe.terms.len() < recipe.samples {
-                components.efficient[other] = (reweighted - by_other * by_other).max(0.0);
-            }
-            components.oracle += (phi_2 - phi * phi).max(0.0) / sizes[own];
-            // Neighbours within a sample are often mutual, which doubles their noise.
-            components.noise[own] += 2.0 * by_own_2.abs() / sizes[own];
-            // Where the other sample is sparse, many queries share its few points.
-            components.noise[other] +=
-                by_other_2.abs() / sizes[own] + 0.25 * by_other_2.abs().max(reweighted) / sizes[other];
-            components.point_noise += by_own_2.abs() + 0.5 * by_other_2.abs();
-            components.sensitivity[own] += by_own;
-            components.sensitivity[other] += by_other;
+/// `rows` are the samples' sizes, and `sizes` their effective sizes.
+pub(super) fn components(recipe: &Recipe<'_>, spreads: &[Spread], rows: &[usize], sizes: &[f64]) -> Components {
+    let mut components = Components::default();
+    for term in &recipe.terms {
+        let (own, other) = (term.sample, recipe.samples - 1 - term.sample);
+        let [influence, influence_2, phi, phi_2, by_other, reweighted, by_own_2, by_other_2, by_own] =
+            spreads[own].0.map(|sum| sum / rows[own] as f64);
+        components.efficient[own] = (influence_2 - influence * influence).max(0.0);
+        if recipe.terms.len() < recipe.samples {
+            components.efficient[other] = (reweighted - by_other * by_other).max(0.0);
         }
-        components
+        components.oracle += (phi_2 - phi * phi).max(0.0) / sizes[own];
+        // Neighbours within a sample are often mutual, which doubles their noise.
+        components.noise[own] += 2.0 * by_own_2.abs() / sizes[own];
+        // Where the other sample is sparse, many queries share its few points.
+        components.noise[other] +=
+            by_other_2.abs() / sizes[own] + 0.25 * by_other_2.abs().max(reweighted) / sizes[other];
+        components.point_noise += by_own_2.abs() + 0.5 * by_other_2.abs();
+        components.sensitivity[own] += by_own;
+        components.sensitivity[other] += by_other;
     }
-
-    pub(crate) fn first_order(&self, sizes: &[f64]) -> f64 {
-        self.efficient.iter().zip(sizes).map(|(variance, size)| variance / size).sum()
-    }
+    components
 }

@@ -1,8 +1,7 @@
 //! Functionals that are known only at run time.
 
 use super::term::Interpreted;
-use super::{Form, Functional, OneSample, Recipe, Term, TwoSample};
-use crate::theory::Growth;
+use super::{Form, Functional, Growth, OneSample, Recipe, Term, TwoSample};
 use nnfunc_core::growth::{self, Verdict};
 use nnfunc_core::syntax::{self, Parameter};
 use nnfunc_core::{BETA_RANGE, DEFAULT_BETA, Formula};

@@ -2,11 +2,13 @@
 
 mod builtin;
 mod expression;
+mod growth;
 mod parameters;
 mod term;
 
 pub use builtin::*;
 pub use expression::{Expression, ExpressionError};
+pub use growth::Growth;
 pub use parameters::{check, require};
 pub use term::{Form, Term};
 

@@ -1,10 +1,10 @@
 //! Invertible maps that bring the samples' laws closer to a normal one.
 
-use super::moments::{Moments, Whitening};
 use super::pilot::Pilot;
 use super::shear::{self, Shear};
 use super::spline::Spline;
-use crate::points::{Columns, Points};
+use super::whitening::Whitening;
+use crate::points::{Columns, Moments, Points};
 use crate::simd::{BLOCK, Block, block, dot, vectorized};
 
 #[derive(Clone)]

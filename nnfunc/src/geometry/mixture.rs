@@ -3,9 +3,9 @@
 //! Each point goes to a component c at random, with its responsibility r_c(x). The points of that cell then have
 //! density f · r_c exactly, whether or not the mixture fits.
 
-use super::moments::{Moments, Whitening};
 use super::pilot::Pilot;
-use crate::points::Columns;
+use super::whitening::Whitening;
+use crate::points::{Columns, Moments};
 use crate::simd::{BLOCK, Block, block, dot, vectorized};
 use nalgebra::DMatrix;
 use nnfunc_core::Real;

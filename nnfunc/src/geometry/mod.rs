@@ -9,18 +9,18 @@ mod ball;
 mod doubt;
 mod flow;
 mod mixture;
-mod moments;
+mod model;
 mod pilot;
 mod profile;
 mod radial;
 mod reference;
 mod shear;
+mod shrinkage;
 mod spline;
+mod whitening;
 
 pub(crate) use ball::{BallCorrection, ln_unit_volume};
-pub(crate) use moments::Moments;
 pub(crate) use reference::Reference;
-pub(crate) use spline::quantile;
 
 use crate::input::Sample;
 use crate::points::{Points, spread};
@@ -29,14 +29,13 @@ use crate::simd::{BLOCK, block};
 use doubt::{Doubt, Overfit, Parameters};
 use flow::Layer;
 use mixture::Mixture;
+use model::Model;
 use pilot::Pilot;
 use rayon::prelude::*;
 use reference::Target;
 
 /// The points of each sample that a cell must have.
 const LEAST_IN_CELL: usize = 6;
-
-const MAX_FLOW_STEPS: usize = 4;
 
 pub(crate) struct Geometry {
     pub(crate) cells: Vec<Cell>,
@@ -53,55 +52,6 @@ pub(crate) struct Cell {
     pub(crate) references: Vec<Reference>,
     pub(crate) overfit: Overfit,
     parameters: Parameters,
-}
-
-/// A flow and a mixture, with their score.
-#[derive(Clone)]
-struct Model {
-    pilot: Pilot,
-    mixture: Mixture,
-    score: f64,
-}
-
-impl Model {
-    fn new(pilot: Pilot) -> Option<Self> {
-        let mixture = Mixture::single(&pilot)?;
-        Some(Self { score: pilot.score(&mixture)?, pilot, mixture })
-    }
-
-    /// A flow may blur clusters that a mixture would have caught, so the mixture is tried with and without it.
-    fn select(pilot: &Pilot, is_thorough: bool) -> Option<Self> {
-        let plain = Self::new(flow::standardised(pilot)?)?;
-        if !is_thorough {
-            return Some(plain);
-        }
-        let others = || (flow::separate_scores(&plain.pilot).and_then(Self::new), plain.clone().with_mixture());
-        let (flowed, (separate, plain)) = rayon::join(|| plain.with_flow().map(Self::with_mixture), others);
-        Self::best(flowed.into_iter().chain(separate).chain([plain]))
-    }
-
-    fn best(models: impl IntoIterator<Item = Self>) -> Option<Self> {
-        models.into_iter().max_by(|a, b| a.score.total_cmp(&b.score))
-    }
-
-    /// Takes the best step for as long as one helps.
-    fn with_flow(&self) -> Option<Self> {
-        let step = |model: &Self| {
-            let candidates: Vec<_> = flow::STEPS.par_iter().filter_map(|step| Self::new(step(&model.pilot)?)).collect();
-            Self::best(candidates).filter(|next| next.score > model.score)
-        };
-        std::iter::successors(step(self), step).take(MAX_FLOW_STEPS).last()
-    }
-
-    /// Adds components for as long as that helps.
-    fn with_mixture(mut self) -> Self {
-        while let Some(mixture) = self.mixture.refined(&self.pilot)
-            && let Some(score) = self.pilot.score(&mixture).filter(|&score| score > self.score)
-        {
-            (self.mixture, self.score) = (mixture, score);
-        }
-        self
-    }
 }
 
 impl Geometry {

@@ -1,7 +1,7 @@
 //! The map of the radius that gives a whitened sample the radial law of N(0, I): as simple a one as the data allow.
 
-use super::moments::{DOUBT, signal_share};
 use super::radial::{Radial, Radii, ln_radii};
+use super::shrinkage::{DOUBT, signal_share};
 use super::spline::Spline;
 use crate::points::sort;
 use crate::simd::{BLOCK, Block, block, dot, vectorized};

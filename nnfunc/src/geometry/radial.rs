@@ -1,6 +1,6 @@
 //! A map of the radius with three parameters, which covers heavy tails and shells.
 
-use super::moments::Whitening;
+use super::whitening::Whitening;
 use crate::points::Points;
 use crate::simd::{BLOCK, Block, block, dot, total, vectorized};
 use nalgebra::{Matrix3, Vector3};

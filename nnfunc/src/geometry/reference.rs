@@ -6,10 +6,11 @@
 use super::doubt::Parameters;
 use super::flow::Layer;
 use super::mixture::Mixture;
-use super::moments::{DOUBT, Moments, ShapePath, Whitening, signal_share};
 use super::profile::{Profile, Profiles};
 use super::radial::Radii;
-use crate::points::{Columns, Points};
+use super::shrinkage::{DOUBT, ShapePath, signal_share};
+use super::whitening::Whitening;
+use crate::points::{Columns, Moments, Points};
 use crate::simd::{BLOCK, Block, block, vectorized};
 use nalgebra::DMatrix;
 

@@ -1,7 +1,6 @@
 //! Straightens a column that bends with another one. Volumes do not change.
 
-use super::moments::Moments;
-use crate::points::{Columns, Points};
+use crate::points::{Columns, Moments, Points};
 use crate::simd::{Block, block, vectorized};
 use nalgebra::{SMatrix, SVector};
 

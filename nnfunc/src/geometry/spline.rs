@@ -1,5 +1,6 @@
 //! Smooth monotone maps of one column.
 
+use crate::points::quantile;
 use crate::simd::{BLOCK, Block, block};
 use nnfunc_core::Real;
 use statrs::distribution::{ContinuousCDF, Normal};
@@ -19,12 +20,6 @@ struct Knot {
     x: f64,
     z: f64,
     slope: f64,
-}
-
-pub(crate) fn quantile(sorted: &[f64], share: f64) -> f64 {
-    let position = (share * sorted.len() as f64 - 0.5).clamp(0.0, (sorted.len() - 1) as f64);
-    let (below, above) = (sorted[position.floor() as usize], sorted[position.ceil() as usize]);
-    below + position.fract() * (above - below)
 }
 
 impl Spline {

@@ -4,17 +4,8 @@ use super::{Prepared, Sample};
 use crate::place::{Column, Side};
 use crate::points::{Columns, Points};
 use crate::simd::{BLOCK, block, vectorized};
-use crate::{Error, Result, Samples};
+use crate::{Error, MAX_COLUMNS, MAX_ROWS, MAX_VALUES, Result, Samples};
 use std::ops::Range;
-
-/// The most rows that a sample may have.
-pub const MAX_ROWS: usize = 200_000_000;
-
-/// The most columns that a sample may have.
-pub const MAX_COLUMNS: usize = 500;
-
-/// The most values that a sample may have.
-pub const MAX_VALUES: usize = 1_000_000_000;
 
 /// [`Samples`] behind a pointer, with a call for each block and not for each value.
 pub(crate) trait Source: Sync {

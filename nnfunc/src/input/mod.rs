@@ -8,7 +8,6 @@ mod ties;
 mod values;
 
 pub(crate) use load::{Joined, Source, least_rows, load};
-pub use load::{MAX_COLUMNS, MAX_ROWS, MAX_VALUES};
 pub(crate) use repeats::Repeats;
 pub(crate) use subspace::dependent_columns;
 

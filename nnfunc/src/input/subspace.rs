@@ -1,9 +1,8 @@
 //! Constant columns, and columns that others determine linearly.
 
 use super::{Freedom, Prepared};
-use crate::geometry::{Moments, quantile};
 use crate::place::Side;
-use crate::points::{Points, spread};
+use crate::points::{Moments, Points, quantile, spread};
 use crate::simd::block;
 use crate::{Error, Note, Result};
 

@@ -2,8 +2,8 @@
 
 use super::values::{Meaning, Values};
 use super::{Freedom, Prepared, Sample};
-use crate::geometry::{Moments, quantile};
 use crate::place::Side;
+use crate::points::{Moments, quantile};
 use crate::random::Stream;
 use crate::{Error, Note, Result};
 use rayon::prelude::*;

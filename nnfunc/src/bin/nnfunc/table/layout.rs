@@ -140,7 +140,7 @@ fn header(above: &[Row], least_width: usize, width: usize) -> Option<Vec<String>
     let as_names = |(_, cells): &Row| {
         let mut names = cells.clone();
         let is_commented = is_comment(&names[0]);
-        if is_commented && names[0].len() > 1 || names.len() > width && is_commented {
+        if is_commented && (names[0].len() > 1 || names.len() > width) {
             names[0] = names[0].trim_start_matches(['#', '%', '/', ' ']).to_owned();
             names.drain(..usize::from(names[0].is_empty()));
         }

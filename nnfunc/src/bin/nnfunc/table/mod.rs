@@ -95,7 +95,9 @@ impl Source {
     }
 
     pub(crate) fn read(self, wanted: &[Wanted], notes: &mut Vec<String>) -> Result<Table> {
-        if let Body::Text(text::Text { layout: layout::Layout { skipped: skipped @ 1.., .. }, .. }) = self.body {
+        if let Body::Text(text) = &self.body
+            && let skipped @ 1.. = text.layout.skipped
+        {
             notes
                 .push(format!("{skipped} line(s) above the data of {} were taken as a title, and left out", self.name));
         }

@@ -68,7 +68,10 @@ impl Array {
         let mut values = self.file.data::<T>().map_err(Failure::data)?;
         let mut take = |slot: Option<usize>| match values.next() {
             Some(Ok(value)) => {
-                Ok(slot.into_iter().zip(Some(value)).for_each(|(slot, value)| columns[slot].push(convert(value))))
+                if let Some(slot) = slot {
+                    columns[slot].push(convert(value));
+                }
+                Ok(())
             }
             Some(Err(error)) if error.kind() != ErrorKind::UnexpectedEof => Err(Failure::data(error)),
             _ => {

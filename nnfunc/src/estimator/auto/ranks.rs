@@ -4,6 +4,9 @@ use crate::functional::{Form, Recipe};
 
 const COUNT: usize = 12;
 
+/// Below this rank the noise is too large for anything but a logarithm.
+pub(super) const USUAL_LOWEST: f64 = 3.0;
+
 /// The search costs more at higher ranks, so sizes are matched only up to this ratio.
 const MOST_STRETCH: f64 = 4.0;
 
@@ -11,9 +14,9 @@ const MOST_STRETCH: f64 = 4.0;
 pub(super) fn lowest(recipe: &Recipe<'_>) -> f64 {
     let of_form = |form: &Form| match form {
         Form::Logs => 1.0,
-        Form::General => 3.0,
+        Form::General => USUAL_LOWEST,
         Form::Powers(powers) => {
-            powers.as_flattened().iter().fold(3.0, |rank: f64, power| rank.max((2.0 * power).floor() + 1.0))
+            powers.as_flattened().iter().fold(USUAL_LOWEST, |rank: f64, power| rank.max((2.0 * power).floor() + 1.0))
         }
     };
     recipe.terms.iter().map(|term| of_form(&term.form)).fold(1.0, f64::max)

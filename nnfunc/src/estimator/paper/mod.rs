@@ -1,9 +1,13 @@
 //! The paper's four estimators, on the data as given.
 
+mod weights;
+
+pub use weights::Weights;
+
+use super::Estimator;
 use super::noise::{Noise, debiasing, plain};
 use super::sweep::{Neighbourhood, Sweep};
-use super::variance::{Components, Spread};
-use super::{Estimator, Method, Weights};
+use super::variance::{self, Spread};
 use crate::estimate::{Inner, Scale};
 use crate::functional::{Form, Recipe, Term};
 use crate::geometry::ln_unit_volume;
@@ -11,7 +15,7 @@ use crate::input::Prepared;
 use crate::place::Side;
 use crate::search::{Search, Skip, Tree};
 use crate::simd::{BLOCK, Block, block, dot, vectorized};
-use crate::{Error, Note, Result};
+use crate::{Error, Method, Note, Result};
 use nnfunc_core::Real;
 use rayon::prelude::*;
 use statrs::function::gamma::digamma;
@@ -63,7 +67,7 @@ impl<'a> Paper<'a> {
                     (noise[sample].max(weights.noise()), norms[sample].max(weights.norm()));
             }
         }
-        let components = Components::new(recipe, &spreads, &rows, &sizes);
+        let components = variance::components(recipe, &spreads, &rows, &sizes);
         let variance = components.first_order(&sizes) + components.noise[0] * noise[0] + components.noise[1] * noise[1];
         let scale = Scale::linear(recipe, recipe.degree().unwrap_or(0.0) * anchor.unwrap_or(0.0));
         let mut inner = Inner::new(scale, value, variance, components, sizes);

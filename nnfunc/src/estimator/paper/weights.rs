@@ -1,5 +1,6 @@
 //! The paper's weights over neighbour ranks, which cancel terms of the bias.
 
+use crate::estimator::noise::zeta;
 use crate::place::Side;
 use crate::{Error, Result};
 use nalgebra::DVector;
@@ -23,7 +24,7 @@ pub struct Weights {
 
 impl Weights {
     /// Weights with a larger ‖w‖₁ are refused. They multiply the noise by so much that nothing else is left.
-    pub const MAX_NORM: f64 = 1e6;
+    pub const MAX_NORM: f64 = crate::limits::MAX_WEIGHT_NORM;
 
     /// The weights (6) for the naive estimator: Σⱼ wⱼ j^(2l/d − i) = 0 for l < ⌈d/2⌉ and i ≤ ⌈(β* − 1)/2⌉, except (0, 0).
     ///
@@ -110,7 +111,7 @@ impl Weights {
         let mut below = 0.0;
         let term = |(rank, weight): (usize, &f64)| {
             below += weight;
-            weight * (2.0 * below - weight) * super::noise::zeta(2, rank as f64)
+            weight * (2.0 * below - weight) * zeta(2, rank as f64)
         };
         self.ranks().zip(&self.values).map(term).sum()
     }

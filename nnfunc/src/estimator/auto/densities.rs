@@ -1,7 +1,8 @@
 //! The default method's log densities: neighbour distances in one cell, measured against its references.
 
-use super::noise::{Noise, ball_law};
+use super::plan::Plan;
 use super::ranks;
+use crate::estimator::noise::{Noise, ball_law};
 use crate::geometry::{BallCorrection, Cell, Geometry, ln_unit_volume};
 use crate::input::Sample;
 use crate::points::Points;
@@ -34,14 +35,8 @@ pub(super) struct CellDensities<'a> {
 }
 
 impl<'a> CellDensities<'a> {
-    /// `shift` is added to every log density.
-    pub(super) fn new(
-        samples: &'a [Sample],
-        geometry: &'a Geometry,
-        cell: &'a Cell,
-        ladder: &[f64],
-        shift: f64,
-    ) -> Self {
+    pub(super) fn new(plan: &'a Plan<'a>, cell: &'a Cell) -> Self {
+        let Plan { samples, geometry, ref ladder, shift, .. } = *plan;
         let dimension = samples[0].points.dimension();
         let sizes: Vec<f64> =
             samples.iter().zip(&cell.members).map(|(sample, rows)| rows.len() as f64 / sample.redundancy()).collect();

@@ -4,6 +4,7 @@
 //! squares gives a value for each scale, and the evidence for each averages them. Without visible bias this is close to
 //! the estimate at the highest rank; with clear bias it approaches the paper's cancelling weights.
 
+use super::ranks::USUAL_LOWEST;
 use nalgebra::{DMatrix, DVector};
 use statrs::function::gamma::{digamma, ln_gamma};
 
@@ -120,7 +121,7 @@ impl Curve<'_> {
     /// ordinary bias.
     pub(super) fn escape(&self) -> f64 {
         // Near-twin rows make the very first ranks steep too, so they are passed over.
-        let (first, last) = (self.ranks.partition_point(|&rank| rank < 3.0), self.ranks.len() - 1);
+        let (first, last) = (self.ranks.partition_point(|&rank| rank < USUAL_LOWEST), self.ranks.len() - 1);
         let middle = (first + last) / 2;
         if first >= middle {
             return 0.0;

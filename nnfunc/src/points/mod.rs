@@ -1,5 +1,11 @@
 //! The layout that points have between the input and the search.
 
+mod moments;
+mod order;
+
+pub(crate) use moments::Moments;
+pub(crate) use order::{quantile, sort};
+
 use crate::random::Stream;
 use crate::simd::{Aligned, BLOCK, Block, block};
 use rayon::prelude::*;
@@ -25,18 +31,6 @@ pub(crate) fn spread(len: usize, most: usize) -> impl Iterator<Item = u32> {
         let (start, end) = (index * len / count, (index + 1) * len / count);
         (start + (Stream::new(0).uniform(index) * (end - start) as f64) as usize) as u32
     })
-}
-
-/// Sorts in the order of [`f64::total_cmp`], about twice as fast, by turning the values into integers once.
-pub(crate) fn sort(values: &mut [f64]) {
-    let flip = |bits: i64| bits ^ ((bits >> 63).cast_unsigned() >> 1).cast_signed();
-    values.iter_mut().for_each(|value| *value = f64::from_bits(flip(value.to_bits().cast_signed()).cast_unsigned()));
-    if values.len() < 1 << 16 {
-        values.sort_unstable_by_key(|value| value.to_bits().cast_signed());
-    } else {
-        values.par_sort_unstable_by_key(|value| value.to_bits().cast_signed());
-    }
-    values.iter_mut().for_each(|value| *value = f64::from_bits(flip(value.to_bits().cast_signed()).cast_unsigned()));
 }
 
 impl Points {

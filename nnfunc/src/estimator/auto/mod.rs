@@ -1,0 +1,61 @@
+//! The default method: φ at each rank in a fitted geometry, extrapolated to radius zero.
+//!
+//! A `plan` fixes the `ranks`. A `survey` of each cell sums φ over its `densities`. The `conclusion` then takes the sums
+//! to an estimate, by way of `extrapolate` and `overlap`.
+
+mod conclusion;
+mod densities;
+mod extrapolate;
+mod overlap;
+mod plan;
+mod ranks;
+mod survey;
+
+use super::sweep::Sweep;
+use super::{Estimator, KeptRows};
+use crate::estimate::{Contribution, Inner};
+use crate::functional::Recipe;
+use crate::geometry::Geometry;
+use crate::input::Prepared;
+use crate::{Error, Result};
+use densities::CellDensities;
+use plan::Plan;
+use rayon::prelude::*;
+use survey::{Survey, Totals};
+
+pub(super) fn run(settings: &Estimator, recipes: &[Recipe<'_>], prepared: &mut Prepared) -> Result<Vec<Inner>> {
+    for term in recipes.iter().flat_map(|recipe| &recipe.terms) {
+        if let Some(error) = prepared.unmatched[term.sample].as_ref().filter(|_| term.divergence_at_zero() != 0.0) {
+            return Err(error.clone());
+        }
+    }
+    let geometry = Geometry::fit(&mut prepared.samples, settings.is_thorough, settings.stream().branch(1));
+    let geometry = geometry.ok_or(Error::Degenerate)?;
+    let plan = Plan::new(recipes, prepared, &geometry)?;
+    let totals = survey_all(settings, &plan)?;
+    let results = (0..recipes.len()).map(|index| conclusion::draw(&plan, index, &totals));
+    let mut results = results.collect::<Result<Vec<_>>>()?;
+    if settings.keeps_rows() {
+        let mut rows: Vec<_> = plan.rows.iter().map(|&rows| vec![Contribution::default(); rows]).collect();
+        for (sample, row, contribution) in totals.rows {
+            rows[usize::from(sample)][row as usize] = contribution;
+        }
+        results[0].rows = rows;
+    }
+    Ok(results)
+}
+
+fn survey_all(settings: &Estimator, plan: &Plan<'_>) -> Result<Totals> {
+    let is_averaged = |sample: usize| plan.recipes.iter().any(|recipe| recipe.term_over(sample).is_some());
+    let queried = (0..plan.rows.len()).filter(|&sample| settings.kept_rows == KeptRows::All || is_averaged(sample));
+    let sweep = Sweep::new(settings, queried.clone().map(|sample| plan.rows[sample]).sum());
+    let of_cell = |cell| {
+        let densities = CellDensities::new(plan, cell);
+        let of_sample = |sample| Survey::new(plan, &densities, sample, settings.keeps_rows()).run(&sweep);
+        queried.clone().map(of_sample).collect::<Result<Vec<_>>>()
+    };
+    let parts: Vec<_> = plan.geometry.cells.par_iter().with_max_len(1).map(of_cell).collect::<Result<_>>()?;
+    let mut totals = Totals::zero(plan);
+    parts.into_iter().flatten().flatten().for_each(|part| totals += part);
+    Ok(totals)
+}
