@@ -9,6 +9,10 @@ use std::fmt;
 pub enum Note {
     /// Each value was spread over the interval that rounds to it. `step` is their typical width.
     Rounded { column: Column, step: f64 },
+    /// The samples are on different grids, so each was taken as a rounding of a continuous law.
+    StepsDiffer { column: Column, x: f64, y: f64 },
+    /// Every column is discrete, so the information comes from counts.
+    Counted,
     /// A value that is too rare to matter recurs exactly, and was spread among its neighbours.
     RareAtom { column: Column, value: f64, rows: usize },
     /// A value recurs exactly, and was given an interval of its own in every sample.
@@ -45,6 +49,16 @@ impl fmt::Display for Note {
                     brief(*step, 3)
                 )
             }
+            Self::StepsDiffer { column, x, y } => write!(
+                f,
+                "{column} has steps of {} in X and {} in Y; that was taken as rounding, and not as a difference between them",
+                brief(*x, 3),
+                brief(*y, 3)
+            ),
+            Self::Counted => f.write_str(
+                "every column is discrete, so the rows were counted; if they are rounded measurements, \
+                 the value before rounding may be higher",
+            ),
             Self::RareAtom { column, value, rows } => {
                 write!(f, "{column} is exactly {} in {rows} rows; so few were treated as rounding", brief(*value, 7))
             }

@@ -79,6 +79,32 @@ fn a_sparse_grid_has_no_atoms() {
 }
 
 #[test]
+fn a_grid_that_was_bent_afterwards() -> Result<(), Error> {
+    let counts = |chance: f64, seed| {
+        let rng = &mut rng(seed);
+        Vec::from_iter((0..3000).map(|_| ((0..100).filter(|_| rng.random_bool(chance)).count() as f64).ln_1p()))
+    };
+    let truth = 100.0 * (0.04 * 0.8f64.ln() + 0.96 * (0.96f64 / 0.95).ln());
+    assert_near(&Kl.estimate(&counts(0.04, 1), &counts(0.05, 2))?, truth, 0.03);
+    Ok(())
+}
+
+#[test]
+fn a_law_that_ends_inside_a_step() -> Result<(), Error> {
+    let x = to_step(&Law::exponential().sample(&mut rng(1), 3000), 1.0 / 3.0);
+    assert!(Shannon.estimate(&x)?.interval().contains(1.0));
+    Ok(())
+}
+
+#[test]
+fn the_logarithm_of_an_overlap_that_was_not_seen() {
+    let runs = repeat(30, |rng| {
+        Bhattacharyya.estimate(&Law::normal(1).sample(rng, 3000), &Law::normal(1).moved(8.0, 1.0).sample(rng, 3000))
+    });
+    assert!(runs.iter().all(|run| run.as_ref().unwrap().interval().high == f64::INFINITY));
+}
+
+#[test]
 fn coded_columns() -> Result<(), Error> {
     let ((x, y), rng) = (pair(), &mut rng(3));
     let mut coded = |rows: &Rows, chance: f64| extended(rows, |_| if rng.random_bool(chance) { 7.0 } else { -2.0 });

@@ -93,6 +93,35 @@ fn a_function_of_the_other_side() -> Result<(), Error> {
 }
 
 #[test]
+fn discrete_columns() -> Result<(), Error> {
+    let (rng, estimator) = (&mut rng(1), Estimator::new());
+    let codes: Vec<u32> = (0..3000).map(|_| rng.random_range(0..20)).collect();
+    let column = |map: fn(u32) -> u32| Vec::from_iter(codes.iter().map(|&code| f64::from(map(code))));
+    let (code, low, high, parity) =
+        (column(|c| c), column(|c| c & 1), column(|c| c >> 1 & 1), column(|c| (c ^ c >> 1) & 1));
+    assert_near(&estimator.mutual_information(&code, &column(|c| c * 7 % 20))?, 20f64.ln(), 0.01);
+    assert_near(&estimator.mutual_information(&code, &code)?, 20f64.ln(), 0.01);
+    assert_near(&estimator.mutual_information(&code, &low)?, LN_2, 0.01);
+    assert_near(&estimator.mutual_information(&low, &high)?, 0.0, 0.01);
+    assert_near(&estimator.conditional_information(&low, &high, &parity)?, LN_2, 0.01);
+    assert_eq!(estimator.test_independent(&code, &column(|c| c * 7 % 20), 19)?.p_value, 0.05);
+    Ok(())
+}
+
+#[test]
+fn intervals_allow_for_what_rounding_and_atoms_hide() -> Result<(), Error> {
+    let between = |rows: &Rows| Estimator::new().mutual_information(&columns(rows, 0..1), &columns(rows, 1..2));
+    let rounded = mapped(&Law::equicorrelated(2, 0.99).sample(&mut rng(1), 3000), |_, x| (3.0 * x).round());
+    assert!(between(&rounded)?.interval().contains(-0.5 * (1.0 - 0.99f64.powi(2)).ln()));
+    let zero_together = normal(3000, 3, 0.0, 1)
+        .iter()
+        .map(|z| if z[2] < 0.0 { vec![0.0; 2] } else { vec![z[0].abs(), z[1].abs()] })
+        .collect();
+    assert!(between(&zero_together)?.interval().contains(LN_2));
+    Ok(())
+}
+
+#[test]
 fn p_values_are_uniform_under_the_null() {
     let runs = repeat(300, |rng| {
         let mut draw = |rows| {

@@ -1,7 +1,7 @@
 //! Information as a sum of entropies.
 
-use super::Sum;
 use super::scores::normal_scores;
+use super::{LOST_TO_ROUNDING, Sum, entropy_terms};
 use crate::estimate::Inner;
 use crate::geometry::Geometry;
 use crate::input::{Prepared, Sample, dependent_columns};
@@ -10,6 +10,9 @@ use crate::{Error, Estimator, Functional, Note, Result, Shannon};
 
 /// The rows on which the two choices of coordinates are compared.
 const TRIAL_ROWS: usize = 4096;
+
+/// About how many points the largest balls hold.
+const BALL_POINTS: f64 = 50.0;
 
 /// Σ H(group | given) − H(all groups | given). The groups hold indices of the caller's columns.
 pub(super) fn information(
@@ -36,11 +39,7 @@ pub(super) fn information(
 
     let uses_scores = scores_fit_better(settings, sample, &scores, &all)?;
     let points = if uses_scores { &scores } else { &sample.points };
-    let parts = groups.iter().map(|group| ([&given[..], group].concat(), 1.0));
-    let terms: Vec<_> = parts
-        .chain([(all, -1.0), (given.clone(), 1.0 - groups.len() as f64)])
-        .filter(|term| !term.0.is_empty())
-        .collect();
+    let terms = entropy_terms(&groups, &given);
     for (index, (axes, weight)) in terms.iter().enumerate() {
         let rows = if let (&[axis], true) = (&axes[..], uses_scores) {
             // Scores lie on a grid, where neighbours mislead, but their density is known.
@@ -59,6 +58,12 @@ pub(super) fn information(
             entropy.rows[0].iter().map(|row| row.value).collect()
         };
         sum.rows.iter_mut().zip(rows).for_each(|(sum, row)| *sum += weight * row);
+    }
+    sum.slack[1] += LOST_TO_ROUNDING * sample.blur;
+    if joint.has_categories {
+        // Balls that reach across the border between two categories blur it, and their information is lost.
+        let at_borders = (BALL_POINTS / sample.effective_len()).powf((all.len() as f64).recip());
+        sum.slack[1] += sum.value.max(0.0) * at_borders.min(0.5);
     }
     Ok(sum)
 }

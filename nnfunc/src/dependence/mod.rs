@@ -1,6 +1,7 @@
 //! Dependence between columns: mutual information and its relatives, and permutation tests.
 
 mod classes;
+mod discrete;
 mod entropies;
 mod permutation;
 mod scores;
@@ -9,7 +10,8 @@ pub use permutation::Test;
 
 use crate::estimate::{Components, Inner, Quantity, Scale, Subject};
 use crate::input::{Freedom, Prepared, Source};
-use crate::{Contribution, Error, Estimate, Estimator, Method, Result, Samples};
+use crate::{Contribution, Error, Estimate, Estimator, Method, Note, Result, Samples};
+use discrete::Codes;
 use std::hash::Hash;
 
 const MUTUAL_INFORMATION: &str = "Mutual information";
@@ -17,10 +19,14 @@ const MUTUAL_INFORMATION: &str = "Mutual information";
 /// A single column with at most this many values is a class label.
 const MOST_CODED_CLASSES: usize = 12;
 
+/// Rounding hides dependence: up to this multiple of the blur that it causes.
+const LOST_TO_ROUNDING: f64 = 2.0;
+
 impl Estimator {
     /// The mutual information I(X; Y), where row i of `x` and row i of `y` are one observation.
     ///
-    /// A side that is a single column with a few distinct values is taken as a class label.
+    /// A side that is a single column with a few distinct values is taken as a class label. If every column is
+    /// discrete, the rows are counted instead.
     ///
     /// ```
     /// # let column = |step: f64| (0..1000).map(|i| (f64::from(i * i) * step).fract()).collect::<Vec<_>>();
@@ -36,21 +42,8 @@ impl Estimator {
     ///
     /// If the data cannot give an estimate, or one side determines a column of the other.
     pub fn mutual_information(&self, x: &(impl Samples + ?Sized), y: &(impl Samples + ?Sized)) -> Result<Estimate> {
-        let (mut joint, groups) = self.load_joined(&[&x, &y])?;
-        let subject = Subject::of(&joint, Method::Auto);
-        for (label, rest) in [(&groups[1], &groups[0]), (&groups[0], &groups[1])] {
-            if let &[axis] = &label[..]
-                && let Some(classes) = classes::number(
-                    joint.samples[0].points.column(axis).map(|code| (code + 0.0).to_bits()),
-                    MOST_CODED_CLASSES,
-                )
-            {
-                joint.keep(rest);
-                return self
-                    .report(MUTUAL_INFORMATION, &subject, joint, |joint| classes::information(self, joint, &classes));
-            }
-        }
-        self.report(MUTUAL_INFORMATION, &subject, joint, |joint| entropies::information(self, joint, &groups, &[]))
+        let (joint, groups) = self.load_joined(&[&x, &y])?;
+        self.information(MUTUAL_INFORMATION, joint, &Question { groups: &groups, given: &[], labels: None })
     }
 
     /// The mutual information between the rows of `x` and their class `labels`.
@@ -59,13 +52,12 @@ impl Estimator {
     ///
     /// If the data cannot give an estimate, or no two classes have enough rows.
     pub fn class_information(&self, x: &(impl Samples + ?Sized), labels: &[impl Eq + Hash]) -> Result<Estimate> {
-        let (joint, _) = self.load_joined(&[&x])?;
+        let (joint, mut groups) = self.load_joined(&[&x])?;
         let rows = joint.samples[0].points.len();
         let classes = classes::number(labels.iter(), usize::MAX).filter(|classes| classes.len() == rows);
         let classes = classes.ok_or(Error::LengthMismatch { x: rows, y: labels.len() })?;
-        self.report(MUTUAL_INFORMATION, &Subject::of(&joint, Method::Auto), joint, |joint| {
-            classes::information(self, joint, &classes)
-        })
+        groups.push(vec![joint.columns.len()]);
+        self.information(MUTUAL_INFORMATION, joint, &Question { groups: &groups, given: &[], labels: Some(&classes) })
     }
 
     /// The conditional mutual information I(X; Y | Z), where Z is `given`.
@@ -80,10 +72,8 @@ impl Estimator {
         given: &(impl Samples + ?Sized),
     ) -> Result<Estimate> {
         let (joint, groups) = self.load_joined(&[&x, &y, &given])?;
-        let subject = Subject::of(&joint, Method::Auto);
-        self.report("Conditional mutual information", &subject, joint, |joint| {
-            entropies::information(self, joint, &groups[..2], &groups[2])
-        })
+        let question = Question { groups: &groups[..2], given: &groups[2], labels: None };
+        self.information("Conditional mutual information", joint, &question)
     }
 
     /// The total correlation of the columns: the sum of their entropies, less their joint entropy.
@@ -94,9 +84,7 @@ impl Estimator {
     pub fn total_correlation(&self, x: &(impl Samples + ?Sized)) -> Result<Estimate> {
         let (joint, groups) = self.load_joined(&[&x])?;
         let groups: Vec<_> = groups[0].iter().map(|&column| vec![column]).collect();
-        self.report("Total correlation", &Subject::of(&joint, Method::Auto), joint, |joint| {
-            entropies::information(self, joint, &groups, &[])
-        })
+        self.information("Total correlation", joint, &Question { groups: &groups, given: &[], labels: None })
     }
 
     /// The sources side by side, and the columns that came from each.
@@ -106,15 +94,40 @@ impl Estimator {
         Ok((self.load(&[&joined])?, joined.groups()))
     }
 
-    fn report(
-        &self,
-        name: &str,
-        subject: &Subject,
-        joint: Prepared,
-        estimate: impl FnOnce(&mut Prepared) -> Result<Sum>,
-    ) -> Result<Estimate> {
-        let mut joint = self.clean(joint, Freedom::Columns)?;
-        let Sum { value, bias_variance, rows, slack } = estimate(&mut joint)?;
+    /// Counts, searches class by class, or adds up entropies, whichever suits the columns.
+    fn sum(&self, mut raw: Prepared, &Question { groups, given, labels }: &Question<'_>) -> Result<(Prepared, Sum)> {
+        let points = &raw.samples[0].points;
+        if let Some(codes) = Codes::of(points, labels) {
+            let mut sum = codes.entropies(&entropy_terms(groups, given));
+            let spread = self.clean(raw.clone(), Freedom::Columns);
+            sum.slack[1] = spread.map_or(0.0, |spread| LOST_TO_ROUNDING * spread.samples[0].blur);
+            raw.notes.push(Note::Counted);
+            return Ok((raw, sum));
+        }
+        let mut classes = labels.map(<[u32]>::to_vec);
+        if let ([x, y], [], None) = (groups, given, labels) {
+            let as_label = |side: &[usize]| match side {
+                &[axis] => classes::number(points.column(axis).map(|code| (code + 0.0).to_bits()), MOST_CODED_CLASSES),
+                _ => None,
+            };
+            if let Some((found, rest)) =
+                [(y, x), (x, y)].into_iter().find_map(|(label, rest)| Some((as_label(label)?, rest)))
+            {
+                raw.keep(rest);
+                classes = Some(found);
+            }
+        }
+        let mut joint = self.clean(raw, Freedom::Columns)?;
+        let sum = match classes {
+            Some(classes) => classes::information(self, &mut joint, &classes)?,
+            None => entropies::information(self, &mut joint, groups, given)?,
+        };
+        Ok((joint, sum))
+    }
+
+    fn information(&self, name: &str, raw: Prepared, question: &Question<'_>) -> Result<Estimate> {
+        let subject = Subject::of(&raw, Method::Auto);
+        let (joint, Sum { value, bias_variance, rows, slack }) = self.sum(raw, question)?;
         // The terms share their points, so their errors of first order are those of the rows' combined values.
         let (size, mean) = (joint.samples[0].effective_len(), rows.iter().sum::<f64>() / rows.len() as f64);
         let spread = rows.iter().map(|row| (row - mean).powi(2)).sum::<f64>() / rows.len() as f64;
@@ -125,8 +138,23 @@ impl Estimator {
             inner.rows =
                 vec![rows.into_iter().map(|value| Contribution { value, ln_f: value, ln_g: Some(0.0) }).collect()];
         }
-        Estimate::new(Quantity { name, nats: true, non_negative: true }, subject, &joint, inner)
+        Estimate::new(Quantity { name, nats: true, non_negative: true }, &subject, &joint, inner)
     }
+}
+
+/// Σ H(group | given) − H(all groups | given), in the caller's columns.
+struct Question<'a> {
+    groups: &'a [Vec<usize>],
+    given: &'a [usize],
+    /// The last group, if it is a class label that is not among the columns.
+    labels: Option<&'a [u32]>,
+}
+
+/// The same as entropies of sets of columns, each with its weight.
+fn entropy_terms(groups: &[Vec<usize>], given: &[usize]) -> Vec<(Vec<usize>, f64)> {
+    let parts = groups.iter().map(|group| ([given, group].concat(), 1.0));
+    let whole = [([given, &groups.concat()].concat(), -1.0), (given.to_vec(), 1.0 - groups.len() as f64)];
+    parts.chain(whole).filter(|term| !term.0.is_empty()).collect()
 }
 
 /// A weighted sum of estimates on the same rows.

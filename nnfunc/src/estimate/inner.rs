@@ -8,7 +8,7 @@ use crate::functional::{Recipe, Transform};
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Scale {
     /// Whether the sum of the terms is handled as its logarithm, which keeps a positive sum positive.
-    is_logarithmic: bool,
+    pub(crate) is_logarithmic: bool,
     /// T is the sum of the terms times e to this power.
     ln_factor: f64,
     transform: Option<Transform>,

@@ -23,11 +23,13 @@ pub(crate) struct Sample {
     pub(crate) repeats: Option<Repeats>,
     /// How much the rounding of this sample raises its entropy.
     pub(crate) blur: f64,
+    /// The share of the rows in a first or last step, summed over the rounded columns. The law may end inside those steps.
+    pub(crate) in_end_steps: f64,
 }
 
 impl Sample {
     pub(crate) fn new(points: Points) -> Self {
-        Self { points, repeats: None, blur: 0.0 }
+        Self { points, repeats: None, blur: 0.0, in_end_steps: 0.0 }
     }
 
     /// The first row that this one is a copy of, or else the row itself.
@@ -44,7 +46,7 @@ impl Sample {
         Self {
             points: self.points.select(rows),
             repeats: self.repeats.as_ref().map(|repeats| repeats.select(rows)),
-            blur: self.blur,
+            ..*self
         }
     }
 
@@ -83,6 +85,7 @@ pub(crate) enum Freedom {
     Points,
 }
 
+#[derive(Clone, Default)]
 pub(crate) struct Prepared {
     pub(crate) samples: Vec<Sample>,
     /// The input's columns that are left.
@@ -90,6 +93,8 @@ pub(crate) struct Prepared {
     /// What to add to a log density to get one in the caller's units.
     pub(crate) ln_jacobian: f64,
     pub(crate) notes: Vec<Note>,
+    /// Whether some column has codes or atoms.
+    pub(crate) has_categories: bool,
     /// By sample: the error to give if φ is infinite where the other density is zero.
     pub(crate) unmatched: [Option<Error>; 2],
 }
@@ -97,7 +102,7 @@ pub(crate) struct Prepared {
 impl Prepared {
     /// Samples that need no more preparation, and so no names for their columns.
     pub(crate) fn of(samples: Vec<Sample>) -> Self {
-        Self { samples, columns: Vec::new(), ln_jacobian: 0.0, notes: Vec::new(), unmatched: [None, None] }
+        Self { samples, ..Self::default() }
     }
 
     /// Leaves out all other axes.

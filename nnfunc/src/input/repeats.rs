@@ -12,6 +12,9 @@ use std::collections::HashMap;
 /// Beyond this mean number of copies, rows are thinned at random: the search would pay for each, and learn nothing.
 const MAX_REDUNDANCY: f64 = 6.0;
 
+/// The number of distinct rows whose neighbours on the grid are looked up.
+const MOST_EXAMINED: usize = 200_000;
+
 /// Which rows of a sample are copies of each other.
 #[derive(Clone)]
 pub(crate) struct Repeats {
@@ -151,14 +154,17 @@ fn chance_pairs(points: &Points, index: &Index, equal_pairs: f64) -> f64 {
     }
     let distinct = |axis: usize| Values::new(index.groups().map(|group| points.get(group[0].1 as usize, axis)));
     let mut finest = (0, distinct(0));
+    let (mut lattice, cells) = (finest.1.values.len() as f64, index.groups().count());
     for axis in 1..points.dimension() {
-        if finest.1.tied_share() == 0.0 {
-            return 0.0;
-        }
-        finest = std::cmp::max_by_key(finest, (axis, distinct(axis)), |column| column.1.values.len());
+        let column = distinct(axis);
+        lattice *= column.values.len() as f64;
+        finest = std::cmp::max_by_key(finest, (axis, column), |column| column.1.values.len());
     }
+    // Discrete columns have few values, or fill much of their lattice, or follow from one that has no holes.
     let (axis, column) = finest;
-    if column.values.len() < 2 * least_rows(0) {
+    let is_few = column.values.len() < 2 * least_rows(0);
+    let follows = cells <= 2 * column.values.len() && column.even_share(if is_few { 0.01 } else { 0.4 }) > 0.8;
+    if follows || (column.tied_share() > 0.0 && (is_few || 4.0 * cells as f64 > lattice)) {
         return equal_pairs.max(1.0);
     }
     let next: Vec<_> = (0..column.values.len()).map(|position| column.next_on_grid(position, 1)).collect();
@@ -172,8 +178,11 @@ fn chance_pairs(points: &Points, index: &Index, equal_pairs: f64) -> f64 {
     let counts = || column.counts.iter().map(|&count| f64::from(count));
     let adjacent: f64 =
         counts().zip(&next).filter_map(|(count, &next)| Some(count * f64::from(column.counts[next?]))).sum();
-    index.groups().filter_map(one_step_on).sum::<f64>() * counts().map(|count| count * count).sum::<f64>()
-        / adjacent.max(1.0)
+    // The groups are in the order of their hashes, so the first ones are a random sample.
+    let examined = cells.min(MOST_EXAMINED);
+    let one_step_apart =
+        index.groups().take(examined).filter_map(one_step_on).sum::<f64>() * cells as f64 / examined as f64;
+    one_step_apart * counts().map(|count| count * count).sum::<f64>() / adjacent.max(1.0)
 }
 
 fn mark(sample: &mut Sample, originals: Vec<u32>, stream: Stream) {

@@ -48,8 +48,13 @@ pub(super) fn spread(
         let stream = stream.branch(axis);
         for (index, (sample, keys)) in prepared.samples.iter_mut().zip(keys).enumerate() {
             sample.points.update(axis, |row, value| column.spread(index, value, stream.uniform(keys[row] as usize)));
-            let is_code = column.own[index].values.len() < LEAST_MEASURED_VALUES && freedom != Freedom::None;
-            variances[index].push(if is_code { 0.0 } else { column.grid(index).typical_step().powi(2) / 12.0 });
+            let (own, step) = (&column.own[index], column.grid(index).typical_step());
+            let is_code = own.values.len() < LEAST_MEASURED_VALUES && freedom != Freedom::None;
+            prepared.has_categories |= is_code || !column.atoms.is_empty();
+            variances[index].push(if is_code { 0.0 } else { step * step / 12.0 });
+            if step > 0.0 {
+                sample.in_end_steps += f64::from(own.counts[0] + own.counts[own.counts.len() - 1]) / own.total as f64;
+            }
         }
     }
     for (sample, variances) in prepared.samples.iter_mut().zip(variances) {
@@ -168,6 +173,13 @@ impl TiedColumn {
         let rows = |value: f64| self.own.iter().map(|own| own.count_of(value)).sum();
         let step = self.grids.iter().map(Grid::typical_step).fold(0.0, f64::max) / scale;
         prepared.notes.extend((step > 0.0).then(|| Note::Rounded { column: column(), step }));
+        if let [x, y] = Vec::from_iter(self.grids.iter().map(|grid| grid.typical_step() / scale))[..]
+            && x.min(y) > 0.0
+            && x.max(y) > 1.5 * x.min(y)
+            && self.own.iter().all(|own| own.tied_share() > 0.8)
+        {
+            prepared.notes.push(Note::StepsDiffer { column: column(), x, y });
+        }
         let rare =
             self.grids.iter().flat_map(|grid| grid.with_meaning(|meaning| matches!(meaning, Meaning::RareAtom(_))));
         let commonest = rare.max_by_key(|&value| rows(value)).filter(|&value| rows(value) >= 20);

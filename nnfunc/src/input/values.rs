@@ -69,16 +69,22 @@ impl Values {
         common.map(|(_, &count)| f64::from(count)).sum::<f64>() / self.total as f64
     }
 
+    /// The share of the gaps whose logarithm is within `tolerance` of the next one's.
+    pub(super) fn even_share(&self, tolerance: f64) -> f64 {
+        let is_even = |three: &&[f64]| ((three[1] - three[0]) / (three[2] - three[1])).ln().abs() < tolerance;
+        self.values.windows(3).filter(is_even).count() as f64 / self.values.len().saturating_sub(2).max(1) as f64
+    }
+
     /// Whether the gaps are regular, as they are after rounding, even if the grid was rescaled or bent afterwards.
     pub(super) fn is_grid(&self) -> bool {
         let gaps: Vec<f64> = self.values.windows(2).map(|pair| pair[1] - pair[0]).collect();
         let smallest = gaps.iter().copied().fold(f64::INFINITY, f64::min);
         let at_smallest = gaps.iter().filter(|&&gap| gap < 1.001 * smallest).count();
-        // Among random gaps one pair in twenty is this even.
-        let even = gaps.windows(2).filter(|pair| (pair[0] / pair[1]).ln().abs() < 0.1).count();
+        // Among random gaps, one pair in twenty is within 0.1 in the logarithm, and one in five within 0.4.
+        let is_even = self.even_share(0.1) > 0.2 || self.even_share(0.4) > 0.55;
         let is_single = self.values.iter().all(|&value| f64::from(value as f32) == value);
         let ties = self.total - self.values.len();
-        gaps.len() < 12 || 5 * even > gaps.len() || at_smallest > 1 + ties / 50 || (is_single && ties * 50 < self.total)
+        gaps.len() < 12 || is_even || at_smallest > 1 + ties / 50 || (is_single && ties * 50 < self.total)
     }
 
     pub(super) fn meanings(&self) -> Vec<Meaning> {

@@ -74,7 +74,7 @@ impl Input {
             )?);
             let view = |rows: Option<Vec<u32>>, title: &str| {
                 let title = format!(
-                    "{title}, {} rows of {} columns",
+                    "{title}, {} rows in dimension {}",
                     rows.as_ref().map_or(table.len(), Vec::len),
                     columns.len()
                 );
@@ -206,6 +206,10 @@ fn complete_rows(table: &Table, name: &str, notes: &mut Vec<String>) -> Option<V
 fn choose_groups<'a>(cells: &'a Cells, list: Option<&str>, count: usize, by: &str) -> Result<Vec<(usize, &'a str)>> {
     let mut groups: Vec<_> = cells.labels.iter().flatten().map(String::as_str).enumerate().collect();
     let key = |label: &str| label.parse().unwrap_or(f64::INFINITY);
+    // The label of a summary row has no rows left.
+    let mut is_used = vec![false; groups.len()];
+    cells.values.iter().filter(|code| !code.is_nan()).for_each(|&code| is_used[code as usize] = true);
+    groups.retain(|group| is_used[group.0]);
     groups.sort_by(|a, b| f64::total_cmp(&key(a.1), &key(b.1)).then(a.1.cmp(b.1)));
     let listed = Vec::from_iter(groups.iter().take(12).map(|group| format!("{:?}", group.1))).join(", ");
     let found =

@@ -1,7 +1,7 @@
 //! From a functional's sums to its value and everything that makes up its interval.
 
 use super::extrapolate::Curve;
-use super::overlap::Shortfall;
+use super::overlap::{APART, Shortfall};
 use super::plan::Plan;
 use super::ranks;
 use super::survey::Totals;
@@ -13,6 +13,9 @@ use crate::{Error, Note, Result};
 
 /// The standard error of what rounding adds to an entropy, as a multiple of the sample's blur.
 const BLUR_ERROR: f64 = 0.6;
+
+/// A law that fills only half of a step has ln 2 less entropy for the rows in it. This is the standard error for that.
+const END_STEP_ERROR: f64 = 0.4;
 
 /// For the functional at `index` in the plan.
 pub(super) fn draw(plan: &Plan<'_>, index: usize, totals: &Totals) -> Result<Inner> {
@@ -52,7 +55,8 @@ pub(super) fn draw(plan: &Plan<'_>, index: usize, totals: &Totals) -> Result<Inn
 fn rounding_variance(plan: &Plan<'_>, recipe: &Recipe<'_>, components: &Components, value: f64) -> f64 {
     let [of_x, of_y] = [0, plan.samples.len() - 1].map(|sample| plan.samples[sample].blur);
     let (blur, [by_x, by_y]) = ((of_x + of_y) / 2.0, components.sensitivity);
-    let of_level = BLUR_ERROR * blur * (by_x + by_y);
+    let in_end_steps = plan.samples.iter().map(|sample| sample.in_end_steps).fold(0.0, f64::max);
+    let of_level = (BLUR_ERROR * blur).hypot(END_STEP_ERROR * in_end_steps) * (by_x + by_y);
     // Rounding draws two laws together, and rounding only one of them sets them apart.
     let at_equal_laws: f64 = recipe.terms.iter().map(|term| term.at(0.0, 0.0)[0]).sum();
     let contrast = if recipe.is_invariant() { value - at_equal_laws } else { 0.0 };
@@ -65,6 +69,11 @@ fn allow_for_overlap(inner: &mut Inner, plan: &Plan<'_>, recipe: &Recipe<'_>, to
     for term in recipe.terms.iter().filter(|_| recipe.samples > 1) {
         let (own, direction) = (term.sample, term.divergence_at_zero());
         match totals.overlaps[own].shortfall(plan.rows[own], plan.sizes[own], plan.sizes[1 - own]) {
+            // A positive sum that only the tails keep above zero may be as close to it as one likes.
+            Shortfall::Outside(share) if direction == 0.0 && share > APART && inner.scale.is_logarithmic => {
+                inner.widen(-1.0, f64::INFINITY);
+                inner.notes.push(Note::NoOverlap { side: Side::of(own), share });
+            }
             _ if direction == 0.0 => {}
             Shortfall::Tail(excess) => inner.widen(direction, excess * unit),
             Shortfall::Outside(share) => {

@@ -10,7 +10,7 @@ const BINS_PER_UNIT: f64 = 2.0;
 const TELLING_POINTS: f64 = 12.0;
 
 /// If a larger share of a sample is beyond the other's reach, the two are taken to be apart.
-const APART: f64 = 0.85;
+pub(super) const APART: f64 = 0.85;
 
 /// Counts over the queries from one sample.
 #[derive(Clone, Copy)]

@@ -34,11 +34,10 @@ fn filled_width(cells: &[String]) -> usize {
 impl Layout {
     /// `rows` are not empty ones. `usual_decimal` settles a column of cells such as 1,234.
     pub(super) fn of(rows: &[Row], decimal: Option<Decimal>, usual_decimal: Option<Decimal>) -> Result<Self> {
-        let numeric: Vec<&[String]> = rows
-            .iter()
-            .map(|row| &row.1[..])
-            .filter(|cells| !is_comment(&cells[0]) && cells.iter().any(|cell| is_number(cell)))
-            .collect();
+        // If most rows start like comments, that is their data: colours, say.
+        let with_numbers = rows.iter().map(|row| &row.1[..]).filter(|cells| cells.iter().any(|cell| is_number(cell)));
+        let (marked, unmarked): (Vec<_>, Vec<_>) = with_numbers.partition(|cells| is_comment(&cells[0]));
+        let numeric = if marked.len() > 10 * unmarked.len() { marked } else { unmarked };
         let mut widths: Vec<usize> = numeric.iter().map(|cells| cells.len()).collect();
         widths.sort_unstable();
         let commonest = widths.chunk_by(|a, b| a == b).max_by_key(|run| run.len());
@@ -53,11 +52,8 @@ impl Layout {
         let holds_numbers: Vec<bool> = (0..width).map(holds_numbers).collect();
 
         let start = first_data_row(rows, &holds_numbers).ok_or_else(|| Failure::data("no column holds numbers"))?;
-        let data: Vec<&[String]> = rows[start..]
-            .iter()
-            .map(|row| &row.1[..])
-            .filter(|cells| cells.len() >= width && !is_comment(&cells[0]))
-            .collect();
+        let data: Vec<&[String]> =
+            rows[start..].iter().map(|row| &row.1[..]).filter(|cells| is_whole(cells, &holds_numbers)).collect();
         let least_width = data.iter().map(|cells| filled_width(&cells[..width])).max().unwrap_or(width);
         let names = header(&rows[..start], least_width, width);
         let width = names.as_deref().map_or(0, filled_width).max(least_width).min(width);
@@ -85,11 +81,16 @@ impl Layout {
     }
 }
 
+/// Whether a row has a cell for each column, and is no comment. In a column of text, `#1` is a value.
+fn is_whole(cells: &[String], holds_numbers: &[bool]) -> bool {
+    cells.len() >= holds_numbers.len() && !(is_comment(&cells[0]) && holds_numbers[0])
+}
+
 fn first_data_row(rows: &[Row], holds_numbers: &[bool]) -> Option<usize> {
     let measured = |index: usize| {
         rows[index].1.iter().zip(holds_numbers).filter(|(_, holds)| **holds).map(|(cell, _)| cell.as_str())
     };
-    let is_whole_row = |index: usize| rows[index].1.len() >= holds_numbers.len() && !is_comment(&rows[index].1[0]);
+    let is_whole_row = |index: usize| is_whole(&rows[index].1, holds_numbers);
     let is_data = |index: usize| {
         measured(index).any(is_number) && measured(index).all(|cell| is_number(cell) || number::is_missing(cell))
     };
@@ -115,12 +116,13 @@ fn first_data_row(rows: &[Row], holds_numbers: &[bool]) -> Option<usize> {
     while start > 0 && is_whole_row(start - 1) && (is_spoiled(start - 1) || is_missing(start - 1)) {
         start -= 1;
     }
-    // pandas names the columns of a bare array 0, 1, 2, …
-    let names = measured(start).filter(|cell| !cell.is_empty());
-    let is_counting = names.enumerate().all(|(position, cell)| cell == position.to_string());
-    let is_whole = |cell: &str| cell.parse::<i64>().is_ok();
-    let are_others_whole = (start + 1..rows.len().min(start + 20)).all(|index| measured(index).all(is_whole));
-    Some(start + usize::from(start == 0 && is_counting && !are_others_whole))
+    // Rising whole numbers above fractions are names: years, wavelengths, or the 0, 1, 2, … that pandas writes.
+    let integers = |index: usize| measured(index).filter(|cell| !cell.is_empty()).map(|cell| cell.parse::<i64>().ok());
+    let names: Vec<i64> = integers(start).collect::<Option<_>>().unwrap_or_default();
+    let are_names = names == [0] || (names.len() > 1 && names.is_sorted_by(|a, b| a < b));
+    let below =
+        Vec::from_iter((start + 1..rows.len().min(start + 30)).map(|index| integers(index).all(|cell| cell.is_some())));
+    Some(start + usize::from(start == 0 && are_names && !below.contains(&true)))
 }
 
 /// Whether two columns split at commas look like the whole parts and the fractions of one column.

@@ -101,10 +101,15 @@ impl Source {
             notes
                 .push(format!("{skipped} line(s) above the data of {} were taken as a title, and left out", self.name));
         }
+        if self.names().is_some_and(|names| names.iter().all(|name| name.is_empty() || number::is_number(name))) {
+            notes.push(format!("the whole numbers in the first row of {} were taken as the columns' names", self.name));
+        }
         let labels: Vec<_> = wanted.iter().map(|wanted| self.label(wanted.column)).collect();
         let columns = match self.body {
             Body::Npy(array) => array.read(wanted),
-            Body::Text(text) => text.read(wanted, &labels),
+            Body::Text(text) => text.read(wanted, &labels, |line| {
+                notes.push(format!("line {line} of {} is a summary, and was left out", self.name))
+            }),
         };
         columns.map(|columns| Table { columns }).map_err(|failure| failure.within(&self.name))
     }

@@ -14,6 +14,8 @@ use std::io::Read;
 const LAYOUT_ROWS: usize = 1000;
 const DELIMITER_ROWS: usize = 200;
 
+const SUMMARIES: [&str; 5] = ["total", "grand total", "sum", "mean", "average"];
+
 /// In order of preference.
 const DELIMITERS: [u8; 5] = *b",\t;| ";
 
@@ -95,11 +97,21 @@ impl Text {
         Ok(Self { records, head, layout })
     }
 
-    /// `labels` are what to call the wanted columns.
-    pub(super) fn read(mut self, wanted: &[Wanted], labels: &[String]) -> Result<Vec<Cells>> {
+    /// `labels` are what to call the wanted columns. `on_summary` is told of each closing row such as a total.
+    pub(super) fn read(
+        mut self,
+        wanted: &[Wanted],
+        labels: &[String],
+        on_summary: impl FnMut(u64),
+    ) -> Result<Vec<Cells>> {
         check_size(0, wanted.len())?;
-        let mut sink =
-            Sink { layout: &self.layout, slots: vec![None; self.layout.kinds.len()], columns: Vec::new(), rows: 0 };
+        let mut sink = Sink {
+            layout: &self.layout,
+            slots: vec![None; self.layout.kinds.len()],
+            columns: Vec::new(),
+            rows: 0,
+            summaries: Vec::new(),
+        };
         for (slot, (wanted, label)) in wanted.iter().zip(labels).enumerate() {
             let ambiguous = |cell| {
                 Failure::data(format!(
@@ -125,7 +137,11 @@ impl Text {
         while let Some(line) = self.records.advance()? {
             sink.take(line, || self.records.cells())?;
         }
+        // A longer run of them is a group that has such a name.
+        let summaries = if sink.summaries.len() <= SUMMARIES.len() { &sink.summaries[..] } else { &[] };
+        summaries.iter().copied().for_each(on_summary);
         let cells = |Column { mut values, dictionary, .. }| {
+            values.truncate(sink.rows - summaries.len());
             values.shrink_to_fit();
             Cells { values, labels: dictionary.map(Dictionary::into_labels) }
         };
@@ -146,12 +162,21 @@ struct Sink<'a> {
     slots: Vec<Option<usize>>,
     columns: Vec<Column<'a>>,
     rows: usize,
+    /// The lines of the latest rows, for as long as they all look like summaries.
+    summaries: Vec<u64>,
 }
 
 impl Sink<'_> {
     fn take<'c, I: Iterator<Item = &'c str>>(&mut self, line: u64, cells: impl Fn() -> I) -> Result<()> {
         let Err(fault) = self.push(cells()) else {
             self.rows += 1;
+            let is_summary =
+                |first: &str| SUMMARIES.iter().any(|word| first.trim_end_matches(':').eq_ignore_ascii_case(word));
+            if self.layout.kinds[0] == super::Kind::Text && cells().next().is_some_and(is_summary) {
+                self.summaries.push(line);
+            } else {
+                self.summaries.clear();
+            }
             return check_size(self.rows, self.columns.len());
         };
         self.columns.iter_mut().for_each(|column| column.values.truncate(self.rows));
