@@ -114,6 +114,16 @@ fn coded_columns() -> Result<(), Error> {
 }
 
 #[test]
+fn codes_that_one_sample_lacks() {
+    let runs = repeat(40, |rng| {
+        let mut draw = |codes: &[f64]| Vec::from_iter((0..3000).map(|_| codes[rng.random_range(0..codes.len())]));
+        JensenShannon.estimate(&draw(&[1.0, 3.0, 5.0]), &draw(&[1.0, 2.0, 3.0, 4.0, 5.0, 6.0])).unwrap()
+    });
+    let truth = 0.25 * LN_2 + 0.25 * (2.0f64 / 3.0).ln() + 0.5 * (4.0f64 / 3.0).ln();
+    assert!(Score::of(truth, &runs).coverage >= 0.85);
+}
+
+#[test]
 fn repeated_rows() -> Result<(), Error> {
     let rng = &mut rng(3);
     for dimension in [1, 4] {

@@ -95,6 +95,8 @@ pub(crate) struct Prepared {
     pub(crate) notes: Vec<Note>,
     /// Whether some column has codes or atoms.
     pub(crate) has_categories: bool,
+    /// The number of values that many rows of one sample have, and none of the other.
+    pub(crate) unshared_categories: usize,
     /// By sample: the error to give if φ is infinite where the other density is zero.
     pub(crate) unmatched: [Option<Error>; 2],
 }

@@ -11,6 +11,9 @@ use rayon::prelude::*;
 /// A column with fewer values holds codes, not measurements.
 const LEAST_MEASURED_VALUES: usize = 5;
 
+/// A value that one sample has so often is not missing from the other by chance.
+const LEAST_IN_CATEGORY: usize = 30;
+
 /// Rounding is not worth a note if it makes a smaller share of ties, as single precision does.
 const NOTED_TIED_SHARE: f64 = 0.05;
 
@@ -45,6 +48,7 @@ pub(super) fn spread(
     for (axis, &scale) in scales.iter().enumerate() {
         let column = TiedColumn::new(&prepared.samples, axis);
         column.report(prepared, scale, freedom)?;
+        prepared.unshared_categories += column.unshared_categories();
         let stream = stream.branch(axis);
         for (index, (sample, keys)) in prepared.samples.iter_mut().zip(keys).enumerate() {
             sample.points.update(axis, |row, value| column.spread(index, value, stream.uniform(keys[row] as usize)));
@@ -165,6 +169,16 @@ impl TiedColumn {
 
     fn grid(&self, sample: usize) -> &Grid {
         &self.grids[sample.min(self.grids.len() - 1)]
+    }
+
+    fn unshared_categories(&self) -> usize {
+        let [x, y] = &self.own[..] else { return 0 };
+        let is_unshared = |value: f64| [x.count_of(value), y.count_of(value)].contains(&0);
+        let is_common = |value: f64| x.count_of(value) + y.count_of(value) >= LEAST_IN_CATEGORY;
+        match &self.grids[..] {
+            [shared] => shared.values.values.iter().filter(|&&value| is_unshared(value) && is_common(value)).count(),
+            _ => self.atoms.iter().filter(|atom| is_unshared(atom.0)).count(),
+        }
     }
 
     /// Notes what was found, or refuses it.

@@ -38,11 +38,14 @@ pub(super) fn draw(plan: &Plan<'_>, index: usize, totals: &Totals) -> Result<Inn
 
     let unresolved = 1.0 - totals.resolved[recipe.terms[0].sample];
     let unseen = curve.unit * plan.geometry.doubt.standard_error(unresolved, curve.is_of_ratio);
-    let of_sums = components.first_order(&plan.sizes) + rounding_variance(plan, recipe, &components, means[0]);
+    let at_equal_laws: f64 = recipe.terms.iter().map(|term| term.at(0.0, 0.0)[0]).sum();
+    let contrast = if curve.is_of_ratio { means[0] - at_equal_laws } else { 0.0 };
+    let of_sums = components.first_order(&plan.sizes) + rounding_variance(plan, &components, contrast);
     let variance = of_sums * slope * slope + fit.variance + unseen * unseen;
     let mut inner = Inner::new(scale, fit.value, variance, components, plan.sizes.clone());
     inner.curve = (0..means.len()).map(|rung| (curve.ranks[rung], curve.values[rung], fit.smoothed[rung])).collect();
 
+    inner.widen(contrast, contrast.abs() * slope * share_at_borders(plan));
     allow_for_overlap(&mut inner, plan, recipe, totals, curve.unit);
     if curve.escape() != 0.0 && inner.notes.is_empty() {
         inner.widen(curve.escape(), f64::INFINITY);
@@ -52,16 +55,21 @@ pub(super) fn draw(plan: &Plan<'_>, index: usize, totals: &Totals) -> Result<Inn
 }
 
 /// What is not known of the laws before rounding.
-fn rounding_variance(plan: &Plan<'_>, recipe: &Recipe<'_>, components: &Components, value: f64) -> f64 {
+fn rounding_variance(plan: &Plan<'_>, components: &Components, contrast: f64) -> f64 {
     let [of_x, of_y] = [0, plan.samples.len() - 1].map(|sample| plan.samples[sample].blur);
     let (blur, [by_x, by_y]) = ((of_x + of_y) / 2.0, components.sensitivity);
     let in_end_steps = plan.samples.iter().map(|sample| sample.in_end_steps).fold(0.0, f64::max);
     let of_level = (BLUR_ERROR * blur).hypot(END_STEP_ERROR * in_end_steps) * (by_x + by_y);
     // Rounding draws two laws together, and rounding only one of them sets them apart.
-    let at_equal_laws: f64 = recipe.terms.iter().map(|term| term.at(0.0, 0.0)[0]).sum();
-    let contrast = if recipe.is_invariant() { value - at_equal_laws } else { 0.0 };
     let of_contrast = 2.0 * blur / plan.samples[0].points.dimension() as f64 * contrast;
     of_level.powi(2) + of_contrast.powi(2) + ((of_x - of_y) * by_y).powi(2)
+}
+
+/// Balls reach across the two borders of a category that one sample lacks, which hides part of the contrast.
+fn share_at_borders(plan: &Plan<'_>) -> f64 {
+    let in_ball = plan.ladder[plan.ladder.len() - 1] / plan.sizes.iter().copied().fold(f64::INFINITY, f64::min);
+    let width = in_ball.powf((plan.samples[0].points.dimension() as f64).recip());
+    (2.0 * plan.unshared_categories as f64 * width).min(0.3)
 }
 
 /// Extends the interval for each term that is unbounded where the other sample has no points.

@@ -21,6 +21,7 @@ pub(super) struct Plan<'a> {
     pub(super) ladder: Vec<f64>,
     /// What is added to every log density.
     pub(super) shift: f64,
+    pub(super) unshared_categories: usize,
 }
 
 impl<'a> Plan<'a> {
@@ -45,6 +46,7 @@ impl<'a> Plan<'a> {
             rows,
             sizes,
             ladder,
+            unshared_categories: prepared.unshared_categories,
             shift: prepared.ln_jacobian + BLUR_TAKEN_OFF * blur,
         })
     }
