@@ -44,6 +44,8 @@ impl Analysis {
         } else if let Some(claim) = claim {
             let message = "κ may depend on the parameters, so `new` checks the class; read the result from `kappa()`";
             return Err(Error::new_spanned(&claim.written, message));
+        } else {
+            analysis.docs.push("`new` checks the growth class for its parameters, and `kappa` reports it.".to_owned());
         }
         Ok(analysis)
     }

@@ -23,7 +23,7 @@
 //! - [`Samples`] lists the ways to pass points, and [`Estimate`] is what comes back.
 //! - [`theory`] tells whether the theorems of Berrett and Samworth (2023) apply.
 //!
-//! The features `ndarray` and `serde` add those crates' types and traits, and `cli` builds the `nnfunc` command.
+//! The features `ndarray`, `nalgebra` and `serde` add those crates' types and traits, and `cli` builds the command.
 
 mod dependence;
 mod error;

@@ -11,7 +11,7 @@ use crate::{Error, Result};
 /// | slice, array or `Vec` of `f64` | one dimension |
 /// | [`Flat`] | one slice, row after row |
 /// | `ndarray` arrays and views | with the `ndarray` feature |
-/// | `nalgebra` matrices and views | |
+/// | `nalgebra` matrices and views | with the `nalgebra` feature |
 pub trait Samples: Sync {
     /// The numbers of rows and of columns.
     ///
@@ -125,6 +125,7 @@ impl<T: Copy + Into<f64> + Sync> Samples for Flat<'_, T> {
     }
 }
 
+#[cfg(feature = "nalgebra")]
 impl<T, R, C, S> Samples for nalgebra::Matrix<T, R, C, S>
 where
     T: Copy + Into<f64> + Sync,

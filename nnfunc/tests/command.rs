@@ -158,6 +158,7 @@ fn groups_and_columns() {
     folder.assert_refused("kl both.csv --by knid", 2, "did you mean `kind`?");
     folder.assert_refused("kl both.csv --by kind --groups late,soon", 2, "\"early\", \"late\"");
     folder.assert_refused("entropy both.csv --columns 2-3", 1, "column 3 (kind) holds no numbers");
+    folder.assert_refused("kl x.csv y.csv --rows ./y.csv", 2, "is an input");
     folder.assert_refused("kl x.csv", 2, "two samples");
     folder.assert_refused("entropy nowhere.csv", 2, "nowhere.csv");
     folder.assert_refused("entropy x.csv --k 5", 2, "chooses its own ranks");
@@ -231,7 +232,7 @@ fn arrays_of_every_real_type() {
 fn faults_in_a_file_are_named() {
     let x = rows(100, 0.0, 1);
     let (start, end) = (plain(&x[..50]), plain(&x[50..]));
-    let faults: [(Vec<u8>, &str); 12] = [
+    let faults: [(Vec<u8>, &str); 13] = [
         (format!("a,b\n{start}1.2.3,1\n{end}").into(), "line 52 has \"1.2.3\" in column 1 (a)"),
         (format!("a,b\nabout 2,1\n{start}").into(), "line 2 has \"about 2\""),
         (format!("0.5,oops\n{start}").into(), "line 1 has \"oops\""),
@@ -240,6 +241,7 @@ fn faults_in_a_file_are_named() {
         (text(&x, |[a, _]| format!("{a:.3}\n").replace('.', ",")).into(), "decimal marks"),
         (text(&x, |[a, b]| format!("{:.3}\t{:.3}\n", a + 6.0, b + 6.0).replace('.', ",")).into(), "--decimal"),
         (Vec::new(), "empty"),
+        (("0.5,".repeat(900) + "0.25\n").repeat(2).into(), "transposed"),
         (npy("<f8", false, "100, 2", [0; 80]), "cut short"),
         (npy("<f8", false, "1000000000000, 3", []), "beyond the limits"),
         (npy("<f8", false, "4294967296, 4294967296", []), ""),

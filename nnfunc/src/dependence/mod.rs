@@ -16,8 +16,9 @@ use std::hash::Hash;
 
 const MUTUAL_INFORMATION: &str = "Mutual information";
 
-/// A single column with at most this many values is a class label.
+/// A single column is a class label if it has at most this many values, with so many rows for each on average.
 const MOST_CODED_CLASSES: usize = 12;
+const LEAST_CLASS_ROWS: usize = 20;
 
 /// Rounding hides dependence: up to this multiple of the blur that it causes.
 const LOST_TO_ROUNDING: f64 = 2.0;
@@ -106,8 +107,9 @@ impl Estimator {
         }
         let mut classes = labels.map(<[u32]>::to_vec);
         if let ([x, y], [], None) = (groups, given, labels) {
+            let most = MOST_CODED_CLASSES.min(points.len() / LEAST_CLASS_ROWS);
             let as_label = |side: &[usize]| match side {
-                &[axis] => classes::number(points.column(axis).map(|code| (code + 0.0).to_bits()), MOST_CODED_CLASSES),
+                &[axis] => classes::number(points.column(axis).map(|code| (code + 0.0).to_bits()), most),
                 _ => None,
             };
             if let Some((found, rest)) =

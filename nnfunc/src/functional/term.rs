@@ -51,6 +51,11 @@ impl<'a> Term<'a> {
         if let Form::Powers(powers) = &self.form { powers.first().copied().filter(|_| powers.len() == 1) } else { None }
     }
 
+    /// Whether φ is a sum or a product of a function of u and a function of v, in the way of logarithms and powers.
+    pub(crate) fn separates(&self) -> bool {
+        matches!(self.form, Form::Logs) || self.single_power().is_some()
+    }
+
     /// φ and its slopes at one point.
     pub(crate) fn at(&self, own: f64, other: f64) -> [f64; 3] {
         self.kernel.slopes(&[own; BLOCK], &[other; BLOCK]).map(|block| block[0])

@@ -6,6 +6,7 @@
 //! estimate stays consistent when the model is wrong.
 
 mod ball;
+mod deal;
 mod doubt;
 mod flow;
 mod mixture;
@@ -28,7 +29,6 @@ use crate::random::Stream;
 use crate::simd::{BLOCK, block};
 use doubt::{Doubt, Overfit, Parameters};
 use flow::Layer;
-use mixture::Mixture;
 use model::Model;
 use pilot::Pilot;
 use rayon::prelude::*;
@@ -75,15 +75,7 @@ impl Geometry {
             sample.points.par_blocks_mut().map(apply).collect()
         };
         let mut offsets: Vec<Vec<[f32; BLOCK]>> = samples.iter_mut().map(map).collect();
-        let dealt = loop {
-            let deal = |(index, sample)| Deal::new(sample, &mixture, stream.branch(index));
-            let dealt: Vec<_> = samples.iter().enumerate().map(deal).collect();
-            let count = |cell: usize| dealt.iter().map(|deal| deal.distinct[cell]).min().unwrap_or(0);
-            match (0..mixture.len()).find(|&cell| count(cell) < LEAST_IN_CELL && mixture.len() > 1) {
-                Some(sparse) => mixture = mixture.without(sparse),
-                None => break dealt,
-            }
-        };
+        let dealt = deal::all(samples, &mut mixture, stream);
         let mut members = vec![Vec::new(); mixture.len()];
         for (deal, offsets) in dealt.into_iter().zip(&mut offsets) {
             offsets.iter_mut().zip(&deal.ln_shares).for_each(|(sum, share)| *sum = block!(|i| sum[i] - share[i]));
@@ -104,42 +96,6 @@ impl Geometry {
             total as f64 / redundancy,
         );
         Some(Self { cells, offsets, doubt, typical_ln_density: score - dimension / 2.0 * std::f64::consts::TAU.ln() })
-    }
-}
-
-/// One sample's points, dealt into cells.
-struct Deal {
-    members: Vec<Vec<u32>>,
-    /// By cell: the number of rows that are not copies of an earlier one.
-    distinct: Vec<usize>,
-    /// By block. Empty for a single cell.
-    ln_shares: Vec<[f32; BLOCK]>,
-}
-
-impl Deal {
-    fn new(sample: &Sample, mixture: &Mixture, stream: Stream) -> Self {
-        let (points, cells) = (&sample.points, mixture.len());
-        if cells == 1 {
-            return Self {
-                members: vec![(0..points.len() as u32).collect()],
-                distinct: vec![points.len()],
-                ln_shares: Vec::new(),
-            };
-        }
-        let deal = |index: usize| {
-            // Copies go together, so that a query can tell its own from the rest.
-            let uniform = |lane: usize| stream.uniform(sample.original((index * BLOCK + lane).min(points.len() - 1)));
-            let (labels, ln_shares) = mixture.deal(points.block(index), uniform);
-            (labels, block!(|i| ln_shares[i] as f32))
-        };
-        let (labels, ln_shares): (Vec<_>, _) =
-            (0..points.block_count()).into_par_iter().with_min_len(16).map(deal).unzip();
-        let (mut members, mut distinct) = (vec![Vec::new(); cells], vec![0; cells]);
-        for (row, &label) in labels.as_flattened()[..points.len()].iter().enumerate() {
-            members[usize::from(label)].push(row as u32);
-            distinct[usize::from(label)] += usize::from(sample.original(row) == row);
-        }
-        Self { members, distinct, ln_shares }
     }
 }
 

@@ -9,7 +9,7 @@ use clap::CommandFactory;
 use indicatif::{ProgressBar, ProgressStyle};
 use nnfunc::*;
 use std::ops::ControlFlow;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 /// Work that ends sooner shows no progress bar.
@@ -143,6 +143,7 @@ impl Session {
                 "--plot shows the extrapolation of the default method, so it cannot go with --method",
             ));
         }
+        job.rows.iter().chain(&job.plot).try_for_each(|output| protect(&job.samples.files, output))?;
         let (input, estimator) = self.read(&job.samples, samples)?;
         let estimator = estimator.lowest_rank_share(job.lowest_rank_share).contributions(job.rows.is_some()).method(
             match job.method {
@@ -166,6 +167,7 @@ impl Session {
     }
 
     fn information(&self, sides: &Sides, given: Option<&str>, format: Format, rows: Option<&Path>) -> Result<String> {
+        rows.iter().try_for_each(|output| protect(std::slice::from_ref(&sides.file), output))?;
         let input = Input::sides(sides, given)?;
         let estimator = self.estimator.clone().contributions(rows.is_some());
         let named = |names: &[String]| estimator.clone().column_names(names);
@@ -180,4 +182,13 @@ impl Session {
         rows.iter().try_for_each(|path| report.write_rows(&input, path))?;
         Ok(report.print(self.json))
     }
+}
+
+/// Refuses to write over an input.
+fn protect(inputs: &[PathBuf], output: &Path) -> Result<()> {
+    let target = output.canonicalize().ok();
+    if target.is_some() && inputs.iter().any(|input| input.canonicalize().ok() == target) {
+        return Err(Failure::usage(format!("{} is an input, so it will not be overwritten", output.display())));
+    }
+    Ok(())
 }

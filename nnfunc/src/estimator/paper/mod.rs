@@ -12,6 +12,7 @@ use crate::estimate::{Inner, Scale};
 use crate::functional::{Form, Recipe, Term};
 use crate::geometry::ln_unit_volume;
 use crate::input::Prepared;
+use crate::limits::{MAX_K, MAX_K_IN_PAIRS};
 use crate::place::Side;
 use crate::search::{Search, Skip, Tree};
 use crate::simd::{BLOCK, Block, block, dot, vectorized};
@@ -19,9 +20,6 @@ use crate::{Error, Method, Note, Result};
 use nnfunc_core::Real;
 use rayon::prelude::*;
 use statrs::function::gamma::digamma;
-
-/// Each query keeps its best k distances in order, at a cost that grows as k².
-const MAX_K: usize = 20_000;
 
 /// The searchable samples.
 pub(super) struct Paper<'a> {
@@ -81,6 +79,8 @@ impl<'a> Weighted<'a> {
     fn new(paper: &'a Paper<'a>, term: &'a Term<'a>) -> Result<Self> {
         let Estimator { method, k, lowest_share, .. } = *paper.settings;
         let debiases = matches!(method, Method::Debiased | Method::DebiasedWeighted);
+        let is_weighted = matches!(method, Method::Weighted | Method::DebiasedWeighted);
+        let limit = if is_weighted && term.arguments > 1 && !term.separates() { MAX_K_IN_PAIRS } else { MAX_K };
         let weights = |sample: usize| {
             let (points, side, argument) =
                 (&paper.trees[sample].points, Side::of(sample), usize::from(sample != term.sample));
@@ -91,16 +91,15 @@ impl<'a> Weighted<'a> {
                 }
                 _ => 0.0,
             };
-            let (least, most) = (power.max(0.0) as usize + 1, (points.len() - 1 + argument).min(MAX_K));
+            let (least, most) = ((power + 1.0).max(1.0) as usize, (points.len() - 1 + argument).min(limit));
             let k =
                 k[sample].unwrap_or(((size.powf((term.beta as f64).recip()) * size.ln()).ceil() as usize).min(most));
             if !(least..=most).contains(&k) {
                 return Err(Error::Rank { side, k, least, most });
             }
             let ranks = ((k as f64 * lowest_share).ceil() as usize).max(least)..=k;
-            let separates = matches!(term.form, Form::Logs) || term.single_power().is_some();
             match method {
-                Method::DebiasedWeighted if separates => Weights::debiased(dimension, power, ranks),
+                Method::DebiasedWeighted if term.separates() => Weights::debiased(dimension, power, ranks),
                 Method::Weighted | Method::DebiasedWeighted => Weights::naive(dimension, term.beta, ranks),
                 _ => Ok(Weights::single(k)),
             }
@@ -189,7 +188,7 @@ impl<'a> Weighted<'a> {
         let row = |b: usize, weight: f64| Vec::from_iter((0..own.len()).map(|a| pair(a, b, sides[0][a] * weight)));
         if self.term.arguments == 1 || other.len() == 1 {
             vec![row(last_other, 1.0)]
-        } else if matches!(self.term.form, Form::Logs) || self.term.single_power().is_some() {
+        } else if self.term.separates() {
             let column = (0..other.len()).map(|b| pair(last_own, b, sides[1][b])).collect();
             vec![row(last_other, 1.0), column, vec![pair(last_own, last_other, 1.0)]]
         } else {

@@ -1,6 +1,7 @@
 //! The paper's weights over neighbour ranks, which cancel terms of the bias.
 
 use crate::estimator::noise::zeta;
+use crate::limits::{MAX_COLUMNS, MAX_K};
 use crate::place::Side;
 use crate::{Error, Result};
 use nalgebra::DVector;
@@ -34,7 +35,7 @@ impl Weights {
     pub fn naive(dimension: usize, beta: usize, ranks: RangeInclusive<usize>) -> Result<Self> {
         let exponents = (0..dimension.div_ceil(2))
             .flat_map(|l| (0..=beta / 2).map(move |i| 2.0 * l as f64 / dimension as f64 - i as f64));
-        Self::solve(dimension, ranks, exponents.collect(), |exponent, rank| exponent * rank.ln())
+        Self::solve(dimension, ranks, exponents, |exponent, rank| exponent * rank.ln())
     }
 
     /// The weights of Propositions 9 and 10 for a debiased power b of a density, or its logarithm at b = 0:
@@ -48,7 +49,7 @@ impl Weights {
             return Err(Error::Setting("the lowest rank must be above the power of the density"));
         }
         let exponents = (0..dimension.div_ceil(2)).map(|l| 2.0 * l as f64 / dimension as f64);
-        Self::solve(dimension, ranks, exponents.collect(), |exponent, rank| {
+        Self::solve(dimension, ranks, exponents, |exponent, rank| {
             ln_gamma(rank - power + exponent) - ln_gamma(rank - power)
         })
     }
@@ -61,16 +62,17 @@ impl Weights {
     fn solve(
         dimension: usize,
         ranks: RangeInclusive<usize>,
-        exponents: Vec<f64>,
+        exponents: impl Iterator<Item = f64>,
         ln_entry: impl Fn(f64, f64) -> f64,
     ) -> Result<Self> {
         let (lowest, k) = (*ranks.start(), *ranks.end());
-        if dimension == 0 || lowest == 0 {
-            return Err(Error::Setting("the dimension and the ranks start at 1"));
+        if !(1..=MAX_COLUMNS).contains(&dimension) || lowest == 0 {
+            return Err(Error::Setting("the ranks start at 1, and the dimension must be one that a sample can have"));
         }
+        let exponents = Vec::from_iter(exponents.take(MAX_K + 1));
         let least = lowest.saturating_add(exponents.len() - 1);
-        if !(least..=crate::MAX_ROWS).contains(&k) {
-            return Err(Error::Rank { side: Side::X, k, least, most: crate::MAX_ROWS });
+        if !(least..=MAX_K).contains(&k) {
+            return Err(Error::Rank { side: Side::X, k, least, most: MAX_K });
         }
         let row = |&exponent: &f64| {
             DVector::from_iterator(k + 1 - lowest, ranks.clone().map(|rank| ln_entry(exponent, rank as f64).exp()))

@@ -104,7 +104,7 @@ impl Text {
         labels: &[String],
         on_summary: impl FnMut(u64),
     ) -> Result<Vec<Cells>> {
-        check_size(0, wanted.len())?;
+        check_size(self.head.len() - self.layout.start, wanted.len())?;
         let mut sink = Sink {
             layout: &self.layout,
             slots: vec![None; self.layout.kinds.len()],
