@@ -169,6 +169,15 @@ fn intervals_cover_on_rounded_and_repeated_data() {
 }
 
 #[test]
+fn a_divergence_covers_on_coarsely_rounded_data() {
+    let runs = repeat(100, |rng| {
+        let [x, y] = [0.0, 0.5].map(|shift| to_step(&Law::normal(3).moved(shift, 1.0).sample(rng, 2000), 1.0));
+        Kl.estimate(&x, &y).unwrap()
+    });
+    assert!(Score::of(0.375, &runs).coverage >= 0.92);
+}
+
+#[test]
 fn near_twins_grids_and_outliers() -> Result<(), Error> {
     let (x, y) = pair();
     assert_near(

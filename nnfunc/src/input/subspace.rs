@@ -54,7 +54,7 @@ pub(crate) fn dependent_columns(samples: &[&Points], axes: &[usize]) -> Vec<usiz
         return Vec::new();
     }
     // A relation in a few rows may be chance, so it has to hold in many more.
-    let suspects = dependent_in(samples, axes, 4 * axes.len() + 128);
+    let suspects = dependent_in(samples, axes, 4 * axes.len() + 32);
     if suspects.is_empty() { suspects } else { dependent_in(samples, axes, 1 << 16) }
 }
 

@@ -6,7 +6,9 @@ use crate::place::Side;
 use crate::points::{Moments, quantile};
 use crate::random::Stream;
 use crate::{Error, Note, Result};
+use foldhash::fast::FixedState;
 use rayon::prelude::*;
+use std::collections::HashSet;
 
 /// A column with fewer values holds codes, not measurements.
 const LEAST_MEASURED_VALUES: usize = 5;
@@ -23,6 +25,9 @@ pub(super) fn are_present(samples: &[Sample]) -> bool {
     let rows = |(index, sample): (usize, &Sample)| {
         let (len, stream) = (sample.points.len(), Stream::new(index as u64));
         let mean_skip = ((len as f64).sqrt() / 32.0 - 1.0).max(0.0);
+        if mean_skip == 0.0 {
+            return Vec::from_iter(0..len);
+        }
         let skip = |row: usize| (-(1.0 - stream.uniform(row)).ln() * mean_skip).round() as usize;
         Vec::from_iter(std::iter::successors(Some(0), |&row| Some(row + 1 + skip(row))).take_while(|&row| row < len))
     };
@@ -30,9 +35,8 @@ pub(super) fn are_present(samples: &[Sample]) -> bool {
     (0..samples[0].points.dimension()).into_par_iter().any(|axis| {
         let values =
             samples.iter().zip(&rows).flat_map(|(sample, rows)| rows.iter().map(|&row| sample.points.get(row, axis)));
-        let mut bits: Vec<u64> = values.map(|value| (value + 0.0).to_bits()).collect();
-        bits.sort_unstable();
-        bits.windows(2).any(|pair| pair[0] == pair[1])
+        let mut seen = HashSet::with_capacity_and_hasher(rows.iter().map(Vec::len).sum(), FixedState::default());
+        !values.into_iter().all(|value| seen.insert((value + 0.0).to_bits()))
     })
 }
 

@@ -40,12 +40,12 @@ pub(super) fn draw(plan: &Plan<'_>, index: usize, totals: &Totals) -> Result<Inn
     let unseen = curve.unit * plan.geometry.doubt.standard_error(unresolved, curve.is_of_ratio);
     let at_equal_laws: f64 = recipe.terms.iter().map(|term| term.at(0.0, 0.0)[0]).sum();
     let contrast = if curve.is_of_ratio { means[0] - at_equal_laws } else { 0.0 };
-    let of_sums = components.first_order(&plan.sizes) + rounding_variance(plan, &components, contrast);
+    let of_sums = components.first_order(&plan.sizes) + rounding_variance(plan, &components);
     let variance = of_sums * slope * slope + fit.variance + unseen * unseen;
     let mut inner = Inner::new(scale, fit.value, variance, components, plan.sizes.clone());
     inner.curve = (0..means.len()).map(|rung| (curve.ranks[rung], curve.values[rung], fit.smoothed[rung])).collect();
 
-    inner.widen(contrast, contrast.abs() * slope * share_at_borders(plan));
+    inner.widen(contrast, contrast.abs() * slope * (share_at_borders(plan) + share_lost_to_rounding(plan)));
     allow_for_overlap(&mut inner, plan, recipe, totals, curve.unit);
     if curve.escape() != 0.0 && inner.notes.is_empty() {
         inner.widen(curve.escape(), f64::INFINITY);
@@ -55,14 +55,20 @@ pub(super) fn draw(plan: &Plan<'_>, index: usize, totals: &Totals) -> Result<Inn
 }
 
 /// What is not known of the laws before rounding.
-fn rounding_variance(plan: &Plan<'_>, components: &Components, contrast: f64) -> f64 {
+fn rounding_variance(plan: &Plan<'_>, components: &Components) -> f64 {
     let [of_x, of_y] = [0, plan.samples.len() - 1].map(|sample| plan.samples[sample].blur);
     let (blur, [by_x, by_y]) = ((of_x + of_y) / 2.0, components.sensitivity);
     let in_end_steps = plan.samples.iter().map(|sample| sample.in_end_steps).fold(0.0, f64::max);
     let of_level = (BLUR_ERROR * blur).hypot(END_STEP_ERROR * in_end_steps) * (by_x + by_y);
-    // Rounding draws two laws together, and rounding only one of them sets them apart.
-    let of_contrast = 2.0 * blur / plan.samples[0].points.dimension() as f64 * contrast;
-    of_level.powi(2) + of_contrast.powi(2) + ((of_x - of_y) * by_y).powi(2)
+    // Rounding only one of two laws sets them apart.
+    of_level.powi(2) + ((of_x - of_y) * by_y).powi(2)
+}
+
+/// Rounding and spreading each add noise to both samples, which draws their laws together. For a shift between normal
+/// laws the two take 4/d times the blur from the contrast.
+fn share_lost_to_rounding(plan: &Plan<'_>) -> f64 {
+    let blur = plan.samples.iter().map(|sample| sample.blur).fold(0.0, f64::max);
+    4.0 * blur / plan.samples[0].points.dimension() as f64
 }
 
 /// Balls reach across the two borders of a category that one sample lacks, which hides part of the contrast.
