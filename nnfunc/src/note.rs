@@ -75,7 +75,7 @@ impl fmt::Display for Note {
             Self::Shared { rows } => {
                 write!(
                     f,
-                    "the samples share {rows} rows; no point counts as its own neighbour, but the interval assumes independent samples"
+                    "the samples share {rows} of their rows; no point counts as its own neighbour, but the interval assumes independent samples"
                 )
             }
             Self::Constant { column } => write!(f, "{column} is constant, and was left out"),

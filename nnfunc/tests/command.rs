@@ -155,6 +155,13 @@ fn groups_and_columns() {
         folder.value("kl y.csv x.csv --columns 2-2")
     );
     assert_eq!(folder.value("entropy both.csv --by kind --groups late"), folder.value("entropy y.csv"));
+    assert_eq!(folder.json("entropy both.csv --by kind --groups late+early")["m"], 2500);
+    let graded = Folder::with(&[(
+        "x",
+        text(&rows(400, 0.0, 1), |[a, b]| format!("{a},{:.0}\n", b.clamp(-2.0, 2.0))).as_bytes(),
+    )]);
+    assert_eq!(graded.value("kl x --by 2 --groups -2--1,0-9"), graded.value("kl x --by 2 --groups -1+-2,0+1+2"));
+    graded.assert_refused("kl x --by 2 --groups -2-0,0-2", 2, "overlap");
     folder.assert_refused("kl both.csv --by knid", 2, "did you mean `kind`?");
     folder.assert_refused("kl both.csv --by kind --groups late,soon", 2, "\"early\", \"late\"");
     folder.assert_refused("entropy both.csv --columns 2-3", 1, "column 3 (kind) holds no numbers");

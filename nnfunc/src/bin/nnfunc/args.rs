@@ -184,7 +184,7 @@ pub(crate) struct SampleFiles {
     /// Split one file into the samples by this column
     #[arg(long, value_name = "COL")]
     pub(crate) by: Option<String>,
-    /// The values of that column that are X and Y [default: the only two, in sorted order]
+    /// The values of that column that are X and Y; a group may be a range (3-5) or a union (a+b) [default: the only two, in sorted order]
     #[arg(long, value_name = "A,B", requires = "by", allow_hyphen_values = true)]
     pub(crate) groups: Option<String>,
     #[command(flatten)]

@@ -2,7 +2,8 @@
 
 use crate::args::{SampleFiles, Sides};
 use crate::failure::{Failure, Result};
-use crate::table::{Cells, Source, Table, Wanted, canonical_label, same_name, split_list};
+use crate::groups;
+use crate::table::{Cells, Source, Table, Wanted, same_name};
 use nnfunc::Samples;
 use std::sync::Arc;
 
@@ -85,10 +86,10 @@ impl Input {
                 None => samples.push(view(complete, &name)),
                 Some(by) => {
                     let cells = &table.columns[chosen.len()];
-                    for (code, label) in choose_groups(cells, request.groups.as_deref(), count, &by)? {
-                        let rows = complete.clone().unwrap_or_else(|| (0..table.len() as u32).collect());
-                        let rows = rows.into_iter().filter(|&row| cells.values[row as usize] == code as f64).collect();
-                        samples.push(view(Some(rows), &format!("{label:?} in column {by}")));
+                    for group in groups::choose(cells, request.groups.as_deref(), count, &by)? {
+                        let mut rows = complete.clone().unwrap_or_else(|| (0..table.len() as u32).collect());
+                        rows.retain(|&row| group.codes.binary_search(&(cells.values[row as usize] as usize)).is_ok());
+                        samples.push(view(Some(rows), &format!("{:?} in column {by}", group.name)));
                     }
                     let others =
                         complete.map_or(table.len(), |rows| rows.len()) - samples.iter().map(View::len).sum::<usize>();
@@ -200,37 +201,4 @@ fn complete_rows(table: &Table, name: &str, notes: &mut Vec<String>) -> Option<V
         ));
         rows
     })
-}
-
-/// The code and the label of each sample's group.
-fn choose_groups<'a>(cells: &'a Cells, list: Option<&str>, count: usize, by: &str) -> Result<Vec<(usize, &'a str)>> {
-    let mut groups: Vec<_> = cells.labels.iter().flatten().map(String::as_str).enumerate().collect();
-    let key = |label: &str| label.parse().unwrap_or(f64::INFINITY);
-    // The label of a summary row has no rows left.
-    let mut is_used = vec![false; groups.len()];
-    cells.values.iter().filter(|code| !code.is_nan()).for_each(|&code| is_used[code as usize] = true);
-    groups.retain(|group| is_used[group.0]);
-    groups.sort_by(|a, b| f64::total_cmp(&key(a.1), &key(b.1)).then(a.1.cmp(b.1)));
-    let listed = Vec::from_iter(groups.iter().take(12).map(|group| format!("{:?}", group.1))).join(", ");
-    let found =
-        format!("column {by} has {} groups ({listed}{})", groups.len(), if groups.len() > 12 { ", …" } else { "" });
-    let Some(list) = list else {
-        let advice = if groups.len() < count {
-            "two are needed"
-        } else {
-            ["choose one with --groups A", "choose two with --groups A,B"][count - 1]
-        };
-        return if groups.len() == count { Ok(groups) } else { Err(Failure::data(format!("{found}; {advice}"))) };
-    };
-    let find = |wanted: &str| {
-        let group = groups.iter().find(|group| group.1 == canonical_label(wanted));
-        group.copied().ok_or_else(|| Failure::usage(format!("there is no group {wanted:?}: {found}")))
-    };
-    let chosen: Vec<_> = split_list(list)?.iter().map(|wanted| find(wanted)).collect::<Result<_>>()?;
-    let is_right = chosen.len() == count && chosen[1..] != chosen[..1];
-    if is_right {
-        Ok(chosen)
-    } else {
-        Err(Failure::usage(["--groups takes one group here", "--groups takes two different groups"][count - 1]))
-    }
 }

@@ -4,6 +4,7 @@ mod args;
 mod commands;
 mod explain;
 mod failure;
+mod groups;
 mod input;
 mod plot;
 mod report;
