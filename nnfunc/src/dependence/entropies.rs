@@ -1,6 +1,6 @@
 //! Information as a sum of entropies.
 
-use super::scores::normal_scores;
+use super::scores::{normal_scores, surprisal};
 use super::{LOST_TO_ROUNDING, Sum, entropy_terms};
 use crate::estimate::Inner;
 use crate::geometry::Geometry;
@@ -43,7 +43,7 @@ pub(super) fn information(
     for (index, (axes, weight)) in terms.iter().enumerate() {
         let rows = if let (&[axis], true) = (&axes[..], uses_scores) {
             // Scores lie on a grid, where neighbours mislead, but their density is known.
-            let rows: Vec<_> = scores.column(axis).map(|z| 0.5 * (z * z + std::f64::consts::TAU.ln())).collect();
+            let rows: Vec<_> = scores.column(axis).map(surprisal).collect();
             sum.value += weight * rows.iter().sum::<f64>() / rows.len() as f64;
             rows
         } else {
@@ -97,8 +97,7 @@ fn scores_fit_better(settings: &Estimator, sample: &Sample, scores: &Points, axe
     let scores = if rows.len() == scores.len() { scores.project(axes) } else { normal_scores(&raw) };
     let mut advantage = 0.0;
     for axis in 0..axes.len() {
-        let of_scores =
-            scores.column(axis).map(|z| 0.5 * (z * z + std::f64::consts::TAU.ln())).sum::<f64>() / rows.len() as f64;
+        let of_scores = scores.column(axis).map(surprisal).sum::<f64>() / rows.len() as f64;
         advantage += of_scores - entropy(&quiet, Sample::new(raw.project(&[axis])))?.value;
     }
     let [of_raw, of_scores] = [raw, scores].map(|points| Geometry::likelihood(&points).unwrap_or(f64::NEG_INFINITY));

@@ -25,3 +25,8 @@ pub(super) fn normal_scores(points: &Points) -> Points {
     }
     scored
 }
+
+/// Minus the logarithm of the N(0, 1) density at a score.
+pub(super) fn surprisal(score: f64) -> f64 {
+    0.5 * (score * score + std::f64::consts::TAU.ln())
+}

@@ -13,9 +13,7 @@ pub(super) fn note(sample: &Sample, side: Side, columns: &[Column]) -> Option<No
     let correlation = |axis: usize| {
         // Signs about the median, so that outliers have no say.
         let values: Vec<f64> = points.column(axis).take(len).collect();
-        let mut some: Vec<f64> = values.iter().copied().step_by(len.div_ceil(64)).collect();
-        let middle = some.len() / 2;
-        let median = *some.select_nth_unstable_by(middle, f64::total_cmp).1;
+        let median = points.rough_median(axis, len);
         let above = values.iter().filter(|&&value| value > median).count() as f64 / len as f64;
         let changes = values.windows(2).filter(|pair| (pair[0] > median) != (pair[1] > median)).count() as f64;
         let of_signs = 1.0 - changes / (2.0 * above * (1.0 - above) * (len - 1) as f64);

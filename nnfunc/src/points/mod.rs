@@ -121,6 +121,13 @@ impl Points {
         largest.into_iter().fold(0.0, f64::max)
     }
 
+    /// The median of up to [`BLOCK`] evenly spaced values among a column's first `rows`.
+    pub(crate) fn rough_median(&self, axis: usize, rows: usize) -> f64 {
+        let mut some: Vec<f64> = (0..rows).step_by(rows.div_ceil(BLOCK)).map(|row| self.get(row, axis)).collect();
+        let middle = some.len() / 2;
+        *some.select_nth_unstable_by(middle, f64::total_cmp).1
+    }
+
     pub(crate) fn sorted_column(&self, axis: usize) -> Vec<f64> {
         let mut values: Vec<f64> = self.column(axis).collect();
         sort(&mut values);

@@ -144,12 +144,7 @@ fn enclose(points: &Points, boxes: &mut [[f64; 2]], subtree: Subtree) {
 impl SingleCopy {
     fn new(points: &Points, boxes: &[[f64; 2]]) -> Self {
         let dimension = points.dimension();
-        let median = |axis: usize| {
-            let mut sample: Vec<f64> = points.column(axis).step_by(points.len().div_ceil(BLOCK)).collect();
-            let middle = sample.len() / 2;
-            *sample.select_nth_unstable_by(middle, f64::total_cmp).1
-        };
-        let centre: Vec<f64> = (0..dimension).map(median).collect();
+        let centre: Vec<f64> = (0..dimension).map(|axis| points.rough_median(axis, points.len())).collect();
         let narrow = |index: usize, value: f64| (value - centre[index % dimension]) as f32;
         let columns = points.all_columns().par_iter().with_min_len(GRAIN * dimension).enumerate();
         let leaves = columns.map(|(index, column)| Aligned(block!(|lane| narrow(index, column[lane])))).collect();

@@ -128,7 +128,7 @@ impl Session {
         } else {
             self.two_sample(expression, job)
         }?;
-        report.notes.extend(expression.growth().warning().filter(|_| !unchecked));
+        report.warning = expression.growth().warning().filter(|_| !unchecked);
         Ok(report.print(self.json))
     }
 

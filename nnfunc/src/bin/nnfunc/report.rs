@@ -9,9 +9,10 @@ use std::path::Path;
 
 pub(crate) struct Report {
     pub(crate) estimates: Vec<(Estimate, Interval)>,
-    pub(crate) notes: Vec<String>,
+    /// From the growth check of a custom φ.
+    pub(crate) warning: Option<String>,
     /// From reading the files, which every estimate shares.
-    input_notes: usize,
+    input_notes: Vec<String>,
     samples: Vec<String>,
     bayes_error: Option<[[f64; 2]; 2]>,
 }
@@ -24,7 +25,7 @@ impl Report {
         };
         let estimates = estimates.into_iter().map(with_interval).collect::<std::result::Result<_, _>>()?;
         let samples = input.samples.iter().map(|sample| sample.title.clone()).collect();
-        Ok(Self { estimates, notes: input.notes.clone(), input_notes: input.notes.len(), samples, bayes_error: None })
+        Ok(Self { estimates, warning: None, input_notes: input.notes.clone(), samples, bayes_error: None })
     }
 
     /// Adds the bounds at the estimate, and those that hold over its whole interval.
@@ -42,11 +43,10 @@ impl Report {
         }
     }
 
-    /// The notes on the files, then those on the estimates, then the rest, each once.
+    /// The notes on the files, then those on the estimates, then the warning, each once.
     fn all_notes<'a>(&self, estimates: impl Iterator<Item = &'a Estimate>) -> Vec<String> {
-        let (before, after) = self.notes.split_at(self.input_notes);
-        let mut notes = before.to_vec();
-        for note in estimates.flat_map(|estimate| condensed(&estimate.notes)).chain(after.iter().cloned()) {
+        let mut notes = self.input_notes.clone();
+        for note in estimates.flat_map(|estimate| condensed(&estimate.notes)).chain(self.warning.clone()) {
             if !notes.contains(&note) {
                 notes.push(note);
             }
