@@ -1,7 +1,7 @@
 //! Everything that can go wrong with a declaration, so that expanding it cannot.
 
 use crate::item::{Claim, Item};
-use nnfunc_core::growth::{self, Verdict};
+use nnfunc_core::growth::{self, Shape, Verdict};
 use nnfunc_core::program::Program;
 use nnfunc_core::syntax::{self, Parameter};
 use nnfunc_core::{Form, Formula, Term, Transform};
@@ -23,6 +23,8 @@ pub(crate) struct Lowered {
     pub(crate) sample: usize,
     pub(crate) derivatives: Program,
     pub(crate) form: Form,
+    /// `None` if it depends on parameters.
+    pub(crate) shape: Option<Shape>,
 }
 
 impl Analysis {
@@ -64,7 +66,12 @@ impl Analysis {
         let mut lower = |term: &mut Term| {
             let (sample, influences) = (["X", "Y"][term.sample], term.show_influences()?.join("` and `"));
             docs.push(format!("The mean over {sample} of `{}`, with influence `{influences}`.", term.show_phi()));
-            Ok(Lowered { sample: term.sample, derivatives: term.derivatives(item.options.beta())?, form: term.form()? })
+            Ok(Lowered {
+                sample: term.sample,
+                derivatives: term.derivatives(item.options.beta())?,
+                form: term.form()?,
+                shape: item.parameters.is_empty().then(|| term.shape()).transpose()?,
+            })
         };
         let terms: std::result::Result<_, nnfunc_core::TooLarge> = formula.terms.iter_mut().map(&mut lower).collect();
         let terms = terms.map_err(|error| Error::new_spanned(&item.body, error))?;

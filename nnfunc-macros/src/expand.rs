@@ -228,6 +228,7 @@ impl Expansion<'_> {
                 quote!({ use runtime::Real; type T = f64; #lets runtime::Form::Powers([#(#pairs),*].into()) })
             }
         };
+        let shape = self.shape(term);
         let order = term.form.order_needed(self.item.options.beta());
         let used = nnfunc_core::orders(order, self.analysis.samples).count();
         let [sample, arguments, used] = [term.sample, self.analysis.samples, used].map(Literal::usize_unsuffixed);
@@ -237,8 +238,28 @@ impl Expansion<'_> {
                 #sample,
                 Self::BETA,
                 #form,
+                #shape,
                 #[inline(always)] move |own, other| self.#name(#(#inputs),*),
             )
+        }
+    }
+
+    /// With parameters, the facts about a term are proved once their values are known.
+    fn shape(&self, term: &Lowered) -> TokenStream {
+        let Some(shape) = term.shape else {
+            let (body, sample) = (self.item.body.to_string(), Literal::usize_unsuffixed(term.sample));
+            let (labels, values) = (self.item.parameter_names().into_iter().map(ToString::to_string), &self.parameters);
+            return quote!(runtime::shape(#body, #sample, &[#((#labels, #values as f64)),*]));
+        };
+        let is_of_ratio = shape.is_of_ratio;
+        let [without_other, without_own] =
+            [shape.without_other, shape.without_own].map(|limit| format_ident!("{}", format!("{limit:?}")));
+        quote! {
+            runtime::Shape {
+                is_of_ratio: #is_of_ratio,
+                without_other: runtime::Limit::#without_other,
+                without_own: runtime::Limit::#without_own,
+            }
         }
     }
 

@@ -26,9 +26,6 @@ pub enum Error {
     #[error("{side} has {rows} distinct rows, and at least {needed} are needed")]
     TooFewRows { side: Side, rows: usize, needed: usize },
 
-    #[error("at least two classes must have {needed} rows each")]
-    TooFewClasses { needed: usize },
-
     #[error("{side} has {rows} rows and {columns} columns; each row must be one point, so is it transposed?")]
     MoreColumnsThanRows { side: Side, rows: usize, columns: usize },
 

@@ -25,25 +25,28 @@
 //!
 //! The features `ndarray`, `nalgebra` and `serde` add those crates' types and traits, and `cli` builds the command.
 
-mod dependence;
 mod error;
 mod estimate;
 mod estimator;
 mod functional;
 mod geometry;
+mod inference;
 mod input;
 mod limits;
+mod linalg;
+mod measures;
 mod method;
 mod note;
 mod place;
 mod points;
+mod progress;
 mod random;
+mod ratio;
 mod samples;
 mod search;
 mod simd;
 pub mod theory;
 
-pub use dependence::Test;
 pub use error::Error;
 use error::Result;
 pub use estimate::{Contribution, CurvePoint, Estimate, Interval, Unit, Variance};
@@ -54,6 +57,7 @@ pub use functional::{
     TwoSample,
 };
 pub use limits::{MAX_COLUMNS, MAX_ROWS, MAX_VALUES};
+pub use measures::Test;
 pub use method::Method;
 pub use nnfunc_core::Real;
 pub use note::Note;
@@ -76,7 +80,8 @@ struct Readme;
 #[doc(hidden)]
 pub mod __private {
     pub use crate::error::Result;
-    pub use crate::functional::{Form, Recipe, Term, Transform, check, require};
+    pub use crate::functional::{Form, Recipe, Term, Transform, check, require, shape};
     pub use crate::{Estimate, Estimator, Functional, OneSample, Real, Samples, TwoSample};
+    pub use nnfunc_core::growth::{Limit, Shape};
     pub use nnfunc_macros::functional;
 }

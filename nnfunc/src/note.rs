@@ -9,13 +9,14 @@ use std::fmt;
 pub enum Note {
     /// Each value was spread over the interval that rounds to it. `step` is their typical width.
     Rounded { column: Column, step: f64 },
-    /// The samples are on different grids, so each was taken as a rounding of a continuous law.
+    /// The samples are on different grids, so each was taken as a rounding of a continuous law. A step is 0 if its sample is
+    /// not rounded.
     StepsDiffer { column: Column, x: f64, y: f64 },
     /// Every column is discrete, so the information comes from counts.
     Counted,
     /// A value that is too rare to matter recurs exactly, and was spread among its neighbours.
     RareAtom { column: Column, value: f64, rows: usize },
-    /// A value recurs exactly, and was given an interval of its own in every sample.
+    /// A value recurs exactly, and was taken as a category of its own.
     Atom { column: Column, value: f64, rows: usize },
     /// Some rows are copies of earlier ones. They count towards the density, but not as independent points.
     Repeated { side: Side, rows: usize },
@@ -35,7 +36,7 @@ pub enum Note {
     Negative,
     /// The sum of the magnitudes of the paper's weights, which multiplies the noise.
     WeightNorm { side: Side, norm: f64 },
-    /// A class with too few rows to have a density of its own is taken to be no different from the rest.
+    /// Some classes are too small to be told from each other, so the interval allows for all that they could add.
     SmallClasses { rows: usize },
 }
 
@@ -95,7 +96,7 @@ impl fmt::Display for Note {
             ),
             Self::NoLimit => f.write_str(
                 "the estimate does not level off as the neighbours get closer, so it may be infinite; \
-                 the points seem to lie on a surface of lower dimension",
+                 some columns seem to be a function of others, with no noise",
             ),
             Self::Negative => f.write_str(
                 "the true value cannot be negative, but noise can take an estimate below zero; it is not clipped",

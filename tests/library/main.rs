@@ -5,9 +5,11 @@ mod claims;
 mod data;
 mod declarations;
 mod dependence;
+mod information;
 mod interface;
 mod paper;
 mod properties;
+mod ratios;
 mod theory;
 
 use nnfunc::Estimate;

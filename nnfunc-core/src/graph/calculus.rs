@@ -6,6 +6,9 @@ use std::fmt;
 
 const MAX_NODES: usize = 40_000;
 
+/// Exponents that add up to less than this cancel, but for their rounding.
+const DEGREE_ROUNDING: f64 = 1e-15;
+
 /// The derivatives of an expression have outgrown the limit on nodes.
 #[derive(Clone, Copy, Debug)]
 pub struct TooLarge;
@@ -19,7 +22,17 @@ impl fmt::Display for TooLarge {
 impl Graph {
     /// `density` times the derivative of `id` with respect to it.
     pub(crate) fn derivative(&mut self, id: Id, density: Id) -> Result<Id, TooLarge> {
-        if !self.uses(id, density) {
+        self.derive(id, Some(density))
+    }
+
+    /// u ∂/∂u + v ∂/∂v, in one pass, so that it vanishes at every ratio before anything is built on that.
+    pub(crate) fn derivative_by_scale(&mut self, id: Id) -> Result<Id, TooLarge> {
+        self.derive(id, None)
+    }
+
+    /// Scales one density, or with `None` both.
+    fn derive(&mut self, id: Id, density: Option<Id>) -> Result<Id, TooLarge> {
+        if density.map_or(self.is_constant(id), |density| !self.uses(id, density)) {
             return Ok(Id::ZERO);
         }
         if let Some(&known) = self.derivatives.get(&(id, density)) {
@@ -33,12 +46,19 @@ impl Graph {
             Node::Density | Node::Parameter(_) => parts.push((id, 1.0)),
             Node::Sum(_) => {
                 for (term, coefficient) in self.terms(id) {
-                    parts.push((self.derivative(term, density)?, coefficient));
+                    parts.push((self.derive(term, density)?, coefficient));
                 }
             }
             Node::Product(_) => {
-                for (base, exponent) in self.factors(id) {
-                    let inner = self.derivative(base, density)?;
+                let (powers, mut varying) = self.split_monomial(id);
+                let degree = powers[0] + powers[1];
+                match density {
+                    Some(_) => varying = self.factors(id),
+                    None if degree.abs() > DEGREE_ROUNDING => parts.push((id, degree)),
+                    None => {}
+                }
+                for (base, exponent) in varying {
+                    let inner = self.derive(base, density)?;
                     if inner != Id::ZERO {
                         let mut factors = self.factors(id);
                         factors.iter_mut().filter(|factor| factor.0 == base).for_each(|factor| factor.1 -= 1.0);
@@ -48,7 +68,7 @@ impl Graph {
                 }
             }
             Node::Call(function, argument) => {
-                let (outer, inner) = (self.slope(function, argument, id), self.derivative(argument, density)?);
+                let (outer, inner) = (self.slope(function, argument, id), self.derive(argument, density)?);
                 parts.push((self.mul(outer, inner), 1.0));
             }
         }

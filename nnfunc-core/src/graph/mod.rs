@@ -98,7 +98,7 @@ struct Traits {
 pub struct Graph {
     nodes: Vec<(Node, Traits)>,
     ids: HashMap<Node, Id>,
-    derivatives: HashMap<(Id, Id), Id>,
+    derivatives: HashMap<(Id, Option<Id>), Id>,
 }
 
 impl Graph {

@@ -6,11 +6,13 @@
 mod bounds;
 mod class;
 mod interval;
+mod shape;
 mod size;
 mod witness;
 
 use crate::Formula;
 pub use class::Class;
+pub use shape::{Limit, Shape};
 pub use witness::Witness;
 
 /// The outcome of the growth check.

@@ -89,8 +89,12 @@ pub(crate) struct Inner {
     pub(crate) scale: Scale,
     pub(crate) value: f64,
     pub(crate) variance: f64,
+    /// Variances that count only for the lower end of the interval, and only for the upper.
+    pub(crate) one_sided: [f64; 2],
     /// How much further than the error the interval reaches below and above. Infinite for an open end.
     pub(crate) slack: [f64; 2],
+    /// The least and the greatest value that the truth can have.
+    pub(crate) range: [f64; 2],
     pub(crate) components: Components,
     /// The samples' effective sizes.
     pub(crate) sizes: Vec<f64>,
@@ -107,7 +111,9 @@ impl Inner {
             scale,
             value,
             variance,
+            one_sided: [0.0; 2],
             slack: [0.0; 2],
+            range: [f64::NEG_INFINITY, f64::INFINITY],
             components,
             sizes,
             curve: Vec::new(),
@@ -116,26 +122,36 @@ impl Inner {
         }
     }
 
-    /// What noise of higher order and bias add to the variance, on a linear scale.
-    pub(crate) fn bias_variance(&self) -> f64 {
-        (self.variance - self.components.first_order(&self.sizes)).max(0.0)
-    }
-
     /// Extends the interval upwards for a positive `direction`, and otherwise downwards.
     pub(crate) fn widen(&mut self, direction: f64, by: f64) {
         self.slack[usize::from(direction > 0.0)] += by;
     }
 
-    /// The reported values that lie within `z` standard errors.
+    /// Opens the lower end, the upper, or both.
+    pub(crate) fn open(&mut self, ends: [bool; 2]) {
+        (0..2).filter(|&end| ends[end]).for_each(|end| self.slack[end] = f64::INFINITY);
+    }
+
+    /// The values within `z` standard errors and the slack that the truth can have, and the estimate itself.
+    fn ends(&self, z: f64) -> [f64; 2] {
+        let [least, most] = self.range;
+        let [below, above] = [0, 1].map(|end| z * (self.variance + self.one_sided[end]).sqrt() + self.slack[end]);
+        // An estimate that noise took out of the range says that the truth is near that end, and not that it is at it.
+        let low = (self.value - below).min(most - 0.5 * below).max(least);
+        let high = (self.value + above).max(least + 0.5 * above).min(most);
+        [low.min(self.value), high.max(self.value)]
+    }
+
+    /// The same as reported values.
     pub(super) fn interval(&self, z: f64) -> [f64; 2] {
         const STEPS: u32 = 8;
         let (centre, slope) = (self.scale.outwards(self.value), self.scale.outward_slope(self.value));
         let mut ends = [centre; 2];
-        for (slack, sign) in self.slack.into_iter().zip([-1.0, 1.0]) {
+        for (end, sign) in self.ends(z).into_iter().zip([-1.0, 1.0]) {
             // A transform need not be monotone. Where it has no value, the interval has no end.
-            let reach = sign * (z * self.variance.sqrt() + slack);
             for step in 1..=STEPS {
-                let value = self.scale.outwards(self.value + reach * f64::from(step) / f64::from(STEPS));
+                let between = self.value + (end - self.value) * f64::from(step) / f64::from(STEPS);
+                let value = self.scale.outwards(if step == STEPS { end } else { between });
                 let value = if value.is_nan() { (sign * slope).signum() * f64::INFINITY } else { value };
                 ends = [ends[0].min(value), ends[1].max(value)];
             }

@@ -3,7 +3,7 @@
 mod auto;
 mod noise;
 mod paper;
-mod parts;
+mod ratios;
 mod sweep;
 mod variance;
 
@@ -11,7 +11,8 @@ pub use paper::Weights;
 
 use crate::estimate::{Inner, Subject};
 use crate::functional::Recipe;
-use crate::input::{self, Freedom, Prepared, Source};
+use crate::input::{self, Prepared, Source};
+use crate::progress::{Callback, Progress};
 use crate::random::Stream;
 use crate::{Error, Estimate, Method, OneSample, Result, Samples, TwoSample};
 use std::fmt;
@@ -38,20 +39,9 @@ pub struct Estimator {
     k: [Option<usize>; 2],
     lowest_share: f64,
     seed: u64,
-    kept_rows: KeptRows,
-    /// Whether the geometry may have a flow and a mixture.
-    is_thorough: bool,
+    keeps_rows: bool,
     names: Vec<String>,
-    callback: Option<Arc<dyn Fn(f64) -> ControlFlow<()> + Send + Sync>>,
-}
-
-/// The samples whose rows' contributions are kept.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum KeptRows {
-    None,
-    /// Those that the functional averages over.
-    Averaged,
-    All,
+    callback: Option<Arc<Callback>>,
 }
 
 impl Default for Estimator {
@@ -61,8 +51,7 @@ impl Default for Estimator {
             k: [None; 2],
             lowest_share: 0.05,
             seed: 0,
-            kept_rows: KeptRows::None,
-            is_thorough: true,
+            keeps_rows: false,
             names: Vec::new(),
             callback: None,
         }
@@ -105,14 +94,14 @@ impl Estimator {
         Self { lowest_share, ..self }
     }
 
-    /// Seeds the noise that spreads rounded values, the dealing of points into cells, and permutations. The default is 0.
+    /// Seeds every random choice: folds, the noise that breaks ties, the dealing into cells, and permutations. The default is 0.
     pub fn seed(self, seed: u64) -> Self {
         Self { seed, ..self }
     }
 
     /// Asks the default method to keep each row's [`Contribution`](crate::Contribution).
     pub fn contributions(self, wanted: bool) -> Self {
-        Self { kept_rows: if wanted { KeptRows::All } else { KeptRows::None }, ..self }
+        Self { keeps_rows: wanted, ..self }
     }
 
     /// Names the columns, for notes and errors.
@@ -132,7 +121,7 @@ impl Estimator {
     ///
     /// If the data cannot give an estimate, or the options do not fit it.
     pub fn one_sample(&self, functional: &(impl OneSample + ?Sized), x: &(impl Samples + ?Sized)) -> Result<Estimate> {
-        Ok(self.estimate(&[functional.recipe()], &[&x])?.remove(0))
+        Ok(self.estimate(vec![functional.recipe()], &[&x])?.remove(0))
     }
 
     /// Estimates a functional of the densities of `x` and `y`.
@@ -146,10 +135,11 @@ impl Estimator {
         x: &(impl Samples + ?Sized),
         y: &(impl Samples + ?Sized),
     ) -> Result<Estimate> {
-        Ok(self.estimate(&[functional.recipe()], &[&x, &y])?.remove(0))
+        Ok(self.estimate(vec![functional.recipe()], &[&x, &y])?.remove(0))
     }
 
-    /// Estimates several functionals. The default method does so from one search.
+    /// Estimates several functionals. The default method takes all those of f/g alone from one model, so that they
+    /// agree with each other. If one of several is infinite, its interval is open.
     ///
     /// # Errors
     ///
@@ -160,31 +150,43 @@ impl Estimator {
         x: &(impl Samples + ?Sized),
         y: &(impl Samples + ?Sized),
     ) -> Result<Vec<Estimate>> {
-        self.estimate(&Vec::from_iter(functionals.iter().map(|functional| functional.recipe())), &[&x, &y])
+        self.estimate(functionals.iter().map(|functional| functional.recipe()).collect(), &[&x, &y])
     }
 
-    fn estimate(&self, recipes: &[Recipe<'_>], sources: &[&dyn Source]) -> Result<Vec<Estimate>> {
+    fn estimate(&self, recipes: Vec<Recipe<'_>>, sources: &[&dyn Source]) -> Result<Vec<Estimate>> {
         self.check_settings()?;
         if let Some(recipe) = recipes.iter().find(|recipe| recipe.samples != sources.len()) {
             return Err(Error::SampleCount { expected: recipe.samples, found: sources.len() });
         }
+        let (mut ratios, mut others) = (Vec::new(), Vec::new());
+        let is_ratio = |recipe: &Recipe<'_>| self.method == Method::Auto && recipe.is_of_ratio();
+        let kinds: Vec<bool> = recipes.iter().map(is_ratio).collect();
+        recipes
+            .into_iter()
+            .for_each(|recipe| if is_ratio(&recipe) { ratios.push(recipe) } else { others.push(recipe) });
+        let mut results =
+            [self.estimate_alike(&others, sources)?.into_iter(), self.estimate_alike(&ratios, sources)?.into_iter()];
+        Ok(kinds.into_iter().filter_map(|is_ratio| results[usize::from(is_ratio)].next()).collect())
+    }
+
+    /// For functionals that one method serves together.
+    fn estimate_alike(&self, recipes: &[Recipe<'_>], sources: &[&dyn Source]) -> Result<Vec<Estimate>> {
+        let Some(first) = recipes.first() else { return Ok(Vec::new()) };
         let mut prepared = self.load(sources)?;
         let subject = Subject::of(&prepared, self.method);
-        let results = if recipes.is_empty() {
-            Vec::new()
-        } else if self.method == Method::Auto {
-            let freedom = if recipes.iter().all(Recipe::is_invariant) { Freedom::Points } else { Freedom::None };
-            prepared = self.clean(prepared, freedom)?;
-            self.auto(recipes, &mut prepared)?
-        } else {
-            let paper = paper::Paper::new(self, &mut prepared);
-            recipes.iter().map(|recipe| paper.run(recipe)).collect::<Result<_>>()?
+        let results = match self.method {
+            Method::Auto if first.is_of_ratio() => ratios::run(self, recipes, &mut prepared)?,
+            Method::Auto => {
+                prepared = prepared.cleaned(self.stream().branch(0))?;
+                auto::run(self, recipes, &mut prepared)?
+            }
+            _ => {
+                let paper = paper::Paper::new(self, &mut prepared);
+                recipes.iter().map(|recipe| paper.run(recipe)).collect::<Result<_>>()?
+            }
         };
-        recipes
-            .iter()
-            .zip(results)
-            .map(|(recipe, inner)| Estimate::new(recipe.into(), &subject, &prepared, inner))
-            .collect()
+        let report = |(recipe, inner): (&Recipe<'_>, Inner)| Estimate::new(recipe.into(), &subject, &prepared, inner);
+        recipes.iter().zip(results).map(report).collect()
     }
 
     fn check_settings(&self) -> Result<()> {
@@ -204,12 +206,19 @@ impl Estimator {
         input::load(sources, &self.names)
     }
 
-    pub(crate) fn clean(&self, prepared: Prepared, freedom: Freedom) -> Result<Prepared> {
-        prepared.cleaned(freedom, self.stream().branch(0))
+    pub(crate) fn require_default_method(&self) -> Result<()> {
+        match self.method {
+            Method::Auto => self.check_settings(),
+            _ => Err(Error::Setting("information and tests have only the default method")),
+        }
     }
 
-    pub(crate) fn auto(&self, recipes: &[Recipe<'_>], prepared: &mut Prepared) -> Result<Vec<Inner>> {
-        auto::run(self, recipes, prepared)
+    pub(crate) fn keeps_rows(&self) -> bool {
+        self.keeps_rows
+    }
+
+    pub(crate) fn whole_progress(&self) -> Progress<'_> {
+        Progress::new(self.callback.as_deref())
     }
 
     pub(crate) fn stream(&self) -> Stream {

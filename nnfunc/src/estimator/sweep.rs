@@ -52,7 +52,7 @@ impl<'a> Sweep<'a> {
         let one = |index: usize| {
             let blocks = index * run..blocks.min((index + 1) * run);
             let done = self.done.fetch_add(blocks.len(), Ordering::Relaxed);
-            self.settings.report_progress(done as f64 / self.blocks as f64)?;
+            self.settings.whole_progress().report(done as f64 / self.blocks as f64)?;
             work(blocks)
         };
         (0..blocks.div_ceil(run)).into_par_iter().with_max_len(1).map(one).collect()

@@ -2,9 +2,9 @@
 
 use super::term::Interpreted;
 use super::{Form, Functional, Growth, OneSample, Recipe, Term, TwoSample};
-use nnfunc_core::growth::{self, Verdict};
+use nnfunc_core::growth::{self, Shape, Verdict};
 use nnfunc_core::syntax::{self, Parameter};
-use nnfunc_core::{BETA_RANGE, DEFAULT_BETA, Formula};
+use nnfunc_core::{BETA_RANGE, DEFAULT_BETA, Formula, TooLarge};
 use proc_macro2::TokenStream;
 use std::fmt;
 use std::ops::Range;
@@ -32,7 +32,7 @@ pub struct Expression {
     text: String,
     samples: usize,
     beta: usize,
-    terms: Vec<(usize, Form, Interpreted)>,
+    terms: Vec<Lowered>,
     growth: Growth,
     outline: Vec<Outline>,
 }
@@ -123,12 +123,19 @@ impl Expression {
     }
 }
 
-type Lowered = ((usize, Form, Interpreted), Outline);
+/// One term, ready to be interpreted.
+#[derive(Clone, Debug)]
+struct Lowered {
+    sample: usize,
+    form: Form,
+    shape: Shape,
+    kernel: Interpreted,
+}
 
-fn lower(term: &mut nnfunc_core::Term, beta: usize, samples: usize) -> Result<Lowered, nnfunc_core::TooLarge> {
-    let (shape, sample) = (term.form()?, term.sample);
-    let kernel = Interpreted { used: term.derivatives(shape.order_needed(beta))?, first_order: term.derivatives(1)? };
-    let form = match shape {
+fn lower(term: &mut nnfunc_core::Term, beta: usize, samples: usize) -> Result<(Lowered, Outline), TooLarge> {
+    let (form, sample) = (term.form()?, term.sample);
+    let kernel = Interpreted { used: term.derivatives(form.order_needed(beta))?, first_order: term.derivatives(1)? };
+    let form = match form {
         nnfunc_core::Form::Logs => Form::Logs,
         nnfunc_core::Form::Powers(exponents) => Form::Powers(exponents.evaluate(0.0, 0.0, &[]).as_chunks().0.to_vec()),
         nnfunc_core::Form::General => Form::General,
@@ -136,7 +143,8 @@ fn lower(term: &mut nnfunc_core::Term, beta: usize, samples: usize) -> Result<Lo
     let orders =
         nnfunc_core::orders(beta, samples).map(|(own, other)| if sample == 0 { [own, other] } else { [other, own] });
     let derivatives = orders.zip(term.show_derivatives(beta)?).collect();
-    Ok(((sample, form, kernel), Outline { sample, derivatives, influences: term.show_influences()? }))
+    let outline = Outline { sample, derivatives, influences: term.show_influences()? };
+    Ok((Lowered { sample, form, shape: term.shape()?, kernel }, outline))
 }
 
 pub(super) fn parse(text: &str, parameters: &[Parameter]) -> syn::Result<Formula> {
@@ -166,12 +174,13 @@ impl FromStr for Expression {
 
 impl Functional for Expression {
     fn recipe(&self) -> Recipe<'_> {
-        let terms = self.terms.iter().map(|(sample, form, kernel)| Term {
+        let terms = self.terms.iter().map(|Lowered { sample, form, shape, kernel }| Term {
             sample: *sample,
             arguments: self.samples,
             beta: self.beta,
             used: kernel.used.outputs.len(),
             form: form.clone(),
+            shape: *shape,
             kernel: Box::new(kernel),
         });
         Recipe {

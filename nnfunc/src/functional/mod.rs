@@ -9,7 +9,7 @@ mod term;
 pub use builtin::*;
 pub use expression::{Expression, ExpressionError};
 pub use growth::Growth;
-pub use parameters::{check, require};
+pub use parameters::{check, require, shape};
 pub use term::{Form, Term};
 
 use std::fmt;
@@ -56,9 +56,17 @@ impl Recipe<'_> {
         self.terms.iter().find(|term| term.sample == sample)
     }
 
-    /// Whether it is unchanged by any invertible map of the points, as a divergence is.
-    pub(crate) fn is_invariant(&self) -> bool {
-        self.terms.iter().all(Term::is_of_ratio)
+    /// Whether it depends on f/g alone, as a divergence does.
+    pub(crate) fn is_of_ratio(&self) -> bool {
+        self.samples == 2 && self.terms.iter().all(|term| term.shape.is_of_ratio)
+    }
+
+    /// For a functional of f/g: whether a row of this sample may add an infinite amount where the other has none, below
+    /// and above.
+    pub(crate) fn unbounded_where_alone(&self, sample: usize) -> [bool; 2] {
+        let limit =
+            |term: &Term<'_>| if term.sample == sample { term.shape.without_other } else { term.shape.without_own };
+        [0, 1].map(|end| self.terms.iter().any(|term| limit(term).open_ends()[end]))
     }
 
     /// The p for which scaling both densities by c scales the terms by cᵖ, if it is a sum of powers that has one.

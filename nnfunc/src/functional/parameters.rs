@@ -1,13 +1,17 @@
-//! The checks in the constructor of a functional that has parameters.
+//! What can be checked and proved of a functional only once its parameters have values.
 
 use super::expression::{on_own_thread, parse};
 use crate::{Error, Result};
-use nnfunc_core::growth::{self, Verdict};
+use nnfunc_core::growth::{self, Shape, Verdict};
 use nnfunc_core::syntax::{self, Parameter};
 
 fn refusal(values: &[(&str, f64)], cause: impl ToString) -> Error {
     let values: Vec<_> = values.iter().map(|(name, value)| format!("{name} = {value}")).collect();
     Error::Parameter { values: values.join(", "), cause: cause.to_string() }
+}
+
+fn parameters(values: &[(&str, f64)]) -> Vec<Parameter> {
+    values.iter().map(|&(name, value)| Parameter { name: name.to_owned(), value: Some(value) }).collect()
 }
 
 /// Turns a `#[require(…)]` that does not hold into an error.
@@ -24,8 +28,7 @@ pub fn check(
     checked: bool,
 ) -> Result<Option<[f64; 2]>> {
     require(values.iter().all(|value| value.1.is_finite()), "finite numbers", values)?;
-    let parameters: Vec<_> =
-        values.iter().map(|&(name, value)| Parameter { name: name.to_owned(), value: Some(value) }).collect();
+    let parameters = parameters(values);
     on_own_thread(|| {
         for transform in transforms {
             let closure = syn::parse_str(transform).and_then(|closure| syntax::transform(&closure, &parameters));
@@ -36,6 +39,17 @@ pub fn check(
             Some(Verdict::Proved(class)) => Ok(Some(class.kappa)),
             Some(Verdict::Refuted(witness)) => Err(refusal(values, witness)),
             Some(Verdict::Unknown) | None => Ok(None),
+        }
+    })
+}
+
+/// Reads the declaration again with these values in place, and proves what it can of the term over `sample`.
+pub fn shape(body: &str, sample: usize, values: &[(&str, f64)]) -> Shape {
+    on_own_thread(|| {
+        let Ok(mut formula) = parse(body, &parameters(values)) else { return Shape::UNKNOWN };
+        match formula.terms.iter_mut().find(|term| term.sample == sample) {
+            Some(term) => term.shape().unwrap_or(Shape::UNKNOWN),
+            None => Shape::ZERO,
         }
     })
 }

@@ -1,6 +1,7 @@
 //! One φ, compiled or interpreted, behind an interface that takes a block of points at a time.
 
 use crate::simd::{BLOCK, Block, block, vectorized};
+use nnfunc_core::growth::Shape;
 use nnfunc_core::program::Program;
 
 /// The shape of φ, which decides how its noise is undone and which weights it needs.
@@ -31,6 +32,7 @@ pub struct Term<'a> {
     /// The number of derivatives that [`Kernel::combine`] takes weights for.
     pub(crate) used: usize,
     pub(crate) form: Form,
+    pub(crate) shape: Shape,
     pub(crate) kernel: Box<dyn Kernel + 'a>,
 }
 
@@ -40,10 +42,11 @@ impl<'a> Term<'a> {
         sample: usize,
         beta: usize,
         form: Form,
+        shape: Shape,
         derivatives: impl Fn(f64, f64) -> [f64; N] + Sync + 'a,
     ) -> Self {
         let kernel = Box::new(Compiled::<_, ARGUMENTS, USED>(derivatives));
-        Self { sample, arguments: ARGUMENTS, beta, used: USED, form, kernel }
+        Self { sample, arguments: ARGUMENTS, beta, used: USED, form, shape, kernel }
     }
 
     /// The exponents, if φ is a single power.
@@ -56,23 +59,21 @@ impl<'a> Term<'a> {
         matches!(self.form, Form::Logs) || self.single_power().is_some()
     }
 
-    /// φ and its slopes at one point.
-    pub(crate) fn at(&self, own: f64, other: f64) -> [f64; 3] {
-        self.kernel.slopes(&[own; BLOCK], &[other; BLOCK]).map(|block| block[0])
-    }
-
-    /// Whether φ depends on the ratio of the densities alone.
-    pub(crate) fn is_of_ratio(&self) -> bool {
-        let (own, other) = (block!(|i| (i % 8) as f64 * 2.9 - 10.0), block!(|i| (i / 8) as f64 * 2.7 - 9.0));
-        let [_, by_own, by_other] = self.kernel.slopes(&own, &other);
-        by_own.iter().zip(by_other).all(|(a, b)| (a + b).abs() <= 1e-9 * (a.abs() + b.abs()) + 1e-12)
-    }
-
-    /// The sign of the infinity that φ tends to as the other density vanishes, or 0 if it stays bounded.
-    pub(crate) fn divergence_at_zero(&self) -> f64 {
-        let [near, far, farthest] = [-20.0, -40.0, -60.0].map(|other| self.at(0.0, other)[0]);
-        let keeps_going = (farthest - far).abs() > 0.99 * (far - near).abs() + 1e-9 * near.abs();
-        if keeps_going || farthest.is_infinite() { if farthest > near { 1.0 } else { -1.0 } } else { 0.0 }
+    /// φ, and its first and second derivatives by ln of the own density, where the other density is 1.
+    pub(crate) fn along_own(&self, own: &Block) -> [Block; 3] {
+        let other = [0.0; BLOCK];
+        let [phi, slope, _] = self.kernel.slopes(own, &other);
+        let bend = match (&self.form, self.single_power()) {
+            (Form::Logs, _) => [0.0; BLOCK],
+            (_, Some([power, _])) => block!(|i| power * slope[i]),
+            _ => {
+                // (u ∂/∂u)² = u ∂/∂u + u² ∂²/∂u².
+                let is_used = |order| f64::from(matches!(order, (1 | 2, 0)));
+                let weights: Vec<f64> = nnfunc_core::orders(self.beta, self.arguments).map(is_used).collect();
+                self.kernel.combine(own, &other, &weights)
+            }
+        };
+        [phi, slope, bend]
     }
 }
 

@@ -59,11 +59,8 @@ impl Doubt {
         Self { of_flow, of_cells, of_edges: (cells.map(|cell| cell.edge * cell.normal).sum::<f64>() / points).sqrt() }
     }
 
-    /// For a mean log density, or a mean log ratio, in which the errors that the samples share cancel.
-    pub(crate) fn standard_error(&self, unresolved: f64, is_of_ratio: bool) -> f64 {
-        match is_of_ratio {
-            true => (0.45 * unresolved * self.of_cells).hypot(0.1 * self.of_edges),
-            false => (0.7 * unresolved * (self.of_flow + self.of_cells)).hypot(0.3 * self.of_edges),
-        }
+    /// For a mean log density.
+    pub(crate) fn standard_error(&self, unresolved: f64) -> f64 {
+        (0.7 * unresolved * (self.of_flow + self.of_cells)).hypot(0.3 * self.of_edges)
     }
 }

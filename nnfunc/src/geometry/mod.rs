@@ -55,16 +55,11 @@ pub(crate) struct Cell {
 }
 
 impl Geometry {
-    /// The penalised mean log likelihood of the best model, up to a constant for each dimension.
-    pub(crate) fn likelihood(points: &Points) -> Option<f64> {
-        Some(Model::select(&Pilot::new(&[points], 1.0), true)?.score)
-    }
-
     /// Fits the geometry and takes the samples through its flow. `None` if a sample has no spread in some direction.
-    pub(crate) fn fit(samples: &mut [Sample], is_thorough: bool, stream: Stream) -> Option<Self> {
+    pub(crate) fn fit(samples: &mut [Sample], stream: Stream) -> Option<Self> {
         let redundancy = samples.iter().map(Sample::redundancy).fold(1.0, f64::max);
         let pilot = Pilot::new(&Vec::from_iter(samples.iter().map(|sample| &sample.points)), redundancy);
-        let Model { pilot, mut mixture, score } = Model::select(&pilot, is_thorough)?;
+        let Model { pilot, mut mixture, score } = Model::select(&pilot)?;
 
         let map = |sample: &mut Sample| {
             let apply = |columns: &mut _| {

@@ -22,11 +22,8 @@ impl Model {
     }
 
     /// A flow may blur clusters that a mixture would have caught, so the mixture is tried with and without it.
-    pub(super) fn select(pilot: &Pilot, is_thorough: bool) -> Option<Self> {
+    pub(super) fn select(pilot: &Pilot) -> Option<Self> {
         let plain = Self::new(flow::standardised(pilot)?)?;
-        if !is_thorough {
-            return Some(plain);
-        }
         let others = || (flow::separate_scores(&plain.pilot).and_then(Self::new), plain.clone().with_mixture());
         let (flowed, (separate, plain)) = rayon::join(|| plain.with_flow().map(Self::with_mixture), others);
         Self::best(flowed.into_iter().chain(separate).chain([plain]))

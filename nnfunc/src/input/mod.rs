@@ -1,5 +1,6 @@
 //! From the caller's data to continuous points that have a density, or to a refusal that names the cause.
 
+mod grid;
 mod load;
 mod repeats;
 mod serial;
@@ -7,14 +8,16 @@ mod subspace;
 mod ties;
 mod values;
 
+pub(crate) use grid::{Grid, LEAST_MEASURED_VALUES};
 pub(crate) use load::{Joined, Source, least_rows, load};
-pub(crate) use repeats::Repeats;
-pub(crate) use subspace::dependent_columns;
+pub(crate) use repeats::{Repeats, is_beyond_chance, originals};
+pub(crate) use subspace::{dependent_columns, without_shared_relations};
+pub(crate) use values::Values;
 
 use crate::place::{Column, Side};
 use crate::points::Points;
 use crate::random::Stream;
-use crate::{Error, Note, Result};
+use crate::{Note, Result};
 
 /// One sample's points, which later stages map in place.
 #[derive(Clone)]
@@ -37,32 +40,6 @@ impl Sample {
         self.repeats.as_ref().map_or(row, |repeats| repeats.originals[row] as usize)
     }
 
-    /// The rows that are not copies of earlier ones.
-    pub(crate) fn originals(&self) -> Vec<u32> {
-        (0..self.points.len() as u32).filter(|&row| self.original(row as usize) == row as usize).collect()
-    }
-
-    pub(crate) fn select(&self, rows: &[u32]) -> Self {
-        Self {
-            points: self.points.select(rows),
-            repeats: self.repeats.as_ref().map(|repeats| repeats.select(rows)),
-            ..*self
-        }
-    }
-
-    /// Values for the caller's rows, as values for this sample's rows.
-    pub(crate) fn carried(&self, values: &[u32]) -> Vec<u32> {
-        let Some(survivors) = self.repeats.as_ref().and_then(|repeats| repeats.survivors.as_ref()) else {
-            return values.to_vec();
-        };
-        let mut carried = vec![0; self.points.len()];
-        survivors
-            .iter()
-            .zip(values)
-            .for_each(|(row, &value)| row.iter().for_each(|&row| carried[row as usize] = value));
-        (0..carried.len()).map(|row| carried[self.original(row)]).collect()
-    }
-
     /// The mean number of copies of a row's own value, itself included.
     pub(crate) fn redundancy(&self) -> f64 {
         self.repeats.as_ref().map_or(1.0, Repeats::redundancy)
@@ -74,17 +51,6 @@ impl Sample {
     }
 }
 
-/// What may be done to the points without changing the answer.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Freedom {
-    /// The densities themselves matter, as for an entropy.
-    None,
-    /// Any invertible map of each column, as for mutual information.
-    Columns,
-    /// Any invertible map of the points, as for a divergence.
-    Points,
-}
-
 #[derive(Clone, Default)]
 pub(crate) struct Prepared {
     pub(crate) samples: Vec<Sample>,
@@ -93,12 +59,6 @@ pub(crate) struct Prepared {
     /// What to add to a log density to get one in the caller's units.
     pub(crate) ln_jacobian: f64,
     pub(crate) notes: Vec<Note>,
-    /// Whether some column has codes or atoms.
-    pub(crate) has_categories: bool,
-    /// The number of values that many rows of one sample have, and none of the other.
-    pub(crate) unshared_categories: usize,
-    /// By sample: the error to give if φ is infinite where the other density is zero.
-    pub(crate) unmatched: [Option<Error>; 2],
 }
 
 impl Prepared {
@@ -115,19 +75,19 @@ impl Prepared {
         }
     }
 
-    pub(crate) fn cleaned(mut self, freedom: Freedom, stream: Stream) -> Result<Self> {
+    pub(crate) fn note_serial(&mut self) {
+        let note = |(index, sample)| serial::note(sample, Side::of(index), &self.columns);
+        self.notes.extend(self.samples.iter().enumerate().filter_map(note));
+    }
+
+    /// The points as continuous samples that have a density.
+    pub(crate) fn cleaned(mut self, stream: Stream) -> Result<Self> {
         let scales = self.rescale(true);
-        self.notes.extend(
-            self.samples
-                .iter()
-                .enumerate()
-                .filter_map(|(index, sample)| serial::note(sample, Side::of(index), &self.columns)),
-        );
-        let kept = subspace::reduce(&mut self, freedom)?;
-        let scales: Vec<f64> = kept.iter().map(|&axis| scales[axis]).collect();
+        self.note_serial();
+        subspace::require_full_rank(&self)?;
         if ties::are_present(&self.samples) {
             let keys = repeats::find(&mut self, stream.branch(0))?;
-            ties::spread(&mut self, &keys, &scales, freedom, stream.branch(1))?;
+            ties::spread(&mut self, &keys, &scales, stream.branch(1))?;
         }
         Ok(self)
     }

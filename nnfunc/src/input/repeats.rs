@@ -7,7 +7,6 @@ use crate::points::Points;
 use crate::random::{Stream, mix};
 use crate::{Error, Note, Result};
 use rayon::prelude::*;
-use std::collections::HashMap;
 
 /// Beyond this mean number of copies, rows are thinned at random: the search would pay for each, and learn nothing.
 const MAX_REDUNDANCY: f64 = 6.0;
@@ -32,17 +31,6 @@ impl Repeats {
         let mut law = vec![0.0; counts.iter().max().map_or(0, |&most| most as usize + 1)];
         counts.iter().for_each(|&count| law[count as usize] += (counts.len() as f64).recip());
         Self { originals, law, survivors }
-    }
-
-    pub(super) fn select(&self, rows: &[u32]) -> Self {
-        let mut firsts = HashMap::new();
-        Self::new(
-            rows.iter()
-                .zip(0..)
-                .map(|(&row, new)| *firsts.entry(self.originals[row as usize]).or_insert(new))
-                .collect(),
-            None,
-        )
     }
 
     pub(crate) fn moment(&self, power: i32) -> f64 {
@@ -125,12 +113,12 @@ pub(super) fn find(prepared: &mut Prepared, stream: Stream) -> Result<Vec<Vec<u3
     Ok(keys)
 }
 
-fn is_beyond_chance(found: f64, expected: f64) -> bool {
+pub(crate) fn is_beyond_chance(found: f64, expected: f64) -> bool {
     found > 2.0 * expected + 5.0 * expected.sqrt()
 }
 
 /// Each row's original, and the chance that rounding makes two given rows equal.
-fn originals(points: &Points) -> (Vec<u32>, f64) {
+pub(crate) fn originals(points: &Points) -> (Vec<u32>, f64) {
     let (len, index) = (points.len(), Index::new(points));
     let mut originals: Vec<u32> = (0..len as u32).collect();
     // A row that stands out by its count is an atom, which is for the columns to deal with.

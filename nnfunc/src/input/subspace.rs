@@ -1,6 +1,6 @@
 //! Constant columns, and columns that others determine linearly.
 
-use super::{Freedom, Prepared};
+use super::{Prepared, Values};
 use crate::place::Side;
 use crate::points::{Moments, Points, quantile, spread};
 use crate::simd::block;
@@ -10,42 +10,39 @@ use crate::{Error, Note, Result};
 /// single precision, and is as fine as a covariance matrix resolves.
 const TOLERANCE: f64 = 4e-7;
 
-/// Leaves out what every sample has constant or dependent, if that is allowed. Returns the axes that remain.
-pub(super) fn reduce(prepared: &mut Prepared, freedom: Freedom) -> Result<Vec<usize>> {
-    let (columns, samples) = (&prepared.columns, Vec::from_iter(prepared.samples.iter().map(|sample| &sample.points)));
-    let is_constant = |points: &Points, axis: usize, value: f64| points.column(axis).all(|other| other == value);
-    let mut kept = Vec::new();
-    for (axis, column) in columns.iter().cloned().enumerate() {
-        let constant_in = samples.iter().position(|points| is_constant(points, axis, points.get(0, axis)));
-        match constant_in.map(Side::of) {
-            Some(side) if freedom == Freedom::None => return Err(Error::Constant { side, column }),
-            Some(_) if samples.iter().all(|points| is_constant(points, axis, samples[0].get(0, axis))) => {
-                prepared.notes.push(Note::Constant { column });
-            }
-            _ => kept.push(axis),
+/// Refuses a sample that has no density.
+pub(super) fn require_full_rank(prepared: &Prepared) -> Result<()> {
+    for (axis, column) in prepared.columns.iter().cloned().enumerate() {
+        let is_constant = |points: &Points| points.column(axis).all(|value| value == points.get(0, axis));
+        if let Some(index) = prepared.samples.iter().position(|sample| is_constant(&sample.points)) {
+            return Err(Error::Constant { side: Side::of(index), column });
         }
     }
-    if kept.is_empty() {
-        return Err(Error::Constant { side: Side::X, column: columns[0].clone() });
-    }
-    if freedom != Freedom::Columns {
-        let dependent = |kept: &[usize]| {
-            let first = |(index, points)| Some((Side::of(index), *dependent_columns(&[points], kept).first()?));
-            samples.iter().copied().enumerate().find_map(first)
-        };
-        let mut fault = dependent(&kept);
-        if fault.is_some() && freedom == Freedom::Points {
-            let shared = dependent_columns(&samples, &kept);
-            prepared.notes.extend(shared.iter().map(|&axis| Note::LinearlyDependent { column: columns[axis].clone() }));
-            kept.retain(|axis| !shared.contains(axis));
-            fault = dependent(&kept);
+    refuse_relations(prepared, |_, _| true)
+}
+
+/// Leaves out the columns that others determine in both samples alike, which changes no ratio. Refuses a relation among
+/// the measurements of one sample alone. Among codes and counts, one may hold by chance.
+pub(crate) fn without_shared_relations(prepared: &mut Prepared) -> Result<()> {
+    let mut axes: Vec<usize> = (0..prepared.columns.len()).collect();
+    let shared = dependent_columns(&Vec::from_iter(prepared.samples.iter().map(|sample| &sample.points)), &axes);
+    prepared
+        .notes
+        .extend(shared.iter().map(|&axis| Note::LinearlyDependent { column: prepared.columns[axis].clone() }));
+    axes.retain(|axis| !shared.contains(axis));
+    prepared.keep(&axes);
+    refuse_relations(prepared, |points, axis| Values::new(points.column(axis)).tied_share() < 0.5)
+}
+
+/// `matters` is given a sample and a column that others determine in it.
+fn refuse_relations(prepared: &Prepared, matters: impl Fn(&Points, usize) -> bool) -> Result<()> {
+    let axes: Vec<usize> = (0..prepared.columns.len()).collect();
+    for (index, points) in prepared.samples.iter().map(|sample| &sample.points).enumerate() {
+        if let Some(axis) = dependent_columns(&[points], &axes).into_iter().find(|&axis| matters(points, axis)) {
+            return Err(Error::LinearlyDependent { side: Side::of(index), column: prepared.columns[axis].clone() });
         }
-        if let Some((side, axis)) = fault {
-            return Err(Error::LinearlyDependent { side, column: columns[axis].clone() });
-        }
     }
-    prepared.keep(&kept);
-    Ok(kept)
+    Ok(())
 }
 
 /// Those of `axes` that earlier ones determine, in all these samples alike. Constant columns are passed over.

@@ -2,15 +2,15 @@
 
 /// Ascending values, with the number of rows that have each.
 #[derive(Clone)]
-pub(super) struct Values {
-    pub(super) values: Vec<f64>,
-    pub(super) counts: Vec<u32>,
-    pub(super) total: usize,
+pub(crate) struct Values {
+    pub(crate) values: Vec<f64>,
+    pub(crate) counts: Vec<u32>,
+    pub(crate) total: usize,
 }
 
 /// What a value stands for.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Meaning {
+pub(crate) enum Meaning {
     /// Whatever rounds to it: this far below and above. A value that no other row has stays where it is.
     Rounded([f64; 2]),
     /// An atom too rare to matter, which may be spread this far below and above.
@@ -28,7 +28,7 @@ const ATOM_CONTRAST: u32 = 20;
 const LEAST_ATOM: u32 = 8;
 
 /// An atom with a smaller share of the rows is treated as rounding.
-pub(super) const RARE_SHARE: f64 = 0.01;
+pub(crate) const RARE_SHARE: f64 = 0.01;
 
 /// This many popular values make a coarse grid laid over a finer one, and fewer are atoms.
 const LEAST_HEAPS: usize = 6;
@@ -39,44 +39,46 @@ fn comparable(count: u32) -> u32 {
 }
 
 impl Values {
-    pub(super) fn new(values: impl Iterator<Item = f64>) -> Self {
+    pub(crate) fn new(values: impl Iterator<Item = f64>) -> Self {
         // Adding zero turns −0 into 0.
         let mut values: Vec<f64> = values.map(|value| value + 0.0).collect();
         crate::points::sort(&mut values);
-        let (total, counts) = (values.len(), values.chunk_by(|a, b| a == b).map(|run| run.len() as u32).collect());
-        values.dedup();
-        values.shrink_to_fit();
-        Self { values, counts, total }
+        Self::of_sorted(&values)
     }
 
-    pub(super) fn position(&self, value: f64) -> Option<usize> {
+    pub(crate) fn of_sorted(sorted: &[f64]) -> Self {
+        let (values, counts) = sorted.chunk_by(|a, b| a == b).map(|tie| (tie[0], tie.len() as u32)).unzip();
+        Self { values, counts, total: sorted.len() }
+    }
+
+    pub(crate) fn position(&self, value: f64) -> Option<usize> {
         Some(self.values.partition_point(|&other| other < value))
             .filter(|&index| self.values.get(index) == Some(&value))
     }
 
-    pub(super) fn count_of(&self, value: f64) -> usize {
+    pub(crate) fn count_of(&self, value: f64) -> usize {
         self.position(value).map_or(0, |index| self.counts[index] as usize)
     }
 
     /// The share of the rows whose value an earlier row has too.
-    pub(super) fn tied_share(&self) -> f64 {
+    pub(crate) fn tied_share(&self) -> f64 {
         1.0 - self.values.len() as f64 / self.total as f64
     }
 
     /// The share of the rows whose value `other` has too.
-    pub(super) fn share_in(&self, other: &Self) -> f64 {
+    pub(crate) fn share_in(&self, other: &Self) -> f64 {
         let common = self.values.iter().zip(&self.counts).filter(|(value, _)| other.position(**value).is_some());
         common.map(|(_, &count)| f64::from(count)).sum::<f64>() / self.total as f64
     }
 
     /// The share of the gaps whose logarithm is within `tolerance` of the next one's.
-    pub(super) fn even_share(&self, tolerance: f64) -> f64 {
+    pub(crate) fn even_share(&self, tolerance: f64) -> f64 {
         let is_even = |three: &&[f64]| ((three[1] - three[0]) / (three[2] - three[1])).ln().abs() < tolerance;
         self.values.windows(3).filter(is_even).count() as f64 / self.values.len().saturating_sub(2).max(1) as f64
     }
 
     /// Whether the gaps are regular, as they are after rounding, even if the grid was rescaled or bent afterwards.
-    pub(super) fn is_grid(&self) -> bool {
+    pub(crate) fn is_grid(&self) -> bool {
         let gaps: Vec<f64> = self.values.windows(2).map(|pair| pair[1] - pair[0]).collect();
         let smallest = gaps.iter().copied().fold(f64::INFINITY, f64::min);
         let at_smallest = gaps.iter().filter(|&&gap| gap < 1.001 * smallest).count();
@@ -87,7 +89,7 @@ impl Values {
         gaps.len() < 12 || is_even || at_smallest > 1 + ties / 50 || (is_single && ties * 50 < self.total)
     }
 
-    pub(super) fn meanings(&self) -> Vec<Meaning> {
+    pub(crate) fn meanings(&self) -> Vec<Meaning> {
         let mut descending = self.counts.clone();
         let heaps = LEAST_HEAPS.min(descending.len()) - 1;
         let sixth_count = *descending.select_nth_unstable_by(heaps, |a, b| b.cmp(a)).1;
@@ -134,7 +136,7 @@ impl Values {
     }
 
     /// The nearest value on one side that is common enough to be on the same grid, if there is one close by.
-    pub(super) fn next_on_grid(&self, index: usize, side: usize) -> Option<usize> {
+    pub(crate) fn next_on_grid(&self, index: usize, side: usize) -> Option<usize> {
         let count = self.counts[index];
         self.within(index, side, 12 * count as usize).find(|&other| self.counts[other] >= comparable(count))
     }

@@ -4,7 +4,7 @@ mod moments;
 mod order;
 
 pub(crate) use moments::Moments;
-pub(crate) use order::{quantile, sort};
+pub(crate) use order::{order_by, order_of, ordered_bits, quantile, sort};
 
 use crate::random::Stream;
 use crate::simd::{Aligned, BLOCK, Block, block};
@@ -136,6 +136,22 @@ impl Points {
 
     pub(crate) fn column(&self, axis: usize) -> impl Iterator<Item = f64> + Clone {
         (0..self.len).map(move |row| self.get(row, axis))
+    }
+
+    pub(crate) fn extend_with_column(&self, axis: usize, values: &mut Vec<f64>) {
+        values.reserve(self.len);
+        (0..self.block_count()).for_each(|index| values.extend(&self.block(index)[axis][..self.block_len(index)]));
+    }
+
+    /// A number for each row's value in a column, unless it has more than `most` values.
+    pub(crate) fn codes(&self, axis: usize, most: usize) -> Option<Vec<u32>> {
+        let mut seen = Vec::new();
+        let code = |value: f64| {
+            let code = seen.iter().position(|&other| other == value).unwrap_or(seen.len());
+            seen.extend((code == seen.len()).then_some(value));
+            (code < most).then_some(code as u32)
+        };
+        self.column(axis).map(code).collect()
     }
 
     pub(crate) fn block_count(&self) -> usize {

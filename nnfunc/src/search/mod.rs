@@ -2,8 +2,10 @@
 //!
 //! The queries of a batch, one in each vector lane, share a walk down a kd-tree (`walk`). A leaf is scanned for just the
 //! queries that need it, with the leaf's points in the lanes. What passes is merged into each query's best distances by
-//! sorting networks (`selection`), so there is no heap and no branch on a single distance.
+//! sorting networks (`selection`), so there is no heap and no branch on a single distance. A `graph` uses the
+//! same walk to name the neighbours.
 
+mod graph;
 mod network;
 mod precision;
 mod selection;
@@ -15,10 +17,10 @@ mod walk;
 use crate::points::Columns;
 use crate::simd::{Aligned, BLOCK, Block, block};
 use fearless_simd::{Level, dispatch, prelude::*};
+pub(crate) use graph::{Graph, Neighbours};
 use precision::{Double, Precision, Single};
 use selection::Selection;
 pub(crate) use tree::Tree;
-use walk::Walk;
 
 /// Which points of the tree a query does not count as neighbours.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,6 +40,15 @@ const SINGLE_RESOLUTION: f64 = 2e-4;
 
 /// Squared distances that single precision holds without underflow or overflow.
 const SINGLE_RANGE: std::ops::Range<f64> = 1e-30..1e37;
+
+impl Tree {
+    /// A search of the whole tree for distances alone, in the precision of these leaves and boxes.
+    #[inline(always)]
+    fn walk<'a, T>(&self, leaves: &'a [Aligned<T>], boxes: &'a [[T; 2]]) -> walk::Walk<'a, T> {
+        let len = self.points.len();
+        walk::Walk { leaves, boxes, len, root: tree::Subtree::root(len), naming: None }
+    }
+}
 
 /// A search of one tree at fixed ranks, to be repeated for block after block of queries.
 pub(crate) struct Search<'a> {
@@ -92,7 +103,7 @@ impl<'a> Search<'a> {
             if let Some(single) = tree.single.as_ref().filter(|_| !self.expects_double) {
                 // Distinct points may coincide in single precision, so only double precision may skip zeros.
                 self.selection.reset(deepest + own, lanes.len(), false);
-                let walk = Walk { leaves: &single.leaves, boxes: &single.boxes, len: tree.points.len() };
+                let walk = tree.walk(&single.leaves, &single.boxes);
                 walk.run::<S, Single<S>, 0>(simd, &self.single_queries, first, &mut self.selection);
                 self.read::<S, Single<S>>(simd, own, first, squares);
                 let has_copies =
@@ -103,7 +114,7 @@ impl<'a> Search<'a> {
             }
             let offset = if skips_copies { 0 } else { own };
             self.selection.reset(deepest + offset, lanes.len(), skips_copies);
-            let walk = Walk { leaves: tree.points.all_columns(), boxes: &tree.boxes, len: tree.points.len() };
+            let walk = tree.walk(tree.points.all_columns(), &tree.boxes);
             match queries.len() {
                 1 => walk.run::<S, Double<S>, 1>(simd, queries, first, &mut self.selection),
                 2 => walk.run::<S, Double<S>, 2>(simd, queries, first, &mut self.selection),

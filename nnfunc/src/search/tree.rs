@@ -1,6 +1,6 @@
 //! A balanced kd-tree whose leaves are the blocks of its reordered points.
 
-use crate::points::{GRAIN, Points};
+use crate::points::{GRAIN, Points, ordered_bits};
 use crate::simd::{Aligned, BLOCK, block, vectorized};
 use rayon::prelude::*;
 
@@ -51,6 +51,10 @@ impl Subtree {
         self.first_leaf as usize
     }
 
+    pub(super) fn leaves(self) -> usize {
+        self.leaves as usize
+    }
+
     #[inline(always)]
     pub(super) fn children(self) -> Option<[Self; 2]> {
         let half = self.leaves / 2;
@@ -93,8 +97,7 @@ fn arrange(points: &Points, entries: &mut [u64], subtree: Subtree) {
     let set_keys = |entries: &mut [u64]| {
         for entry in entries {
             let row = *entry as u32;
-            let bits = ((points.get(row as usize, axis) - origin) as f32).to_bits();
-            let ordered = bits ^ ((bits.cast_signed() >> 31).cast_unsigned() | 1 << 31);
+            let ordered = ordered_bits((points.get(row as usize, axis) - origin) as f32);
             *entry = u64::from(ordered) << 32 | u64::from(row);
         }
     };
@@ -142,7 +145,7 @@ fn enclose(points: &Points, boxes: &mut [[f64; 2]], subtree: Subtree) {
 }
 
 impl SingleCopy {
-    fn new(points: &Points, boxes: &[[f64; 2]]) -> Self {
+    pub(super) fn new(points: &Points, boxes: &[[f64; 2]]) -> Self {
         let dimension = points.dimension();
         let centre: Vec<f64> = (0..dimension).map(|axis| points.rough_median(axis, points.len())).collect();
         let narrow = |index: usize, value: f64| (value - centre[index % dimension]) as f32;

@@ -14,7 +14,15 @@ pub(super) struct Walk<'a, T> {
     pub(super) leaves: &'a [Aligned<T>],
     pub(super) boxes: &'a [[T; 2]],
     pub(super) len: usize,
+    /// The part of the tree that is searched.
+    pub(super) root: Subtree,
+    /// If the keys are to name their points: the position in the tree of the queries' block.
+    pub(super) naming: Option<u32>,
 }
+
+/// In a key that names its point, these low bits hold the exclusive or of the point's position and the query's. A query
+/// thus comes first among its own neighbours, and equal points do not all share the same few.
+pub(super) const NAME_MASK: u32 = (1 << 13) - 1;
 
 impl<T: Copy> Walk<'_, T> {
     /// Finds the nearest points to the queries from lane `first` on. `D` is the dimension, or 0 to read it at run time.
@@ -27,7 +35,7 @@ impl<T: Copy> Walk<'_, T> {
         selection: &mut Selection,
     ) {
         let queries = if D == 0 { queries } else { &queries[..D] };
-        let mut stack = [(Subtree::root(self.len), S::u32s::splat(simd, 0)); MAX_HEIGHT];
+        let mut stack = [(self.root, S::u32s::splat(simd, 0)); MAX_HEIGHT];
         let mut height = 1;
         while height > 0 {
             height -= 1;
@@ -68,7 +76,7 @@ impl<T: Copy> Walk<'_, T> {
             let query = P::load(simd, &column[first..]);
             sum = query.clamp(P::splat(simd, low), P::splat(simd, high)).sub(query).square_add(sum);
         }
-        sum.keys()
+        if self.naming.is_some() { sum.keys() & !NAME_MASK } else { sum.keys() }
     }
 
     /// Offers a leaf's points to each query whose bit is set in `needed`.
@@ -84,6 +92,7 @@ impl<T: Copy> Walk<'_, T> {
     ) {
         let (lanes, columns) = (S::u32s::LEN, &self.leaves[leaf * queries.len()..][..queries.len()]);
         let len = self.len - leaf * BLOCK;
+        let lane_numbers = S::u32s::from_fn(simd, |lane| lane as u32);
         while needed != 0 {
             let lane = needed.trailing_zeros() as usize;
             needed &= needed - 1;
@@ -97,9 +106,15 @@ impl<T: Copy> Walk<'_, T> {
                     }
                 }
                 let mut keys = [sums[0].keys(), sums[1].keys(), sums[2].keys(), sums[3].keys()];
+                if let Some(block) = self.naming {
+                    let apart = ((leaf * BLOCK) as u32 ^ (block + (first + lane) as u32)) & NAME_MASK;
+                    for (vector, keys) in keys.iter_mut().enumerate() {
+                        *keys = (*keys & !NAME_MASK) | ((lane_numbers + (start + vector * lanes) as u32) ^ apart);
+                    }
+                }
                 if len < BLOCK {
                     for (vector, keys) in keys.iter_mut().enumerate() {
-                        let positions = S::u32s::from_fn(simd, |lane| (start + vector * lanes + lane) as u32);
+                        let positions = lane_numbers + (start + vector * lanes) as u32;
                         *keys = positions.simd_lt(len as u32).select(*keys, S::u32s::splat(simd, u32::MAX));
                     }
                 }

@@ -83,7 +83,7 @@ pub(crate) enum Command {
         #[command(flatten)]
         job: Job,
     },
-    /// The main divergences, from one search
+    /// The main divergences, from one model
     Compare {
         #[command(flatten)]
         samples: SampleFiles,
@@ -94,9 +94,6 @@ pub(crate) enum Command {
     Mi {
         #[command(flatten)]
         sides: Sides,
-        /// Columns to condition on
-        #[arg(long, value_name = "COLS")]
-        given: Option<String>,
         #[command(flatten)]
         format: Format,
         /// Write each row's pointwise information to this CSV file
@@ -117,7 +114,7 @@ pub(crate) enum Command {
         #[command(flatten)]
         permutations: Permutations,
     },
-    /// Permutation test of whether two sets of columns are independent
+    /// Permutation test of whether two sets of columns are independent, or independent given others
     TestIndependent {
         #[command(flatten)]
         sides: Sides,
@@ -201,6 +198,9 @@ pub(crate) struct Sides {
     /// The columns of Y
     #[arg(long, value_name = "COLS")]
     pub(crate) y: String,
+    /// Columns to condition on
+    #[arg(long, value_name = "COLS")]
+    pub(crate) given: Option<String>,
     #[command(flatten)]
     pub(crate) dialect: Dialect,
 }

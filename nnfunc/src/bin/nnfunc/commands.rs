@@ -80,9 +80,7 @@ impl Session {
                 let estimates = estimator.compare(&COMPARED, &input.samples[0], &input.samples[1])?;
                 Ok(Report::new(estimates, &input, format)?.print(self.json))
             }
-            Command::Mi { sides, given, format, rows } => {
-                self.information(&sides, given.as_deref(), format, rows.as_deref())
-            }
+            Command::Mi { sides, format, rows } => self.information(&sides, format, rows.as_deref()),
             Command::TotalCorrelation { samples, format } => {
                 let (input, estimator) = self.read(&samples, 1)?;
                 Ok(Report::new(vec![estimator.total_correlation(&input.samples[0])?], &input, format)?.print(self.json))
@@ -93,11 +91,14 @@ impl Session {
                 Ok(crate::report::test("X and Y have one law", &test, &input, self.json))
             }
             Command::TestIndependent { sides, permutations } => {
-                let input = Input::sides(&sides, None)?;
+                let input = Input::sides(&sides)?;
                 let estimator = self.estimator.clone().column_names(&input.names);
-                let test =
-                    estimator.test_independent(&input.samples[0], &input.samples[1], permutations.permutations)?;
-                Ok(crate::report::test("X and Y are independent", &test, &input, self.json))
+                let (x, y, count) = (&input.samples[0], &input.samples[1], permutations.permutations);
+                let (null, test) = match input.samples.get(2) {
+                    Some(z) => ("X and Y are independent given Z", estimator.test_independent_given(x, y, z, count)?),
+                    None => ("X and Y are independent", estimator.test_independent(x, y, count)?),
+                };
+                Ok(crate::report::test(null, &test, &input, self.json))
             }
             Command::Explain(request) => explain::explain(&request, self.json),
             Command::Completions { shell } => {
@@ -166,9 +167,9 @@ impl Session {
         Ok(report)
     }
 
-    fn information(&self, sides: &Sides, given: Option<&str>, format: Format, rows: Option<&Path>) -> Result<String> {
+    fn information(&self, sides: &Sides, format: Format, rows: Option<&Path>) -> Result<String> {
         rows.iter().try_for_each(|output| protect(std::slice::from_ref(&sides.file), output))?;
-        let input = Input::sides(sides, given)?;
+        let input = Input::sides(sides)?;
         let estimator = self.estimator.clone().contributions(rows.is_some());
         let named = |names: &[String]| estimator.clone().column_names(names);
         let (x, y) = (&input.samples[0], &input.samples[1]);

@@ -101,11 +101,11 @@ impl Input {
     }
 
     /// Two or three sets of columns of the same rows. Text becomes a number for each label.
-    pub(crate) fn sides(request: &Sides, given: Option<&str>) -> Result<Self> {
+    pub(crate) fn sides(request: &Sides) -> Result<Self> {
         let source = Source::open(&request.file, request.dialect)?;
         let groups = [&request.x[..], &request.y]
             .into_iter()
-            .chain(given)
+            .chain(request.given.as_deref())
             .map(|list| source.find(list))
             .collect::<Result<Vec<_>>>()?;
         let all = groups.concat();

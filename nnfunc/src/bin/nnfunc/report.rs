@@ -135,11 +135,15 @@ pub(crate) fn test(hypothesis: &str, test: &Test, input: &Input, json: bool) -> 
     let notes: Vec<_> = input.notes.iter().cloned().chain(condensed(&test.notes)).collect();
     let samples: Vec<_> = input.samples.iter().map(|sample| sample.title.clone()).collect();
     if json {
-        let (p_value, permutations) = (test.p_value, test.permutations);
-        return format!(
-            "{:#}",
-            json!({ "null": hypothesis, "p_value": p_value, "permutations": permutations, "samples": samples, "notes": notes })
-        );
+        let object = json!({
+            "null": hypothesis,
+            "p_value": test.p_value,
+            "statistic": test.statistic,
+            "permutations": test.permutations,
+            "samples": samples,
+            "notes": notes,
+        });
+        return format!("{object:#}");
     }
     let result = test.to_string();
     footer(vec![format!("Test that {hypothesis}: {}", result.lines().next().unwrap_or_default())], &samples, &notes)

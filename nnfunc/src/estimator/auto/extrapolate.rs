@@ -24,9 +24,6 @@ const INFLATION: [(f64, f64); 4] = [(1.0, 0.0), (4.0, -4.0), (30.0, -8.0), (1e3,
 /// also when it does not, and takes a prior that is flat in the logarithm.
 const OPTIMISM: f64 = 0.65;
 
-/// The power for the interval of a ratio of densities, in which part of the bias cancels.
-const OPTIMISM_FOR_RATIOS: f64 = 0.15;
-
 pub(super) struct Curve<'a> {
     pub(super) ranks: &'a [f64],
     pub(super) values: DVector<f64>,
@@ -35,7 +32,6 @@ pub(super) struct Curve<'a> {
     pub(super) noise: f64,
     /// How much the value moves when a log density is off by 1.
     pub(super) unit: f64,
-    pub(super) is_of_ratio: bool,
 }
 
 pub(super) struct Fit {
@@ -89,10 +85,7 @@ impl Curve<'_> {
                 }));
             }
         }
-        let (hopeful, wary) = (
-            posterior(&candidates, OPTIMISM),
-            posterior(&candidates, if self.is_of_ratio { OPTIMISM_FOR_RATIOS } else { 0.0 }),
-        );
+        let (hopeful, wary) = (posterior(&candidates, OPTIMISM), posterior(&candidates, 0.0));
         let fits = || candidates.iter().map(|candidate| &candidate.fit);
         let value: f64 = fits().zip(&hopeful).map(|(fit, weight)| weight * fit.value).sum();
         let variance: f64 =
@@ -157,7 +150,6 @@ mod tests {
             dimension: 2,
             noise: 1e-5,
             unit: 1.0,
-            is_of_ratio: false,
         }
     }
 

@@ -1,4 +1,4 @@
-//! The default method: φ at each rank in a fitted geometry, extrapolated to radius zero.
+//! The default method for a φ that needs the densities themselves: φ at each rank in a fitted geometry, extrapolated to radius zero.
 //!
 //! A `plan` fixes the `ranks`. A `survey` of each cell sums φ over its `densities`. The `conclusion` then takes the sums
 //! to an estimate, by way of `extrapolate` and `overlap`.
@@ -11,8 +11,8 @@ mod plan;
 mod ranks;
 mod survey;
 
+use super::Estimator;
 use super::sweep::Sweep;
-use super::{Estimator, KeptRows};
 use crate::estimate::{Contribution, Inner};
 use crate::functional::Recipe;
 use crate::geometry::Geometry;
@@ -24,12 +24,7 @@ use rayon::prelude::*;
 use survey::{Survey, Totals};
 
 pub(super) fn run(settings: &Estimator, recipes: &[Recipe<'_>], prepared: &mut Prepared) -> Result<Vec<Inner>> {
-    for term in recipes.iter().flat_map(|recipe| &recipe.terms) {
-        if let Some(error) = prepared.unmatched[term.sample].as_ref().filter(|_| term.divergence_at_zero() != 0.0) {
-            return Err(error.clone());
-        }
-    }
-    let geometry = Geometry::fit(&mut prepared.samples, settings.is_thorough, settings.stream().branch(1));
+    let geometry = Geometry::fit(&mut prepared.samples, settings.stream().branch(1));
     let geometry = geometry.ok_or(Error::Degenerate)?;
     let plan = Plan::new(recipes, prepared, &geometry)?;
     let totals = survey_all(settings, &plan)?;
@@ -47,7 +42,7 @@ pub(super) fn run(settings: &Estimator, recipes: &[Recipe<'_>], prepared: &mut P
 
 fn survey_all(settings: &Estimator, plan: &Plan<'_>) -> Result<Totals> {
     let is_averaged = |sample: usize| plan.recipes.iter().any(|recipe| recipe.term_over(sample).is_some());
-    let queried = (0..plan.rows.len()).filter(|&sample| settings.kept_rows == KeptRows::All || is_averaged(sample));
+    let queried = (0..plan.rows.len()).filter(|&sample| settings.keeps_rows() || is_averaged(sample));
     let sweep = Sweep::new(settings, queried.clone().map(|sample| plan.rows[sample]).sum());
     let of_cell = |cell| {
         let densities = CellDensities::new(plan, cell);

@@ -21,7 +21,6 @@ pub(super) struct Plan<'a> {
     pub(super) ladder: Vec<f64>,
     /// What is added to every log density.
     pub(super) shift: f64,
-    pub(super) unshared_categories: usize,
 }
 
 impl<'a> Plan<'a> {
@@ -46,7 +45,6 @@ impl<'a> Plan<'a> {
             rows,
             sizes,
             ladder,
-            unshared_categories: prepared.unshared_categories,
             shift: prepared.ln_jacobian + BLUR_TAKEN_OFF * blur,
         })
     }

@@ -1,0 +1,149 @@
+//! Information between blocks of columns, by the chain rule: I(X; Y | Z) = Σⱼ I(X; Yⱼ | Y₁ … Yⱼ₋₁, Z).
+
+use super::splits::{self, MOST_CODES, Subject};
+use crate::Result;
+use crate::inference::variance_of_mean;
+use crate::ratio::gain::{Context, Gain, Leftover};
+use crate::ratio::model::{Effort, Inputs, logistic, screen};
+use crate::ratio::table::Column;
+use crate::ratio::tuning::{MANY_ROWS, SELECTION_ROWS};
+use rayon::prelude::*;
+
+/// Both directions are tried if the wider side has at most so many columns, and at most two more than the other.
+const MOST_REVERSED: usize = 4;
+
+/// In a longer chain than this, the later links get bumps only if a screen calls for them.
+const FULL_LINKS: usize = 6;
+
+/// For one of so many links.
+fn link(context: Context<'_>, index: usize, links: usize) -> Context<'_> {
+    let effort = if index < FULL_LINKS { context.effort } else { Effort::Screened };
+    Context { effort, ..context.part(index, links) }
+}
+
+/// The results for each link, in order. As many links run at once as there are threads.
+fn each_link<R: Send>(
+    context: Context<'_>,
+    links: usize,
+    work: impl Fn(usize, Context<'_>) -> Result<R> + Sync,
+) -> impl Iterator<Item = Result<R>> {
+    let at_once = rayon::current_num_threads();
+    (0..links).step_by(at_once).flat_map(move |first| {
+        let batch = (first..links.min(first + at_once)).into_par_iter();
+        batch.map(|index| work(index, link(context, index, links))).collect::<Vec<_>>()
+    })
+}
+
+fn sum(rows: usize, mut gains: impl Iterator<Item = Result<Gain>>) -> Result<Gain> {
+    let mut sum = Gain::zero(rows);
+    gains.try_for_each(|gain| gain.map(|gain| sum.add(&gain)))?;
+    Ok(sum)
+}
+
+/// I(X; Y | Z). It does not depend on which of the `sides` is X, as long as they come in the table's order.
+pub(super) fn between(sides: [&[&Column]; 2], given: &[&Column], context: Context<'_>) -> Result<Gain> {
+    let [narrow, wide] = if sides[0].len() <= sides[1].len() { sides } else { [sides[1], sides[0]] };
+    if narrow.is_empty() {
+        return Ok(Gain::zero(context.weights.len()));
+    }
+    let is_reversed = wide.len() <= MOST_REVERSED.min(narrow.len() + 2);
+    let (before, rest) = context.split(if given.is_empty() { 0.0 } else { 0.5 });
+    let wide = Side::new(wide, given, before.part(0, 2))?;
+    if !is_reversed {
+        return towards(&Side { columns: narrow, leftovers: Vec::new() }, &wide, given, rest);
+    }
+    // One side may be a simple function of the other and not the reverse. A model can only miss information, so a
+    // direction that clearly finds more is right.
+    let narrow = Side::new(narrow, given, before.part(1, 2))?;
+    let forward = towards(&narrow, &wide, given, rest.part(0, 2))?;
+    // Among many rows the neighbours would have seen a poor model.
+    if context.weights.len() >= MANY_ROWS && forward.budget.above.powi(2) < forward.variance(context.weights) {
+        return Ok(forward);
+    }
+    let reverse = towards(&wide, &narrow, given, rest.part(1, 2))?;
+    let differences: Vec<f64> = forward.rows.iter().zip(&reverse.rows).map(|(a, b)| a - b).collect();
+    let noise = variance_of_mean(&differences, context.weights) + forward.budget.variance + reverse.budget.variance;
+    let is_open = |gain: &Gain| gain.budget.hidden.is_infinite();
+    let z = (forward.value - reverse.value) / noise.sqrt().max(f64::MIN_POSITIVE);
+    Ok(match (is_open(&forward), is_open(&reverse)) {
+        (true, false) => forward,
+        (false, true) => reverse,
+        _ => Gain::blend(&forward, &reverse, logistic(z * z.abs())),
+    })
+}
+
+/// The columns of one side.
+pub(super) struct Side<'a> {
+    columns: &'a [&'a Column],
+    /// What the given columns leave of each, or nothing if that has not been sought.
+    leftovers: Vec<Leftover>,
+}
+
+impl<'a> Side<'a> {
+    pub(super) fn new(columns: &'a [&'a Column], given: &[&Column], context: Context<'_>) -> Result<Self> {
+        let of_column = |index: usize, context: Context<'_>| match given {
+            [] => Ok(Leftover::default()),
+            _ => Leftover::new(columns[index], &Inputs::of(given), context),
+        };
+        Ok(Self { columns, leftovers: each_link(context, columns.len(), of_column).collect::<Result<_>>()? })
+    }
+
+    /// What is left of each column.
+    pub(super) fn residuals(&self) -> Vec<&Column> {
+        self.columns
+            .iter()
+            .zip(&self.leftovers)
+            .map(|(&column, leftover)| leftover.residual.as_ref().unwrap_or(column))
+            .collect()
+    }
+
+    /// What the given columns predict of those that they explain.
+    pub(super) fn predictions(&self) -> impl Iterator<Item = &[f64]> {
+        self.leftovers.iter().flat_map(|leftover| &leftover.predictions).map(Vec::as_slice)
+    }
+
+    /// A residual and the given columns determine its column, and the other side depends on it more simply. A code is
+    /// easier to read as it is, so it stays too.
+    fn as_inputs(&self) -> Vec<&Column> {
+        let mut inputs = Vec::new();
+        for (&column, Leftover { residual, .. }) in self.columns.iter().zip(&self.leftovers) {
+            inputs.extend(residual);
+            inputs.extend((residual.is_none() || column.levels <= MOST_CODES).then_some(column));
+        }
+        inputs
+    }
+}
+
+/// The chain over the columns of `targets`.
+fn towards(targets: &Side<'_>, others: &Side<'_>, given: &[&Column], context: Context<'_>) -> Result<Gain> {
+    let (new, order) = (others.as_inputs(), most_dependent_first(targets.columns, others.columns));
+    let of_link = |link: usize, context: Context<'_>| {
+        let given: Vec<&Column> =
+            given.iter().copied().chain(order[..link].iter().map(|&index| targets.columns[index])).collect();
+        let subject =
+            Subject::Column(targets.columns[order[link]], targets.leftovers.get(order[link]).filter(|_| link == 0));
+        splits::information(subject, &Inputs::given(&given, &new), context)
+    };
+    sum(context.weights.len(), each_link(context, order.len(), of_link))
+}
+
+/// The first link has the fewest conditions to learn, so it should hold as much of the information as it can.
+fn most_dependent_first(targets: &[&Column], others: &[&Column]) -> Vec<usize> {
+    let strength = |target: &&Column| {
+        let scores: Vec<f64> = target.scores.iter().take(SELECTION_ROWS).map(|&score| f64::from(score)).collect();
+        others
+            .iter()
+            .map(|other| screen::excess(other.scores.iter().map(|&score| f64::from(score)), &scores))
+            .sum::<f64>()
+    };
+    let (strengths, mut order): (Vec<f64>, Vec<usize>) = targets.iter().map(strength).zip(0..).unzip();
+    order.sort_by(|&a, &b| strengths[b].total_cmp(&strengths[a]));
+    order
+}
+
+/// Σⱼ I(Yⱼ; Y₁ … Yⱼ₋₁).
+pub(super) fn total_correlation(columns: &[&Column], context: Context<'_>) -> Result<Gain> {
+    let of_link =
+        |link: usize, context: Context<'_>| between([&columns[link + 1..][..1], &columns[..=link]], &[], context);
+    sum(context.weights.len(), each_link(context, columns.len().saturating_sub(1), of_link))
+}

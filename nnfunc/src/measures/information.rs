@@ -1,0 +1,220 @@
+//! Mutual information and its relatives.
+
+use super::chain;
+use super::counts::{self, Cells};
+use super::splits::{self, MOST_CODES, Subject};
+use crate::estimate::{self, Components, Inner, Quantity, Scale};
+use crate::inference::{effective_rows, variance_of_mean};
+use crate::input::{Joined, Prepared, Source};
+use crate::ratio::gain::{Context, Gain};
+use crate::ratio::model::{Effort, Inputs};
+use crate::ratio::table::{Column, Table, Target};
+use crate::ratio::tuning::LEAST_ROWS;
+use crate::{Contribution, Error, Estimate, Estimator, Method, Note, Result, Samples};
+use std::hash::Hash;
+
+const MUTUAL_INFORMATION: &str = "Mutual information";
+
+/// An information, before it is reported.
+struct Answer {
+    gain: Gain,
+    /// The most that it can be.
+    ceiling: f64,
+    is_counted: bool,
+}
+
+impl Estimator {
+    /// The mutual information I(X; Y), where row i of `x` and row i of `y` are one observation.
+    ///
+    /// A side that is a single column with a few distinct values is taken as a class label. If every column is
+    /// discrete and their table is well filled, the rows are counted.
+    ///
+    /// ```
+    /// # let column = |step: f64| (0..1000).map(|i| (f64::from(i * i) * step).fract()).collect::<Vec<_>>();
+    /// # let (x, noise) = (column(0.754_877_666_2), column(0.569_840_291));
+    /// // x and the noise are independent, and uniform on (0, 1).
+    /// let y: Vec<f64> = x.iter().zip(&noise).map(|(x, noise)| x + noise).collect();
+    /// let information = nnfunc::Estimator::new().mutual_information(&x, &y)?;
+    /// assert!((information.value - 0.5).abs() < 0.1);
+    /// # Ok::<(), nnfunc::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If the data cannot give an estimate, or one side determines a column of the other.
+    pub fn mutual_information(&self, x: &(impl Samples + ?Sized), y: &(impl Samples + ?Sized)) -> Result<Estimate> {
+        let (mut joint, groups) = self.load_joined(&[&x, &y])?;
+        let subject = estimate::Subject::of(&joint, Method::Auto);
+        let codes = |side: usize| match groups[side][..] {
+            [axis] => joint.samples[0].points.codes(axis, MOST_CODES),
+            _ => None,
+        };
+        match (codes(0), codes(1)) {
+            (Some(labels), None) | (None, Some(labels)) => {
+                joint.keep(&groups[usize::from(codes(0).is_some())]);
+                self.about_classes(&subject, joint, &labels)
+            }
+            _ => self.between(MUTUAL_INFORMATION, &subject, joint, &groups),
+        }
+    }
+
+    /// The mutual information between the rows of `x` and their class `labels`.
+    ///
+    /// # Errors
+    ///
+    /// If the data cannot give an estimate.
+    pub fn class_information(&self, x: &(impl Samples + ?Sized), labels: &[impl Eq + Hash]) -> Result<Estimate> {
+        let (joint, _) = self.load_joined(&[&x])?;
+        let rows = joint.samples[0].points.len();
+        if labels.len() != rows {
+            return Err(Error::LengthMismatch { x: rows, y: labels.len() });
+        }
+        self.about_classes(&estimate::Subject::of(&joint, Method::Auto), joint, &counts::number(labels.iter()))
+    }
+
+    /// The conditional mutual information I(X; Y | Z), where Z is `given`.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Estimator::mutual_information`].
+    pub fn conditional_information(
+        &self,
+        x: &(impl Samples + ?Sized),
+        y: &(impl Samples + ?Sized),
+        given: &(impl Samples + ?Sized),
+    ) -> Result<Estimate> {
+        let (joint, groups) = self.load_joined(&[&x, &y, &given])?;
+        self.between("Conditional mutual information", &estimate::Subject::of(&joint, Method::Auto), joint, &groups)
+    }
+
+    /// The total correlation of the columns: the sum of their entropies, less their joint entropy.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Estimator::mutual_information`].
+    pub fn total_correlation(&self, x: &(impl Samples + ?Sized)) -> Result<Estimate> {
+        let (mut joint, groups) = self.load_joined(&[&x])?;
+        let subject = estimate::Subject::of(&joint, Method::Auto);
+        let table = Table::new(&joint, Target::AnyColumn, self.stream());
+        let singles: Vec<Vec<usize>> = groups[0].iter().map(|&axis| vec![axis]).collect();
+        super::relations::independent_axes(&mut joint, &table, &singles, &[])?;
+        let columns: Vec<&Column> = table.columns.iter().collect();
+        let groups: Option<Vec<Cells>> = columns.chunks(1).map(|column| Cells::of(column, table.len())).collect();
+        let counted = groups.and_then(|groups| counts::information(&groups, &Cells::one(table.len()), &table.weights));
+        let answer =
+            Answer::new(&table, counted, f64::INFINITY, || chain::total_correlation(&columns, self.context(&table)))?;
+        self.report("Total correlation", &subject, joint, &table, answer)
+    }
+
+    /// The sources side by side, and the axes that came from each.
+    pub(super) fn load_joined(&self, sources: &[&dyn Source]) -> Result<(Prepared, Vec<Vec<usize>>)> {
+        self.require_default_method()?;
+        let joined = Joined::new(sources)?;
+        Ok((self.load(&[&joined])?, joined.groups()))
+    }
+
+    pub(super) fn context<'a>(&'a self, table: &'a Table) -> Context<'a> {
+        Context {
+            weights: &table.weights,
+            effort: Effort::Full,
+            stream: self.stream().branch(2),
+            progress: self.whole_progress(),
+        }
+    }
+
+    fn about_classes(&self, subject: &estimate::Subject, mut joint: Prepared, labels: &[u32]) -> Result<Estimate> {
+        let table = Table::new(&joint, Target::Labels(labels), self.stream());
+        let axes = super::relations::independent_axes(&mut joint, &table, &[table.axes.clone()], &[])?;
+        let (columns, classes) = (table.columns_from(&axes[0]), Cells(table.classes.clone()));
+        let cells = Cells::of(&columns, table.len());
+        let ceiling =
+            cells.iter().chain([&classes]).map(|cells| cells.ceiling(&table.weights)).fold(f64::INFINITY, f64::min);
+        let counted =
+            cells.and_then(|cells| counts::information(&[cells, classes], &Cells::one(table.len()), &table.weights));
+        let modelled =
+            || splits::information(Subject::Classes(&table.classes), &Inputs::of(&columns), self.context(&table));
+        let answer = Answer::new(&table, counted, ceiling, modelled)?;
+        if !answer.is_counted {
+            let sizes = Cells(labels.to_vec()).counts(&vec![1.0; labels.len()]);
+            let small: Vec<f64> = sizes.into_iter().filter(|&size| size < 0.5 * LEAST_ROWS as f64).collect();
+            joint
+                .notes
+                .extend((small.len() > 1).then(|| Note::SmallClasses { rows: small.iter().sum::<f64>() as usize }));
+        }
+        self.report(MUTUAL_INFORMATION, subject, joint, &table, answer)
+    }
+
+    /// The first two `groups` of axes are the sides, and a third is given.
+    fn between(
+        &self,
+        name: &str,
+        subject: &estimate::Subject,
+        mut joint: Prepared,
+        groups: &[Vec<usize>],
+    ) -> Result<Estimate> {
+        let table = Table::new(&joint, Target::Sides([&groups[0], &groups[1]]), self.stream());
+        let mut axes = super::relations::independent_axes(
+            &mut joint,
+            &table,
+            &groups[..2],
+            groups.get(2).map_or(&[], |axes| axes),
+        )?;
+        table.sort_sides(&mut axes[..2]);
+        let [x, y, given] = [0, 1, 2].map(|index| table.columns_from(&axes[index]));
+        let [of_x, of_y, of_given] = [&x, &y, &given].map(|columns| Cells::of(columns, table.len()));
+        let is_coded = |(_, columns): &(&Option<Cells>, &Vec<&Column>)| {
+            columns.len() < 2 && columns.iter().all(|column| column.levels <= MOST_CODES)
+        };
+        let coded = [(&of_x, &x), (&of_y, &y)].into_iter().filter(is_coded).filter_map(|(cells, _)| cells.as_ref());
+        let ceiling = coded.map(|cells| cells.ceiling(&table.weights)).fold(f64::INFINITY, f64::min);
+        let counted = match (of_x, of_y, of_given) {
+            (Some(x), Some(y), Some(given)) => counts::information(&[x, y], &given, &table.weights),
+            _ => None,
+        };
+        let answer = Answer::new(&table, counted, ceiling, || chain::between([&x, &y], &given, self.context(&table)))?;
+        self.report(name, subject, joint, &table, answer)
+    }
+
+    fn report(
+        &self,
+        name: &str,
+        subject: &estimate::Subject,
+        mut joint: Prepared,
+        table: &Table,
+        answer: Answer,
+    ) -> Result<Estimate> {
+        let Answer { gain: Gain { value, rows, budget }, ceiling, is_counted } = answer;
+        let (sampling, size) = (variance_of_mean(&rows, &table.weights), effective_rows(&table.weights));
+        let components = Components { efficient: [sampling * size, 0.0], oracle: sampling, ..Components::default() };
+        let mut inner =
+            Inner::new(Scale::default(), value.min(ceiling), sampling + budget.variance, components, vec![size]);
+        inner.one_sided = budget.one_sided();
+        inner.slack[1] = budget.hidden;
+        inner.range = [0.0, ceiling];
+        inner.notes.extend(is_counted.then_some(Note::Counted));
+        inner.notes.extend((budget.hidden.min(ceiling) == f64::INFINITY).then_some(Note::NoLimit));
+        if self.keeps_rows() {
+            let of_row =
+                |&row: &u32| Contribution { value: rows[row as usize], ln_f: rows[row as usize], ln_g: Some(0.0) };
+            inner.rows = vec![table.row_of.iter().map(of_row).collect()];
+        }
+        joint.note_serial();
+        joint.notes.extend(table.notes.iter().cloned());
+        Estimate::new(Quantity { name, nats: true, non_negative: true }, subject, &joint, inner)
+    }
+}
+
+impl Answer {
+    fn new(
+        table: &Table,
+        counted: Option<Gain>,
+        ceiling: f64,
+        modelled: impl FnOnce() -> Result<Gain>,
+    ) -> Result<Self> {
+        Ok(match counted {
+            _ if ceiling == 0.0 => Self { gain: Gain::zero(table.len()), ceiling, is_counted: false },
+            Some(gain) => Self { gain, ceiling, is_counted: true },
+            None => Self { gain: modelled()?, ceiling, is_counted: false },
+        })
+    }
+}

@@ -1,0 +1,95 @@
+//! Functions of one side's columns, each with mean 0 and variance 1.
+
+use super::strata::Strata;
+use crate::linalg::Matrix;
+use crate::ratio::table::Column;
+use statrs::distribution::{ContinuousCDF, Normal};
+use std::f64::consts::PI;
+
+/// A column's waves have up to so many half periods over its ranks.
+const MOST_HALF_PERIODS: usize = 8;
+
+/// With more columns than this, their products are left out.
+const MOST_MULTIPLIED: usize = 12;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Kind {
+    /// A column's normal scores.
+    Linear,
+    /// The sum of the squares of all of them.
+    Radial,
+    /// A square, or a product of two.
+    Quadratic,
+    /// A wave over a column's ranks, or the flag of an atom.
+    Detail,
+}
+
+pub(super) struct Features {
+    /// One column for each feature, in the order of their kinds.
+    pub(super) values: Matrix,
+    pub(super) kinds: Vec<Kind>,
+    /// The column that each is a function of, if there is only one. A column's features are orthogonal.
+    pub(super) sources: Vec<Option<usize>>,
+}
+
+struct Feature {
+    kind: Kind,
+    source: Option<usize>,
+    values: Vec<f64>,
+}
+
+impl Features {
+    pub(super) fn new(columns: &[&Column], strata: &Strata, has_detail: bool) -> Self {
+        let scores: Vec<Vec<f64>> =
+            columns.iter().map(|column| column.scores.iter().map(|&score| f64::from(score)).collect()).collect();
+        let len = strata.identity().len();
+        let mut features: Vec<Feature> = Vec::new();
+        let mut add = |kind: Kind, source: Option<usize>, value: &dyn Fn(usize) -> f64| {
+            let mut values: Vec<f64> = (0..len).map(value).collect();
+            strata.centre(&mut values);
+            let related = features.iter().rev().take_while(|other| source.is_some() && other.source == source);
+            if orthonormalise(&mut values, related.map(|other| &other.values[..])) {
+                features.push(Feature { kind, source, values });
+            }
+        };
+        for (index, (column, scores)) in columns.iter().zip(&scores).enumerate() {
+            add(Kind::Linear, Some(index), &|row| scores[row]);
+            add(Kind::Quadratic, Some(index), &|row| scores[row].powi(2));
+            for atom in &column.atoms {
+                add(Kind::Detail, Some(index), &|row| f64::from(column.scores[row] == atom.score));
+            }
+            if has_detail {
+                let angles: Vec<f64> = scores.iter().map(|&score| PI * Normal::standard().cdf(score)).collect();
+                for half_periods in 3..=MOST_HALF_PERIODS.min(column.levels - 1) {
+                    add(Kind::Detail, Some(index), &|row| (half_periods as f64 * angles[row]).cos());
+                }
+            }
+        }
+        if columns.iter().any(|column| column.levels > 2) {
+            add(Kind::Radial, None, &|row| scores.iter().map(|scores| scores[row].powi(2)).sum());
+        }
+        if columns.len() <= MOST_MULTIPLIED {
+            for (a, b) in (0..columns.len()).flat_map(|a| (0..a).map(move |b| (a, b))) {
+                add(Kind::Quadratic, None, &|row| scores[a][row] * scores[b][row]);
+            }
+        }
+        features.sort_by_key(|feature| feature.kind);
+        Self {
+            values: Matrix::from_fn(len, features.len(), |row, feature| features[feature].values[row]),
+            kinds: features.iter().map(|feature| feature.kind).collect(),
+            sources: features.iter().map(|feature| feature.source).collect(),
+        }
+    }
+}
+
+/// Takes the `others` out of the values, and gives those a mean square of 1. Returns whether anything was left.
+fn orthonormalise<'a>(values: &mut [f64], others: impl Iterator<Item = &'a [f64]>) -> bool {
+    let mean_product = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>() / a.len() as f64;
+    for other in others {
+        let slope = mean_product(values, other);
+        values.iter_mut().zip(other).for_each(|(value, other)| *value -= slope * other);
+    }
+    let size = mean_product(values, values).sqrt();
+    values.iter_mut().for_each(|value| *value /= size);
+    size > 1e-6
+}

@@ -1,0 +1,165 @@
+//! Permutation tests of equal laws and of independence.
+//!
+//! Each side of the question becomes `features` that do not depend on how its rows are paired with the other's. So one
+//! search serves every permutation of the `statistic`, and the p-value is exact. With given columns, the sides are first
+//! reduced to their residuals, and rows trade places only within `strata`.
+
+mod features;
+mod statistic;
+mod strata;
+
+use super::chain::Side;
+use crate::input::{Prepared, Source};
+use crate::progress::Progress;
+use crate::ratio::table::{Column, Table, Target};
+use crate::ratio::tuning::LEAST_ROWS;
+use crate::{Error, Estimator, Note, Result, Samples};
+use rand::SeedableRng;
+use rand::rngs::Xoshiro256PlusPlus;
+use rayon::prelude::*;
+use statistic::{Calibration, Pairing, Parts};
+use std::fmt;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use strata::Strata;
+
+const MOST_PERMUTATIONS: usize = 1_000_000;
+
+/// So many permutations more put the statistic's parts on one scale.
+const CALIBRATING_PERMUTATIONS: usize = 100;
+
+/// The outcome of a permutation test.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[non_exhaustive]
+pub struct Test {
+    /// The chance of so large a statistic under the null hypothesis. It is at least 1 / (`permutations` + 1).
+    pub p_value: f64,
+    /// The evidence against the null: the logarithm of a weighted mean of 1/p, over the approximate p-values of six kinds
+    /// of departure from it. It is about 1 under the null, and above 4 in one test of twenty.
+    pub statistic: f64,
+    /// The number of permutations.
+    pub permutations: usize,
+    /// What was found in the data. Repeated rows are tested once.
+    pub notes: Vec<Note>,
+}
+
+impl fmt::Display for Test {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let digits = (self.permutations.ilog10() + 1).max(2) as usize;
+        write!(
+            f,
+            "p = {:.digits$} from {} permutations (statistic {:.2})",
+            self.p_value, self.permutations, self.statistic
+        )?;
+        self.notes.iter().try_for_each(|note| write!(f, "\nnote: {note}"))
+    }
+}
+
+impl Estimator {
+    /// Tests whether `x` and `y` come from one law, by dealing their pooled rows out again `permutations` times.
+    ///
+    /// # Errors
+    ///
+    /// If the data cannot give an estimate.
+    pub fn test_equal(
+        &self,
+        x: &(impl Samples + ?Sized),
+        y: &(impl Samples + ?Sized),
+        permutations: usize,
+    ) -> Result<Test> {
+        self.require_default_method()?;
+        check(permutations)?;
+        let input = self.load(&[&x, &y])?;
+        let table = Table::new(&input, Target::Sample, self.stream());
+        let sample = Column::derived(&table.shares_of_first(input.samples[0].points.len()));
+        let strata = Strata::one(table.len());
+        let pairing = Pairing::new([&Vec::from_iter(&table.columns), &[&sample]], &strata);
+        self.permute(&pairing, &strata, permutations, notes(input, &table), self.whole_progress())
+    }
+
+    /// Tests whether the rows of `x` and of `y` are independent, by pairing them anew `permutations` times.
+    ///
+    /// # Errors
+    ///
+    /// If the data cannot give an estimate.
+    pub fn test_independent(
+        &self,
+        x: &(impl Samples + ?Sized),
+        y: &(impl Samples + ?Sized),
+        permutations: usize,
+    ) -> Result<Test> {
+        self.test_sides(&[&x, &y], permutations)
+    }
+
+    /// Tests whether the rows of `x` and of `y` are independent once those of `given` are known.
+    ///
+    /// What models of the given columns leave of each side is paired anew among rows that are alike in those columns. No
+    /// test of this null can be exact, but this one holds its size if either the models or that likeness are good.
+    ///
+    /// # Errors
+    ///
+    /// If the data cannot give an estimate.
+    pub fn test_independent_given(
+        &self,
+        x: &(impl Samples + ?Sized),
+        y: &(impl Samples + ?Sized),
+        given: &(impl Samples + ?Sized),
+        permutations: usize,
+    ) -> Result<Test> {
+        self.test_sides(&[&x, &y, &given], permutations)
+    }
+
+    /// The first two `sources` are the sides, and a third is given.
+    fn test_sides(&self, sources: &[&dyn Source], permutations: usize) -> Result<Test> {
+        check(permutations)?;
+        let (joint, mut groups) = self.load_joined(sources)?;
+        let table = Table::new(&joint, Target::Sides([&groups[0], &groups[1]]), self.stream());
+        table.sort_sides(&mut groups[..2]);
+        groups.resize(3, Vec::new());
+        let [x, y, given] = [0, 1, 2].map(|index| table.columns_from(&groups[index]));
+        if !given.is_empty() && table.len() < LEAST_ROWS {
+            return Err(Error::TooFewRows { side: crate::Side::X, rows: table.len(), needed: LEAST_ROWS });
+        }
+        let (models, permuting) = self.context(&table).split(if given.is_empty() { 0.0 } else { 0.8 });
+        let sides = [Side::new(&x, &given, models.part(0, 2))?, Side::new(&y, &given, models.part(1, 2))?];
+        let strata = match given[..] {
+            [] => Strata::one(table.len()),
+            _ => Strata::alike(&given, sides.iter().flat_map(Side::predictions)),
+        };
+        let pairing = Pairing::new([&sides[0].residuals(), &sides[1].residuals()], &strata);
+        self.permute(&pairing, &strata, permutations, notes(joint, &table), permuting.progress)
+    }
+
+    fn permute(
+        &self,
+        pairing: &Pairing,
+        strata: &Strata,
+        permutations: usize,
+        notes: Vec<Note>,
+        progress: Progress<'_>,
+    ) -> Result<Test> {
+        let (count, done) = (CALIBRATING_PERMUTATIONS + permutations, AtomicUsize::new(0));
+        let permuted = |index: usize| {
+            progress.report(done.fetch_add(1, Ordering::Relaxed) as f64 / count as f64)?;
+            let mut rng = Xoshiro256PlusPlus::seed_from_u64(self.stream().branch(3).bits(index));
+            Ok(pairing.parts(&strata.permutation(&mut rng)))
+        };
+        let parts: Vec<Parts> = (0..count).into_par_iter().map(permuted).collect::<Result<_>>()?;
+        let (calibrating, compared) = parts.split_at(CALIBRATING_PERMUTATIONS);
+        let calibration = Calibration::new(calibrating);
+        let statistic = calibration.statistic(&pairing.parts(&strata.identity()));
+        // Discrete rows give equal statistics, which rounding must not tell apart.
+        let as_large = compared.iter().filter(|parts| calibration.statistic(parts) >= statistic - 1e-6).count();
+        Ok(Test { p_value: (1 + as_large) as f64 / (1 + permutations) as f64, statistic, permutations, notes })
+    }
+}
+
+fn check(permutations: usize) -> Result<()> {
+    let is_allowed = (1..=MOST_PERMUTATIONS).contains(&permutations);
+    if is_allowed { Ok(()) } else { Err(Error::Setting("the number of permutations must be from 1 to 1,000,000")) }
+}
+
+fn notes(mut input: Prepared, table: &Table) -> Vec<Note> {
+    input.note_serial();
+    [input.notes, table.notes.clone()].concat()
+}

@@ -1,0 +1,51 @@
+//! How much a model's held-out rows fall short of the truth, and how well that is known.
+
+use super::neighbours::extrapolate::Extrapolation;
+use super::tuning::*;
+use crate::inference::Budget;
+
+/// The excess of a model's mean loss over that of the truth.
+#[derive(Clone, Default)]
+pub(super) struct ModelError {
+    /// Half the gap between the losses of held-out rows and of seen ones.
+    pub(super) expected: f64,
+    /// What the neighbours make of that.
+    pub(super) measured: f64,
+    /// Detail that is too fine for either.
+    pub(super) unresolved: f64,
+    /// What the rounding of the columns hides. It is not part of the estimate.
+    pub(super) hidden_by_rounding: f64,
+    pub(super) extrapolation: Extrapolation,
+}
+
+impl ModelError {
+    pub(super) fn total(&self) -> f64 {
+        self.measured + self.unresolved
+    }
+
+    /// The unresolved error over the expected one.
+    pub(super) fn unresolved_share(&self) -> f64 {
+        if self.expected > 0.0 { self.unresolved / self.expected } else { 0.0 }
+    }
+
+    /// The uncertainty of the total, for so many rows.
+    pub(super) fn budget(&self, rows: f64) -> Budget {
+        let (expected, surplus) = (self.expected.max(0.0), (self.measured - self.expected).max(0.0));
+        // With p parameters the error is χ²ₚ/2n, whose variance is its mean over n. Choosing a model takes one at least.
+        let of_parameters = (VARIANCE_PER_EXPECTED * expected + 0.5 / rows) / rows;
+        Budget {
+            variance: VARIANCE_PER_NOISE * self.extrapolation.variance
+                + of_parameters
+                + (ERROR_OF_UNRESOLVED * self.unresolved).powi(2),
+            below: BELOW_PER_UNRESOLVED * self.unresolved,
+            above: ABOVE_PER_EXPECTED * expected + ABOVE_PER_SURPLUS * surplus,
+            faint: (FAINT_PER_RESOLUTION * self.extrapolation.resolution).powi(2),
+            hidden: self.hidden_by_rounding,
+        }
+    }
+}
+
+/// New columns can stand in for what the model of the given ones missed, by as much of that `error` as they explain.
+pub(super) fn owed_to_given(error: f64, gain: f64) -> f64 {
+    error.max(0.0) * (-(-2.0 * gain.max(0.0)).exp_m1()).sqrt()
+}

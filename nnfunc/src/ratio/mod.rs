@@ -1,0 +1,20 @@
+//! The default estimator of divergences and information, which estimates a ratio of densities and never a density.
+//!
+//! The rows become a `table`. A cross-fitted `model` then predicts a `label` or a `number` from other columns, and
+//! `neighbours` measure what it misses. A `divergence` is a mean over the log odds of the label "is from X", by the
+//! scoring `rule` of its φ, with care for the ratio's `tails`. An information is a sum of such `gain`s.
+
+pub(crate) mod divergence;
+mod error;
+pub(crate) mod gain;
+mod histogram;
+mod label;
+pub(crate) mod model;
+mod neighbours;
+mod number;
+mod range;
+mod rule;
+mod spacings;
+pub(crate) mod table;
+mod tails;
+pub(crate) mod tuning;

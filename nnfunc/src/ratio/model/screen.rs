@@ -1,0 +1,49 @@
+//! A first metric, from what each coordinate and each pair explain alone.
+//!
+//! A kernel that weighs thirty columns alike sees no wave in one of them, and its gradients then cannot find it.
+
+use crate::linalg::{self, Matrix};
+
+/// The upper edges of twelve bins that are equally likely under N(0, 1).
+const EDGES: [f64; 11] = [-1.383, -0.967, -0.674, -0.431, -0.210, 0.0, 0.210, 0.431, 0.674, 0.967, 1.383];
+
+pub(crate) const BINS: usize = EDGES.len() + 1;
+
+/// Twice the standard deviation of χ² with 11 degrees of freedom. A smaller excess may be chance.
+const CHANCE_EXCESS: f64 = 10.0;
+
+pub(crate) fn bin(x: f64) -> usize {
+    EDGES.iter().filter(|&&edge| x > edge).count()
+}
+
+/// How far the χ² of the `scores` over the bins of one coordinate exceeds its mean under chance.
+pub(crate) fn excess(coordinate: impl Iterator<Item = f64>, scores: &[f64]) -> f64 {
+    let mut bins = [[0.0; 2]; BINS];
+    for (x, score) in coordinate.zip(scores) {
+        let [sum, squares] = &mut bins[bin(x)];
+        *sum += score;
+        *squares += score * score;
+    }
+    bins.iter().filter(|bin| bin[1] > 0.0).map(|[sum, squares]| sum * sum / squares - 1.0).sum()
+}
+
+/// A diagonal square form: the root of each coordinate's excess χ², alone and in its strongest product with another.
+pub(super) fn first_metric(coordinates: &Matrix, scores: &[f64]) -> Matrix {
+    let width = coordinates.ncols();
+    let mut scored = coordinates.clone();
+    linalg::scale_rows(&mut scored, scores);
+    let sums = linalg::product(scored.transpose(), coordinates.as_ref());
+    let squared = |matrix: &Matrix| Matrix::from_fn(matrix.nrows(), width, |row, axis| matrix[(row, axis)].powi(2));
+    let variances = linalg::product(squared(&scored).transpose(), squared(coordinates).as_ref());
+    // About the largest χ² among so many pairs.
+    let by_chance = 4.0 * (width as f64).ln();
+
+    let mut form = Matrix::zeros(width, width);
+    for axis in 0..width {
+        let alone = excess(coordinates.col_as_slice(axis).iter().copied(), scores);
+        let in_pair = |other: usize| sums[(axis, other)].powi(2) / variances[(axis, other)].max(1e-300) - by_chance;
+        let paired = (0..width).filter(|&other| other != axis).map(in_pair).fold(0.0, f64::max);
+        form[(axis, axis)] = (alone.max(CHANCE_EXCESS) + 2.0 * paired).sqrt();
+    }
+    form
+}

@@ -1,0 +1,146 @@
+//! The search for a basis. Each move is kept if the held-out rows gain by it.
+
+use super::Effort;
+use super::basis::Basis;
+use super::folds::{Candidate, Fold, Folds, Model, Pool};
+use super::frame::{Frame, Inputs};
+use crate::Result;
+use crate::progress::Progress;
+use crate::ratio::table::{Column, Scale};
+use crate::ratio::tuning::*;
+
+/// The best candidates with bumps and without, on one pool.
+pub(super) struct Selection<'a> {
+    pub(super) folds: Folds<'a>,
+    pub(super) plain: Candidate,
+    pub(super) curved: Option<Candidate>,
+}
+
+/// Whether a move gained enough to be worth another, which takes this much `work`. A total gain g has a standard error of
+/// about √(2g).
+fn is_worth_repeating(new: &Candidate, old: &Candidate, work: f64) -> bool {
+    let standard_error = (2.0 * old.merit().max(0.0)).sqrt();
+    new.merit() - old.merit() > 0.5 * LEAST_ADVANTAGE + WORTHWHILE_SHARE * (work / CHEAP_WORK).max(1.0) * standard_error
+}
+
+fn has_advantage(richer: &Candidate, simpler: &Candidate) -> bool {
+    richer.merit() > simpler.merit() + LEAST_ADVANTAGE
+}
+
+/// A change to a basis with bumps.
+#[derive(Clone, Copy)]
+enum Move {
+    /// Learn the metric anew, with this mixing of the columns.
+    Metric(f64),
+    /// Multiply the sharpness by this.
+    Sharpen(f64),
+    /// Double the landmarks.
+    Grow,
+}
+
+impl Move {
+    fn apply(self, fold: &Fold, model: &Model) -> Basis {
+        let Some(old) = &model.basis.bumps else { return model.basis.clone() };
+        let (metric, sharpness, count) = match self {
+            Self::Metric(mixing) => (fold.learned_metric(model, mixing), old.sharpness, old.len()),
+            Self::Sharpen(factor) => (old.metric.clone(), factor * old.sharpness, old.len()),
+            Self::Grow => (fold.learned_metric(model, GROWING_MIXING), old.sharpness, 2 * old.len()),
+        };
+        Basis { bumps: Some(fold.bumps(metric, sharpness, count, &model.predictions)), ..model.basis }
+    }
+}
+
+impl<'a> Selection<'a> {
+    /// The best of the linear and quadratic bases, and the first with bumps if the `effort` allows, on the better scale.
+    pub(super) fn start(inputs: &Inputs<'a>, pool: &Pool, effort: Effort) -> Self {
+        let on = |scale| Self::start_in(Folds::new(pool, Frame::new(inputs, scale)), effort);
+        if inputs.columns().all(Column::is_normal) {
+            return on(Scale::Values);
+        }
+        let (scores, values) = rayon::join(|| on(Scale::Scores), || on(Scale::Values));
+        if has_advantage(values.best(), scores.best()) { values } else { scores }
+    }
+
+    fn start_in(folds: Folds<'a>, effort: Effort) -> Self {
+        let width = folds.frame.inputs().width();
+        let mut plain = folds.fit(&Basis::default());
+        if width > 1 {
+            let quadratic = folds.revise(&plain, |_, _| Basis { is_quadratic: true, bumps: None });
+            if has_advantage(&quadratic, &plain) {
+                plain = quadratic;
+            }
+        }
+        let count = first_landmarks(width);
+        let with_bumps = |fold: &Fold, model: &Model| {
+            let bumps = fold.bumps(fold.first_metric(), FIRST_SHARPNESS, count, &model.predictions);
+            Basis { bumps: Some(bumps), ..model.basis }
+        };
+        let is_curved = match effort {
+            Effort::Screened => {
+                folds.folds.iter().zip(&plain.models).map(|(fold, model)| fold.screen_residuals(model)).sum::<f64>()
+                    > SCREENED_EXCESS * FOLDS as f64
+            }
+            Effort::Full => true,
+        };
+        let curved = is_curved.then(|| folds.revise(&plain, with_bumps));
+        Self { folds, plain, curved }
+    }
+
+    pub(super) fn best(&self) -> &Candidate {
+        self.curved.as_ref().filter(|curved| has_advantage(curved, &self.plain)).unwrap_or(&self.plain)
+    }
+
+    /// Makes a move up to so many `times`, for as long as it helps. Returns whether it did.
+    fn repeat(&mut self, step: Move, times: usize) -> bool {
+        let Some(current) = &mut self.curved else { return false };
+        for time in 0..times {
+            let next = self.folds.revise(current, |fold, model| step.apply(fold, model));
+            let next_landmarks = next.landmarks() * if matches!(step, Move::Grow) { 2 } else { 1 };
+            let is_worth_another =
+                is_worth_repeating(&next, current, (self.folds.rows() * next_landmarks.pow(2)) as f64);
+            if next.merit() > current.merit() {
+                *current = next;
+            }
+            if !is_worth_another {
+                return time > 0;
+            }
+        }
+        times > 0
+    }
+
+    /// Whether bumps are in the lead, and so deserve more work.
+    fn is_promising(&self) -> bool {
+        self.curved.as_ref().is_some_and(|curved| curved.merit() > self.plain.merit().max(0.0) + LEAST_ADVANTAGE)
+    }
+
+    /// Learns the metric and the width of the bumps.
+    pub(super) fn refine(&mut self, progress: Progress<'_>) -> Result<()> {
+        let has_directions = self.folds.frame.inputs().width() > 1;
+        self.repeat(Move::Metric(FIRST_MIXING), if has_directions { 4 } else { 1 });
+        progress.report(0.5)?;
+        if self.is_promising() {
+            self.repeat(Move::Metric(LATER_MIXING), if has_directions { 3 } else { 0 });
+            if !self.repeat(Move::Sharpen(WIDER), 1) {
+                self.repeat(Move::Sharpen(SHARPER), 4);
+            }
+        }
+        progress.report(1.0)
+    }
+
+    /// Adds landmarks for as long as that helps.
+    pub(super) fn grow(&mut self, progress: Progress<'_>) -> Result<()> {
+        let most = MOST_LANDMARKS.min(self.folds.rows() * 3 / 8);
+        let count = |selection: &Self| selection.curved.as_ref().map_or(0, Candidate::landmarks);
+        while self.is_promising() && 2 * count(self) <= most && self.repeat(Move::Grow, 1) {
+            progress.report(count(self) as f64 / most as f64)?;
+        }
+        Ok(())
+    }
+
+    /// The same bases, fitted to another pool.
+    pub(super) fn moved_to(&self, pool: &Pool, is_same_target: bool) -> Self {
+        let folds = Folds::new(pool, self.folds.frame.clone());
+        let curved = self.curved.as_ref().map(|curved| folds.refit(curved, is_same_target));
+        Self { plain: folds.refit(&self.plain, is_same_target), curved, folds }
+    }
+}

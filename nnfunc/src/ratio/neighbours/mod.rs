@@ -1,0 +1,126 @@
+//! What a model misses, as far as each row's neighbours in its metric show it.
+//!
+//! A small error shows in the `products` of neighbours' residuals, which are taken to radius zero by `extrapolate`. They
+//! are the second term of a series. A gross error needs all its terms: the `local_odds` of a label, or the `gaps` between
+//! a number's residuals. Those keep the estimate consistent when the model is wrong.
+
+pub(super) mod extrapolate;
+pub(super) mod gaps;
+pub(super) mod local_odds;
+pub(super) mod products;
+pub(super) mod values;
+
+use super::model::{Fit, Reading};
+use super::tuning::{FOLDS, MANY_ROWS};
+use crate::Result;
+use crate::progress::Progress;
+use crate::search::{Graph, Neighbours};
+use rayon::prelude::*;
+
+/// Where a row's neighbours come from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Among {
+    /// Its own fold. Their model has not seen the row, so their residuals are independent of its noise.
+    OwnFold,
+    /// The same, for the rows of the first fold alone.
+    FirstFold,
+    /// All rows, which are closer. Their models have seen the row, which matters little next to a gross error.
+    AllRows,
+}
+
+impl Among {
+    fn groups(self) -> usize {
+        if self == Self::AllRows { 1 } else { FOLDS }
+    }
+
+    /// The examined rows are the multiples of this.
+    pub(super) fn stride(self) -> usize {
+        if self == Self::FirstFold { FOLDS } else { 1 }
+    }
+
+    /// Examines the rows with their own folds. Among many rows, the first fold is enough unless its result `is_suspect`.
+    pub(super) fn own_fold<R>(
+        rows: usize,
+        examine: impl Fn(Self) -> Result<R>,
+        is_suspect: impl Fn(&R) -> bool,
+    ) -> Result<R> {
+        let first = (rows >= MANY_ROWS).then(|| examine(Self::FirstFold)).transpose()?;
+        first.filter(|result| !is_suspect(result)).map_or_else(|| examine(Self::OwnFold), Ok)
+    }
+
+    /// The highest rank that every one of so many rows has a neighbour of.
+    pub(super) fn highest_rank(self, rows: usize) -> usize {
+        (rows / self.groups()).saturating_sub(1)
+    }
+}
+
+/// A search in the metric of a fit.
+#[derive(Clone, Copy)]
+pub(super) struct Search<'a> {
+    pub(super) fit: &'a Fit<'a>,
+    pub(super) reading: Reading,
+    pub(super) progress: Progress<'a>,
+}
+
+/// What a search found.
+pub(super) struct Found<R> {
+    /// For each row that was examined.
+    pub(super) by_row: Vec<R>,
+    /// By rank: the mean distance to the neighbour.
+    pub(super) radii: Vec<f64>,
+}
+
+impl Search<'_> {
+    /// There are `len` rows. `visit` is given their `data` by position, and a block's neighbours up to `rank`. It returns a result for each
+    /// row of the block.
+    pub(super) fn run<T: Copy + Sync, R: Copy + Default + Send>(
+        &self,
+        among: Among,
+        rank: usize,
+        len: usize,
+        data: impl Fn(usize) -> T + Sync,
+        visit: impl Fn(&[T], &Neighbours) -> Vec<R> + Sync,
+    ) -> Result<Found<R>> {
+        let of_group = |group| {
+            self.in_group(among, group, rank, len, &data, |data, block| (visit(data, block), block.total_distances()))
+        };
+        let groups: Vec<_> =
+            (0..among.groups() / among.stride()).into_par_iter().map(of_group).collect::<Result<_>>()?;
+
+        let examined = len.div_ceil(among.stride());
+        let mut found = Found { by_row: vec![R::default(); examined], radii: vec![0.0; rank] };
+        for (rows, blocks) in groups {
+            let mut rows = rows.into_iter();
+            for (results, distances) in blocks {
+                results
+                    .into_iter()
+                    .zip(&mut rows)
+                    .for_each(|(result, row)| found.by_row[row as usize / among.stride()] = result);
+                found.radii.iter_mut().zip(distances).for_each(|(radius, sum)| *radius += sum / examined as f64);
+            }
+        }
+        Ok(found)
+    }
+
+    /// The rows of one group by position, and the result of `visit` for each block of them.
+    fn in_group<T: Copy + Sync, R: Send>(
+        &self,
+        among: Among,
+        group: usize,
+        rank: usize,
+        len: usize,
+        data: impl Fn(usize) -> T + Sync,
+        visit: impl Fn(&[T], &Neighbours) -> R + Sync,
+    ) -> Result<(Vec<u32>, Vec<R>)> {
+        let rows: Vec<u32> = (group as u32..len as u32).step_by(among.groups()).collect();
+        let graph = Graph::new(self.fit.space(group, &rows, self.reading));
+        let rows: Vec<u32> = graph.rows().iter().map(|&index| rows[index as usize]).collect();
+        let data: Vec<T> = rows.iter().map(|&row| data(row as usize)).collect();
+        let progress = self.progress.part(group, among.groups());
+        let blocks = graph.map_blocks(rank, |block| {
+            progress.report(block.positions.end as f64 / rows.len() as f64)?;
+            Ok(visit(&data, block))
+        });
+        Ok((rows, blocks.into_iter().collect::<Result<_>>()?))
+    }
+}

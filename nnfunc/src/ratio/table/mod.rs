@@ -1,0 +1,215 @@
+//! From the caller's rows to the table that models are fitted to: scaled columns, and distinct rows in a random order.
+//!
+//! The order comes from the seed and the ranks, so listing the rows, the columns or the samples in another order gives
+//! the same table.
+
+mod column;
+mod copies;
+mod grids;
+mod order;
+
+pub(crate) use column::{Column, NormalScores, Scale};
+
+use crate::input::{Prepared, originals};
+use crate::points::Points;
+use crate::random::Stream;
+use crate::{Note, Side};
+use rayon::prelude::*;
+
+/// In two samples, equal rows that come in smaller groups than this are copies, even if the samples share them.
+const LEAST_CATEGORY_ROWS: f64 = 5.0;
+
+pub(crate) struct Table {
+    pub(crate) columns: Vec<Column>,
+    /// The axis of the input that each column came from.
+    pub(crate) axes: Vec<usize>,
+    /// Each row's class, if there are labels or two samples. The classes are numbered from the largest down.
+    pub(crate) classes: Vec<u32>,
+    /// Whether the input's first row is in class 0.
+    pub(crate) is_first_class_first: bool,
+    /// Each row's number of copies, over their mean.
+    pub(crate) weights: Vec<f64>,
+    /// For each row of the input, the row that stands for it.
+    pub(crate) row_of: Vec<u32>,
+    pub(crate) notes: Vec<Note>,
+}
+
+/// What the rest of a row is compared with.
+#[derive(Clone, Copy)]
+pub(crate) enum Target<'a> {
+    /// Which of two samples it is from.
+    Sample,
+    /// Its class, numbered from 0.
+    Labels(&'a [u32]),
+    /// The values on two sets of axes are compared with each other.
+    Sides([&'a [usize]; 2]),
+    /// Each column is compared with the rest.
+    AnyColumn,
+}
+
+impl Table {
+    /// The input's samples, one below the other.
+    pub(crate) fn new(input: &Prepared, target: Target<'_>, stream: Stream) -> Self {
+        let sizes: Vec<usize> = input.samples.iter().map(|sample| sample.points.len()).collect();
+        let len = sizes.iter().sum();
+        let (columns, axes, mut notes) = scaled_columns(input, stream.branch(0));
+        let hashes = order::hashes(len, columns.iter(), stream.branch(1));
+        let classes = match target {
+            Target::Sample => order::of_classes(&[vec![0; sizes[0]], vec![1; sizes[1]]].concat(), &hashes),
+            Target::Labels(labels) => order::of_classes(labels, &hashes),
+            Target::Sides(_) | Target::AnyColumn => Vec::new(),
+        };
+
+        let mut rows = order::sorted(&hashes);
+        let mut original: Vec<u32> = (0..len as u32).collect();
+        // A column without ties tells all rows apart.
+        let may_tie = columns.iter().all(|column| column.levels < len);
+        let distinct = if may_tie { order::ties(&hashes, &rows).count() } else { len };
+        if distinct < len {
+            if may_be_copies(target, &columns, &axes, &hashes, &classes, distinct) {
+                original = originals(&stacked(input)).0;
+            }
+            if let Target::Labels(_) = target {
+                keep_classes_apart(&mut original, &classes);
+            }
+            notes.extend(notes_on_copies(&original, &sizes));
+            let copies = counts(&original);
+            rows.retain(|&row| copies[row as usize] > 0);
+            // The class of a row that stands for copies may depend on which of them came first.
+            rows = order::shuffled(&rows, |row| match classes.get(row) {
+                Some(&class) if copies[row] == 1 => order::extend(hashes[row], class),
+                _ => hashes[row],
+            });
+        }
+
+        let mut positions = vec![0; len];
+        rows.iter().zip(0..).for_each(|(&row, position)| positions[row as usize] = position);
+        let row_of: Vec<u32> = original.into_iter().map(|row| positions[row as usize]).collect();
+        let per_copy = rows.len() as f64 / len as f64;
+        Self {
+            columns: columns.into_par_iter().map(|column| column.select(&rows)).collect(),
+            axes,
+            is_first_class_first: classes.first() == Some(&0),
+            classes: rows.iter().filter_map(|&row| classes.get(row as usize).copied()).collect(),
+            weights: counts(&row_of)[..rows.len()].iter().map(|&copies| f64::from(copies) * per_copy).collect(),
+            row_of,
+            notes,
+        }
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.weights.len()
+    }
+
+    /// The columns that came from these axes.
+    pub(crate) fn columns_from(&self, axes: &[usize]) -> Vec<&Column> {
+        self.columns.iter().zip(&self.axes).filter(|(_, axis)| axes.contains(axis)).map(|(column, _)| column).collect()
+    }
+
+    /// Puts sets of axes in the order of their first columns here, so that it does not matter which was called X.
+    pub(crate) fn sort_sides(&self, sides: &mut [Vec<usize>]) {
+        sides.sort_by_key(|side| self.axes.iter().position(|axis| side.contains(axis)));
+    }
+
+    /// For each row, the share of its copies that are among the first `rows` of the input.
+    pub(crate) fn shares_of_first(&self, rows: usize) -> Vec<f64> {
+        let mut counts = vec![[0u32; 2]; self.len()];
+        for (input_row, &row) in self.row_of.iter().enumerate() {
+            counts[row as usize][usize::from(input_row >= rows)] += 1;
+        }
+        counts.into_iter().map(|[first, rest]| f64::from(first) / f64::from(first + rest)).collect()
+    }
+}
+
+/// Whether equal rows agree in their targets as copies do. `hashes` are of the rows, of which so many are `distinct`.
+fn may_be_copies(
+    target: Target<'_>,
+    columns: &[Column],
+    axes: &[usize],
+    hashes: &[u64],
+    classes: &[u32],
+    distinct: usize,
+) -> bool {
+    let agrees_with_rest = |side: &[usize]| {
+        let part = |is_side: bool| {
+            let chosen = columns.iter().zip(axes).filter(|(_, axis)| side.contains(axis) == is_side);
+            order::hashes(hashes.len(), chosen.map(|(column, _)| column), Stream::new(0))
+        };
+        copies::agree([&part(true), &part(false)])
+    };
+    match target {
+        Target::Sample if (hashes.len() as f64) < LEAST_CATEGORY_ROWS * distinct as f64 => true,
+        Target::Sample | Target::Labels(_) => {
+            copies::agree([hashes, &Vec::from_iter(classes.iter().map(|&class| order::extend(0, class)))])
+        }
+        Target::Sides(sides) => sides.into_iter().all(agrees_with_rest),
+        Target::AnyColumn => agrees_with_rest(&axes[..axes.len().min(1)]),
+    }
+}
+
+/// The columns that are not constant, in their own order, with their axes and the notes on them.
+fn scaled_columns(input: &Prepared, stream: Stream) -> (Vec<Column>, Vec<usize>, Vec<Note>) {
+    let in_first = input.samples[0].points.len();
+    let normal = NormalScores::new(input.samples.iter().map(|sample| sample.points.len()).sum());
+    let scale = |axis: usize| {
+        let mut raw = Vec::new();
+        input.samples.iter().for_each(|sample| sample.points.extend_with_column(axis, &mut raw));
+        let (mut scaled, mut notes) = (Column::new(&raw, &normal), Vec::new());
+        let column = || input.columns[axis].clone();
+        let may_differ = input.samples.len() == 2 && scaled.levels < raw.len();
+        if may_differ && let Some(mismatch) = grids::Mismatch::find([&raw[..in_first], &raw[in_first..]]) {
+            mismatch.align(raw.split_at_mut(in_first).into(), stream.branch(axis));
+            scaled = Column::new(&raw, &normal);
+            let [x, y] = mismatch.steps();
+            notes.push(Note::StepsDiffer { column: column(), x, y });
+        }
+        notes.extend((scaled.levels == 1).then(|| Note::Constant { column: column() }));
+        let rows = |share: f64| (share * raw.len() as f64).round() as usize;
+        notes.extend(scaled.atoms.iter().map(|atom| Note::Atom {
+            column: column(),
+            value: atom.value,
+            rows: rows(atom.share),
+        }));
+        (scaled, notes)
+    };
+    let (columns, notes): (Vec<_>, Vec<_>) = (0..input.columns.len()).into_par_iter().map(scale).unzip();
+    let mut axes = order::of_columns(&columns);
+    axes.retain(|&axis| columns[axis].levels > 1);
+    let mut columns: Vec<_> = columns.into_iter().map(Some).collect();
+    (axes.iter().filter_map(|&axis| columns[axis].take()).collect(), axes, notes.concat())
+}
+
+/// All samples as one.
+fn stacked(input: &Prepared) -> Points {
+    let (first, last) = (&input.samples[0].points, &input.samples[input.samples.len() - 1].points);
+    let len = input.samples.iter().map(|sample| sample.points.len()).sum();
+    let value =
+        |row: usize, axis| if row < first.len() { first.get(row, axis) } else { last.get(row - first.len(), axis) };
+    Points::from_fn(len, first.dimension(), value)
+}
+
+/// How often each row is named.
+fn counts(rows: &[u32]) -> Vec<u32> {
+    let mut counts = vec![0; rows.len()];
+    rows.iter().for_each(|&row| counts[row as usize] += 1);
+    counts
+}
+
+/// Equal rows of different classes are not copies of one record.
+fn keep_classes_apart(original: &mut [u32], classes: &[u32]) {
+    let mut firsts = std::collections::HashMap::new();
+    for ((original, class), row) in original.iter_mut().zip(classes).zip(0..) {
+        *original = *firsts.entry((*original, class)).or_insert(row);
+    }
+}
+
+fn notes_on_copies(original: &[u32], sizes: &[usize]) -> Vec<Note> {
+    let (x, y) = original.split_at(sizes[0]);
+    let repeated = |(index, sample): (usize, &[u32])| {
+        let mut is_seen = vec![false; original.len()];
+        let rows = sample.iter().filter(|&&row| std::mem::replace(&mut is_seen[row as usize], true)).count();
+        (rows > 0).then(|| Note::Repeated { side: Side::of(index), rows })
+    };
+    let rows = y.iter().filter(|&&row| (row as usize) < x.len()).count();
+    [x, y].into_iter().enumerate().filter_map(repeated).chain((rows > 0).then_some(Note::Shared { rows })).collect()
+}

@@ -1,0 +1,100 @@
+//! The part of one sample that lies beyond the other, where the ratio is the model's guess.
+
+use super::table::{Column, Table};
+use super::tuning::{LEAST_TAIL_ROOM, MOST_SHARE_BEYOND, TAIL_ROOM, WALL_CONTRAST};
+
+/// The other sample's outermost rows, which show how it thins out.
+const OUTERMOST: usize = 9;
+
+/// The other sample has ended if so many rows of a column lie where an exponential tail of it would have fallen by e⁻¹⁰.
+const LEAST_FAR_ROWS: f64 = 5.0;
+const FAR_TAIL_LENGTHS: f64 = 10.0;
+
+/// The length of a tail that ties hide, in units of the column's spread. It is that of a normal law's.
+const USUAL_TAIL_LENGTH: f64 = 0.3;
+
+pub(super) struct Tail {
+    /// The largest ln(own/other) at a row of the other sample.
+    pub(super) reach: f64,
+    /// The largest that the rows can show: that, or what the number of rows beyond it implies.
+    pub(super) shown: f64,
+    /// The share of the own sample that lies beyond the other.
+    pub(super) share: f64,
+    /// Whether the other sample may have no mass there at all.
+    pub(super) is_outside: bool,
+}
+
+/// Some values at the table's rows, and whether each row is in the own sample alone.
+struct Split<'a, I> {
+    values: I,
+    is_own: &'a [bool],
+}
+
+impl<I: Iterator<Item = f64> + Clone> Split<'_, I> {
+    /// The other sample's largest values, from the largest down.
+    fn outermost(&self) -> Vec<f64> {
+        let (mut largest, mut threshold) = (Vec::new(), f64::NEG_INFINITY);
+        for (value, &is_own) in self.values.clone().zip(self.is_own) {
+            if (value > threshold) & !is_own {
+                largest.insert(largest.partition_point(|&other| other > value), value);
+                largest.truncate(OUTERMOST);
+                threshold = largest.get(OUTERMOST - 1).copied().unwrap_or(threshold);
+            }
+        }
+        largest
+    }
+
+    /// The number of the own sample's rows above a limit.
+    fn above(&self, limit: f64) -> f64 {
+        self.values
+            .clone()
+            .zip(self.is_own)
+            .map(|(value, &is_own)| u32::from(is_own & (value > limit)))
+            .sum::<u32>()
+            .into()
+    }
+}
+
+impl Tail {
+    /// `sign` turns the `ln_ratios` into ln(own/other).
+    pub(super) fn new(table: &Table, ln_ratios: &[f64], sign: f64, is_own: &[bool]) -> Self {
+        let logs = Split { values: ln_ratios.iter().map(|ln_ratio| sign * ln_ratio), is_own };
+        let own_rows = logs.above(f64::NEG_INFINITY);
+        let other_rows = is_own.len() as f64 - own_rows;
+        let others = logs.outermost();
+        let (reach, beyond) = (others[0], logs.above(others[0]));
+
+        // For equal laws, so many of the own rows lie between two of the other's.
+        let by_chance = own_rows / other_rows;
+        let between = (logs.above(others[others.len() - 1]) - beyond) / OUTERMOST as f64;
+        let far = table.columns.iter().map(|column| far_rows(column, is_own)).fold(0.0, f64::max);
+        let least = LEAST_FAR_ROWS * by_chance.max(1.0);
+        let is_apart = beyond > (MOST_SHARE_BEYOND * own_rows).max(least);
+        let meets_wall = beyond > WALL_CONTRAST * between.max(by_chance).max(0.5);
+        Self {
+            reach,
+            shown: reach.max((beyond / by_chance).ln()).clamp(0.0, other_rows.ln() + 1.0),
+            share: beyond.max(far) / own_rows.max(1.0),
+            is_outside: is_apart || meets_wall || far >= least,
+        }
+    }
+
+    /// A model's ln(own/other), kept from running far past what the rows can show.
+    #[inline]
+    pub(super) fn temper(&self, log: f64) -> f64 {
+        let room = (TAIL_ROOM * self.shown).max(LEAST_TAIL_ROOM);
+        if log > self.shown { self.shown + room * ((log - self.shown) / room).tanh() } else { log }
+    }
+}
+
+/// The own sample's rows that lie far past either end of the other in this column.
+fn far_rows(column: &Column, is_own: &[bool]) -> f64 {
+    let past = |sign: f32| {
+        let values = Split { values: column.values.iter().map(|value| f64::from(sign * value)), is_own };
+        let others = values.outermost();
+        // The mean excess over a high threshold is the length of an exponential tail.
+        let length = others.iter().map(|value| value - others[others.len() - 1]).sum::<f64>() / others.len() as f64;
+        values.above(others[0] + FAR_TAIL_LENGTHS * if length > 0.0 { length } else { USUAL_TAIL_LENGTH })
+    };
+    past(1.0) + past(-1.0)
+}

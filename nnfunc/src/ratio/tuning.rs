@@ -1,0 +1,111 @@
+//! The constants that were set by measurement. `validation/planted.py` checks them on real tables, and
+//! `validation/textbook.py` on known laws.
+
+// The model.
+
+/// More folds give each model more rows, but each row fewer neighbours.
+pub(crate) const FOLDS: usize = 4;
+
+/// With fewer rows, a fold has too few for neighbours.
+pub(crate) const LEAST_ROWS: usize = 3 * FOLDS;
+
+/// The basis is chosen on at most so many rows.
+pub(crate) const SELECTION_ROWS: usize = 4096;
+
+/// The rows that the chosen basis is fitted to. A model's error falls as one over their number, and the standard error as
+/// the root of all the rows, so this keeps the two in step. In few columns a model needs few parameters.
+pub(crate) fn fitted_rows(rows: usize, columns: usize) -> usize {
+    SELECTION_ROWS.max(((rows as f64).sqrt() * 14.0 * columns.min(10) as f64) as usize)
+}
+
+/// The landmarks of the first bumps, which are then doubled for as long as that helps.
+pub(crate) fn first_landmarks(columns: usize) -> usize {
+    (16 * columns).min(64)
+}
+
+pub(crate) const MOST_LANDMARKS: usize = 512;
+
+/// The rows' standard deviation in widths of the first bumps, and the factors by which that is then lowered or raised.
+pub(crate) const FIRST_SHARPNESS: f64 = 0.8;
+pub(crate) const WIDER: f64 = 0.45;
+pub(crate) const SHARPER: f64 = 2.5;
+
+/// How far a new metric may mix the columns: at first, once the columns are found, and when landmarks are added.
+pub(crate) const FIRST_MIXING: f64 = 0.3;
+pub(crate) const LATER_MIXING: f64 = 0.9;
+pub(crate) const GROWING_MIXING: f64 = 0.6;
+
+/// What the held-out rows must gain in all, in nats, for a richer kind of basis or the raw values to be preferred.
+pub(crate) const LEAST_ADVANTAGE: f64 = 1.0;
+
+/// A move is repeated if it gained this share of a standard error, or more if a fit is dear: that share again for every
+/// so many rows times squared landmarks.
+pub(crate) const WORTHWHILE_SHARE: f64 = 0.1;
+pub(crate) const CHEAP_WORK: f64 = 2e8;
+
+/// The excess χ² in one coordinate's residuals that calls for bumps, where they are not tried anyway.
+pub(crate) const SCREENED_EXCESS: f64 = 16.0;
+
+// The neighbours.
+
+/// From so many rows on, the work that only checks or repeats a result is done when something calls for it.
+pub(crate) const MANY_ROWS: usize = 30_000;
+
+pub(crate) const MOST_SEARCHED_AXES: usize = 16;
+
+/// The usual spread of a model's true error about the one that it expects: these shares of that error, and of the
+/// neighbours' noise. The second keeps an estimate near zero from being drawn to exactly zero.
+pub(crate) const SPREAD_PER_EXPECTED: f64 = 0.3;
+pub(crate) const SPREAD_PER_NOISE: f64 = 0.8;
+
+/// An error beyond the expected one of so many standard errors calls for a closer look, and so many make it gross.
+pub(crate) const SUSPECT_SCORE: f64 = 1.5;
+pub(crate) const GROSS_SCORE: f64 = 2.8;
+
+/// The standard errors by which the gaps must show information. Neighbours are often mutual, so the true ones are fewer.
+pub(crate) const GAPS_SCORE: f64 = 3.7;
+
+/// A number may have no noise at all if its residuals' correlations with the nearest neighbour's add up to this.
+pub(crate) const NOISELESS_LIKENESS: f64 = 0.8;
+
+// The error budget.
+
+/// The unresolved error is the expected one times this for each unit of roughness, and at most the expected one.
+pub(crate) const UNRESOLVED_PER_ROUGHNESS: f64 = 0.22;
+
+/// The variance of a model's error, as multiples of the neighbours' noise and of the expected error over the rows.
+pub(crate) const VARIANCE_PER_NOISE: f64 = 0.7;
+pub(crate) const VARIANCE_PER_EXPECTED: f64 = 2.0;
+
+/// Standard errors on both sides, and more below, as shares of the unresolved error.
+pub(crate) const ERROR_OF_UNRESOLVED: f64 = 0.6;
+pub(crate) const BELOW_PER_UNRESOLVED: f64 = 0.55;
+
+/// Standard errors above, as shares of the expected error, of what the products add to it, and of what the gaps add.
+pub(crate) const ABOVE_PER_EXPECTED: f64 = 0.9;
+pub(crate) const ABOVE_PER_SURPLUS: f64 = 0.4;
+pub(crate) const ABOVE_PER_GAPS: f64 = 0.1;
+
+/// The standard error above for what is too faint to show, as a share of the neighbours' resolution.
+pub(crate) const FAINT_PER_RESOLUTION: f64 = 0.15;
+
+/// Of the information that may be owed to a poor model of the given columns, this share is taken off, and this one is a
+/// standard error below.
+pub(crate) const OWED_TAKEN_OFF: f64 = 0.9;
+pub(crate) const BELOW_PER_OWED: f64 = 0.45;
+
+// The tails of a ratio.
+
+/// A model may take a log ratio past what the rows show by this share of that, or at least by so much.
+pub(crate) const TAIL_ROOM: f64 = 0.75;
+pub(crate) const LEAST_TAIL_ROOM: f64 = 4.0;
+
+/// The share of what it adds there by which it may overshoot.
+pub(crate) const TAIL_OVERSHOOT: f64 = 0.3;
+
+/// With a larger share of a sample beyond the other, nothing bounds the ratio there.
+pub(crate) const MOST_SHARE_BEYOND: f64 = 0.3;
+
+/// In a tail that thins smoothly, about as many rows lie beyond the other sample's last one as between each two before it.
+/// So many times more mean that the other sample has ended.
+pub(crate) const WALL_CONTRAST: f64 = 25.0;
