@@ -3,7 +3,8 @@
 use super::splits::{self, MOST_CODES, Subject};
 use crate::Result;
 use crate::inference::variance_of_mean;
-use crate::ratio::gain::{Context, Gain, Leftover};
+use crate::ratio::Context;
+use crate::ratio::gain::{Gain, Leftover};
 use crate::ratio::model::{Effort, Inputs, logistic, screen};
 use crate::ratio::table::Column;
 use crate::ratio::tuning::{MANY_ROWS, SELECTION_ROWS};
@@ -63,13 +64,10 @@ pub(super) fn between(sides: [&[&Column]; 2], given: &[&Column], context: Contex
     let reverse = towards(&wide, &narrow, given, rest.part(1, 2))?;
     let differences: Vec<f64> = forward.rows.iter().zip(&reverse.rows).map(|(a, b)| a - b).collect();
     let noise = variance_of_mean(&differences, context.weights) + forward.budget.variance + reverse.budget.variance;
-    let is_open = |gain: &Gain| gain.budget.hidden.is_infinite();
-    let z = (forward.value - reverse.value) / noise.sqrt().max(f64::MIN_POSITIVE);
-    Ok(match (is_open(&forward), is_open(&reverse)) {
-        (true, false) => forward,
-        (false, true) => reverse,
-        _ => Gain::blend(&forward, &reverse, logistic(z * z.abs())),
-    })
+    // A later link can also find too much, which its budget knows.
+    let surely = |gain: &Gain| gain.value - 2.0 * gain.budget.below;
+    let z = (surely(&forward) - surely(&reverse)) / noise.sqrt().max(f64::MIN_POSITIVE);
+    Ok(Gain::blend(&forward, &reverse, logistic(z * z.abs())))
 }
 
 /// The columns of one side.

@@ -6,7 +6,8 @@ use super::splits::{self, MOST_CODES, Subject};
 use crate::estimate::{self, Components, Inner, Quantity, Scale};
 use crate::inference::{effective_rows, variance_of_mean};
 use crate::input::{Joined, Prepared, Source};
-use crate::ratio::gain::{Context, Gain};
+use crate::ratio::Context;
+use crate::ratio::gain::Gain;
 use crate::ratio::model::{Effort, Inputs};
 use crate::ratio::table::{Column, Table, Target};
 use crate::ratio::tuning::LEAST_ROWS;
@@ -162,10 +163,9 @@ impl Estimator {
         table.sort_sides(&mut axes[..2]);
         let [x, y, given] = [0, 1, 2].map(|index| table.columns_from(&axes[index]));
         let [of_x, of_y, of_given] = [&x, &y, &given].map(|columns| Cells::of(columns, table.len()));
-        let is_coded = |(_, columns): &(&Option<Cells>, &Vec<&Column>)| {
-            columns.len() < 2 && columns.iter().all(|column| column.levels <= MOST_CODES)
-        };
-        let coded = [(&of_x, &x), (&of_y, &y)].into_iter().filter(is_coded).filter_map(|(cells, _)| cells.as_ref());
+        let coded = [(&of_x, &x), (&of_y, &y)]
+            .into_iter()
+            .filter_map(|(cells, side)| cells.as_ref().filter(|_| side.len() < 2));
         let ceiling = coded.map(|cells| cells.ceiling(&table.weights)).fold(f64::INFINITY, f64::min);
         let counted = match (of_x, of_y, of_given) {
             (Some(x), Some(y), Some(given)) => counts::information(&[x, y], &given, &table.weights),

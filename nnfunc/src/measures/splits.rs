@@ -6,7 +6,8 @@
 use super::counts::{Cells, number};
 use crate::Result;
 use crate::inference::mean;
-use crate::ratio::gain::{Context, Gain, Leftover};
+use crate::ratio::Context;
+use crate::ratio::gain::{Gain, Leftover};
 use crate::ratio::model::Inputs;
 use crate::ratio::table::Column;
 use crate::ratio::tuning::LEAST_ROWS;

@@ -6,13 +6,15 @@ use crate::inference::Budget;
 
 /// The excess of a model's mean loss over that of the truth.
 #[derive(Clone, Default)]
-pub(super) struct ModelError {
+pub(crate) struct ModelError {
     /// Half the gap between the losses of held-out rows and of seen ones.
     pub(super) expected: f64,
     /// What the neighbours make of that.
     pub(super) measured: f64,
     /// Detail that is too fine for either.
     pub(super) unresolved: f64,
+    /// The most that it can be, which for a label is the whole of its held-out loss.
+    pub(super) most: f64,
     /// What the rounding of the columns hides. It is not part of the estimate.
     pub(super) hidden_by_rounding: f64,
     pub(super) extrapolation: Extrapolation,
@@ -21,6 +23,19 @@ pub(super) struct ModelError {
 impl ModelError {
     pub(super) fn total(&self) -> f64 {
         self.measured + self.unresolved
+    }
+
+    /// Whether the neighbours see a large error that the model does not expect, as of detail finer than it looked for.
+    pub(super) fn calls_for_finer_model(&self) -> bool {
+        self.extrapolation.score > GROSS_SCORE && self.measured - self.expected > FINER_SURPLUS
+    }
+
+    /// The part of a label's loss that may be no noise at all. Along a sharp border a model errs by several times what it
+    /// expects, so a loss of that order may be nothing but its error.
+    fn of_sharp_borders(&self) -> f64 {
+        let left = (self.most - self.total()).max(0.0);
+        let explicable = SHARP_BORDER_RATIO * self.expected;
+        if left < explicable { left * (1.0 - left / explicable) } else { 0.0 }
     }
 
     /// The unresolved error over the expected one.
@@ -38,7 +53,7 @@ impl ModelError {
                 + of_parameters
                 + (ERROR_OF_UNRESOLVED * self.unresolved).powi(2),
             below: BELOW_PER_UNRESOLVED * self.unresolved,
-            above: ABOVE_PER_EXPECTED * expected + ABOVE_PER_SURPLUS * surplus,
+            above: ABOVE_PER_EXPECTED * expected + ABOVE_PER_SURPLUS * surplus + self.of_sharp_borders(),
             faint: (FAINT_PER_RESOLUTION * self.extrapolation.resolution).powi(2),
             hidden: self.hidden_by_rounding,
         }
@@ -47,5 +62,6 @@ impl ModelError {
 
 /// New columns can stand in for what the model of the given ones missed, by as much of that `error` as they explain.
 pub(super) fn owed_to_given(error: f64, gain: f64) -> f64 {
-    error.max(0.0) * (-(-2.0 * gain.max(0.0)).exp_m1()).sqrt()
+    let gain = gain.max(0.0);
+    gain.min(error.max(0.0) * (-(-2.0 * gain).exp_m1()).sqrt())
 }

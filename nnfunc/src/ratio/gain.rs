@@ -1,15 +1,14 @@
 //! What some columns tell of one other column, beyond what the given ones do.
 
+use super::Context;
 use super::error::owed_to_given;
 use super::label::{self, Odds};
-use super::model::{Effort, Fit, Inputs, label_loss};
-use super::number::Explained;
+use super::model::Inputs;
+use super::number::Number;
 use super::table::Column;
-use super::tuning::*;
+use super::tuning::{BELOW_PER_OWED, OWED_TAKEN_OFF};
 use crate::Result;
 use crate::inference::{Budget, effective_rows, mean, variance_of_mean};
-use crate::progress::Progress;
-use crate::random::Stream;
 
 /// An amount of information.
 pub(crate) struct Gain {
@@ -17,32 +16,6 @@ pub(crate) struct Gain {
     /// Each row's pointwise information, which is also its influence.
     pub(crate) rows: Vec<f64>,
     pub(crate) budget: Budget,
-}
-
-/// The rows that a gain is measured on, and the means to do so.
-#[derive(Clone, Copy)]
-pub(crate) struct Context<'a> {
-    pub(crate) weights: &'a [f64],
-    pub(crate) effort: Effort,
-    pub(crate) stream: Stream,
-    pub(crate) progress: Progress<'a>,
-}
-
-impl Context<'_> {
-    /// For a first stage that takes this share of the work, and for the rest.
-    pub(crate) fn split(self, share: f64) -> (Self, Self) {
-        let stage = |index, from, to| Self {
-            stream: self.stream.branch(index),
-            progress: self.progress.between(from, to),
-            ..self
-        };
-        (stage(0, 0.0, share), stage(1, share, 1.0))
-    }
-
-    /// For one of several parts of the work, with random numbers of its own.
-    pub(crate) fn part(self, index: usize, parts: usize) -> Self {
-        Self { stream: self.stream.branch(index), progress: self.progress.part(index, parts), ..self }
-    }
 }
 
 impl Gain {
@@ -77,7 +50,7 @@ impl Gain {
                 below: mix(a.below, b.below),
                 above: mix(a.above, b.above),
                 faint: mix(a.faint, b.faint),
-                hidden: a.hidden.max(b.hidden),
+                hidden: if share < 0.5 { b.hidden } else { a.hidden },
             },
         }
     }
@@ -85,68 +58,60 @@ impl Gain {
     /// About `labels` of 0 and 1.
     pub(crate) fn about_label(labels: Vec<f64>, inputs: &Inputs<'_>, context: Context<'_>) -> Result<Self> {
         let mut targets = label::targets(labels, context.weights.to_vec());
-        let (mut progress, mut given_error) = (context.progress, 0.0);
+        let (first, second) = context.split(if inputs.given.is_empty() { 0.0 } else { 0.5 });
+        let mut given_error = 0.0;
         if let Some(conditions) = inputs.conditions() {
-            let given = Fit::new(&conditions, &targets, context.effort, progress.part(0, 2))?;
-            (targets.offsets, given_error) = (given.held_out, given.expected_error + given.unresolved_error);
-            progress = progress.part(1, 2);
+            let given = Odds::new(&conditions, &targets, first.effort, first.progress)?;
+            given_error = given.error.total();
+            targets.offsets = given.held_out;
         }
-        let odds = Odds::new(inputs, &targets, context.effort, progress)?;
-        let predictions = targets.offsets.iter().zip(&odds.held_out).zip(&targets.values);
-        let rows: Vec<f64> = predictions
-            .map(|((&without, &with), &label)| label_loss(without, label) - label_loss(with, label))
-            .collect();
-        let gain = mean(&rows, context.weights);
+        let odds = Odds::new(inputs, &targets, second.effort, second.progress)?;
+        let rows = label::gains(&targets, &odds.held_out);
+        let value = mean(&rows, context.weights) + odds.error.total();
         let budget = odds.error.budget(effective_rows(context.weights));
-        Ok(Self { value: gain + odds.error.total(), rows, budget }.allowing_for_given(given_error))
+        Ok(Self { value, rows, budget }.allowing_for_given(given_error, 0.0))
     }
 
     /// About a number. `known` is what the given columns leave of it, if that has been found already.
     pub(crate) fn about_number(
-        number: &Column,
+        column: &Column,
         inputs: &Inputs<'_>,
         known: Option<&Leftover>,
         context: Context<'_>,
     ) -> Result<Self> {
-        let found;
-        let leftover = match (known, inputs.conditions()) {
-            (Some(known), _) => known,
-            (None, given) => {
-                found = given
-                    .map(|given| Leftover::new(number, &given, context.part(0, 3)))
-                    .transpose()?
-                    .unwrap_or_default();
-                &found
-            }
-        };
-        let explained = explain(leftover.residual.as_ref().unwrap_or(number), inputs, context.part(1, 3))?;
-        let step = number.step * leftover.gain.exp();
-        let missed = explained.missed(step, context.weights, context.stream, context.progress.part(2, 3))?;
+        let conditions = inputs.conditions().filter(|_| known.is_none());
+        let (first, second) = context.split(if conditions.is_some() { 0.5 } else { 0.0 });
+        let found = conditions.map(|given| Leftover::new(column, &given, first)).transpose()?.unwrap_or_default();
+        let leftover = known.unwrap_or(&found);
+        // The step of the rounding, as a share of the residual's spread.
+        let step = column.step * leftover.gain.exp();
+        let Number { explained, missed } =
+            Number::new(leftover.residual.as_ref().unwrap_or(column), step, inputs, second)?;
 
-        let mut budget = missed.error.budget(effective_rows(context.weights));
-        let (mut rows, mut error) = (explained.gains, missed.error.total());
-        if let Some(gross) = missed.gross {
-            budget.above += ABOVE_PER_GAPS * mean(&gross, context.weights);
-            rows.iter_mut().zip(gross).for_each(|(row, more)| *row += more);
-            error = 0.0;
+        let mut gain = Self {
+            value: mean(&explained.gains, context.weights),
+            rows: explained.gains,
+            budget: missed.error.budget(effective_rows(context.weights)),
+        };
+        gain.budget.above += missed.beyond_gaps;
+        match missed.gross {
+            Some(rows) => gain.add(&Self { value: mean(&rows, context.weights), rows, budget: Budget::default() }),
+            None => gain.value += missed.error.total(),
         }
         if missed.is_unbounded {
-            budget.hidden = f64::INFINITY;
+            gain.budget.hidden = f64::INFINITY;
         }
-        Ok(Self { value: mean(&rows, context.weights) + error, rows, budget }.allowing_for_given(leftover.error))
+        Ok(gain.allowing_for_given(leftover.error, leftover.gross))
     }
 
-    /// For a model of the given columns that has this `error`.
-    fn allowing_for_given(mut self, error: f64) -> Self {
-        let owed = owed_to_given(error, self.value);
-        self.value -= OWED_TAKEN_OFF * owed;
-        self.budget.below += BELOW_PER_OWED * owed;
+    /// For a model of the given columns that has this `error` in its location and scale, and leaves this much `gross`
+    /// dependence on them. The first is usually shared with the new columns, and the second may be.
+    fn allowing_for_given(mut self, error: f64, gross: f64) -> Self {
+        let [likely, possible] = [error, error.max(gross)].map(|error| owed_to_given(error, self.value));
+        self.value -= OWED_TAKEN_OFF * likely;
+        self.budget.below += BELOW_PER_OWED * possible;
         self
     }
-}
-
-fn explain<'a>(number: &Column, inputs: &Inputs<'a>, context: Context<'_>) -> Result<Explained<'a>> {
-    Explained::new(number, inputs, context.weights, context.effort, context.stream, context.progress)
 }
 
 /// What some given columns leave of a number.
@@ -156,19 +121,21 @@ pub(crate) struct Leftover {
     pub(crate) residual: Option<Column>,
     /// Its location and the logarithm of its scale, as far as they depend on the given columns.
     pub(crate) predictions: Vec<Vec<f64>>,
-    /// The gain of their model, and its error.
+    /// The gain of their model, its error, and what the gaps show that it misses.
     gain: f64,
     error: f64,
+    gross: f64,
 }
 
 impl Leftover {
     pub(crate) fn new(number: &Column, given: &Inputs<'_>, context: Context<'_>) -> Result<Self> {
-        let explained = explain(number, given, context)?;
+        let Number { explained, missed } = Number::new(number, 0.0, given, context)?;
         Ok(Self {
             residual: explained.is_useful().then(|| Column::derived(&explained.residuals)),
             predictions: explained.predictions(),
             gain: mean(&explained.gains, context.weights),
-            error: explained.expected_error + explained.unresolved_error(),
+            error: missed.error.total(),
+            gross: missed.gross.map_or(0.0, |rows| mean(&rows, context.weights)),
         })
     }
 }

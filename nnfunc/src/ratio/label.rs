@@ -29,21 +29,35 @@ pub(super) fn targets(labels: Vec<f64>, weights: Vec<f64>) -> Targets {
 }
 
 impl Odds {
-    /// With given columns, the offsets of the `targets` are the log odds given those alone.
+    /// With given columns, the offsets of the `targets` are the log odds given those alone. What the neighbours see of
+    /// them with the new columns shuffled is then taken off.
     pub(super) fn new(inputs: &Inputs<'_>, targets: &Targets, effort: Effort, progress: Progress<'_>) -> Result<Self> {
-        let fit = Fit::new(inputs, targets, effort, progress.between(0.0, 0.6))?;
-        let search = Search { fit: &fit, reading: Reading::AsGiven, progress: progress.between(0.6, 0.9) };
-        let control = (!inputs.given.is_empty()).then_some(Search { reading: Reading::Shuffled, ..search });
+        let mut fit = Fit::new(inputs, targets, effort, progress.between(0.0, 0.6))?;
+        let mut odds = Self::examine(&fit, targets, progress.between(0.6, 0.8))?;
+        if odds.error.calls_for_finer_model() {
+            let finer = Fit::new(inputs, targets, Effort::Fine, progress.between(0.8, 0.9))?;
+            if mean_loss(targets, |row| finer.held_out[row]) < odds.error.most {
+                odds = Self::examine(&finer, targets, progress.between(0.9, 0.95))?;
+                fit = finer;
+            }
+        }
+        if odds.error.extrapolation.score > GROSS_SCORE {
+            odds.shift_locally(&fit, targets, progress.between(0.95, 1.0))?;
+        }
+        Ok(odds)
+    }
 
-        let sign = if control.is_some() && fit.is_useful { Sign::Either } else { Sign::Positive };
+    /// The model's odds, and its error by the products.
+    fn examine(fit: &Fit<'_>, targets: &Targets, progress: Progress<'_>) -> Result<Self> {
+        let search = Search { fit, reading: Reading::AsGiven, progress };
+        let sign = if fit.is_conditional() && fit.is_useful { Sign::Either } else { Sign::Positive };
         let examine = |among: Among| {
             let Found { by_row, radii } = products_of(search, among, targets, &fit.held_out)?;
             let mut products = RowValues::new(by_row, among.stride());
-            if let Some(control) = control {
-                products.subtract(&RowValues::new(
-                    products_of(control, among, targets, &targets.offsets)?.by_row,
-                    among.stride(),
-                ));
+            if fit.is_conditional() {
+                let control =
+                    products_of(Search { reading: Reading::Shuffled, ..search }, among, targets, &targets.offsets)?;
+                products.subtract(&RowValues::new(control.by_row, among.stride()));
             }
             Ok((Extrapolation::new(&products, &targets.weights, &radii, fit.expected_error, sign), products))
         };
@@ -53,29 +67,11 @@ impl Odds {
             expected: fit.expected_error,
             measured: extrapolation.error(fit.expected_error, &products.means(&targets.weights)),
             unresolved: fit.unresolved_error,
+            most: mean_loss(targets, |row| fit.held_out[row]),
             hidden_by_rounding: fit.hidden_by_rounding(),
             extrapolation,
         };
-        let surplus = error.measured - error.expected;
-        let is_gross = error.extrapolation.score > GROSS_SCORE;
-        let mut odds = Self { held_out: fit.held_out.clone(), seen: fit.seen.clone(), error, products };
-
-        let search = Search { progress: progress.between(0.9, 1.0), ..search };
-        if is_gross && let Some(shifts) = local_odds::shifts(search, targets, &fit.held_out)? {
-            let [held_out, mut midway] = gains(targets, &fit.held_out, &shifts);
-            let mut expected = midway - held_out;
-            if let Some(control) = control
-                && let Some(shifts) = local_odds::shifts(control, targets, &targets.offsets)?
-            {
-                let [_, of_given] = gains(targets, &targets.offsets, &shifts);
-                midway -= of_given;
-                expected -= of_given;
-            }
-            if midway > surplus {
-                odds.shift(&shifts, expected);
-            }
-        }
-        Ok(odds)
+        Ok(Self { held_out: fit.held_out.clone(), seen: fit.seen.clone(), error, products })
     }
 
     /// For rows that no column tells apart.
@@ -88,14 +84,39 @@ impl Odds {
         }
     }
 
-    /// Makes the neighbours' shifts part of the model. They add `expected` to its error.
-    fn shift(&mut self, shifts: &[Shift], expected: f64) {
-        self.held_out.iter_mut().zip(shifts).for_each(|(log_odds, shift)| *log_odds += f64::from(shift.held_out));
-        self.seen.iter_mut().for_each(|seen| seen.prediction += f64::from(shifts[seen.row].seen));
-        self.error.expected += expected;
-        self.error.measured = self.error.expected;
-        self.error.extrapolation = self.error.extrapolation.without_shells();
+    /// Makes the neighbours' local odds part of the model, if they gain more than the products found.
+    fn shift_locally(&mut self, fit: &Fit<'_>, targets: &Targets, progress: Progress<'_>) -> Result<()> {
+        let search = Search { fit, reading: Reading::AsGiven, progress };
+        let Some(shifts) = local_odds::shifts(search, targets, &self.held_out)? else { return Ok(()) };
+        let [held_out, mut midway] = gains_by_shifts(targets, &self.held_out, &shifts);
+        if fit.is_conditional()
+            && let Some(control) =
+                local_odds::shifts(Search { reading: Reading::Shuffled, ..search }, targets, &targets.offsets)?
+        {
+            midway -= gains_by_shifts(targets, &targets.offsets, &control)[1];
+        }
+        if midway > self.error.measured - self.error.expected {
+            self.held_out.iter_mut().zip(&shifts).for_each(|(log_odds, shift)| *log_odds += f64::from(shift.held_out));
+            self.seen.iter_mut().for_each(|seen| seen.prediction += f64::from(shifts[seen.row].seen));
+            self.error.expected += midway - held_out;
+            self.error.measured = self.error.expected;
+            self.error.most -= held_out;
+            self.error.extrapolation = self.error.extrapolation.without_shells();
+        }
+        Ok(())
     }
+}
+
+/// For each row, how much lower its loss is under these log odds than under the offsets.
+pub(super) fn gains(targets: &Targets, log_odds: &[f64]) -> Vec<f64> {
+    let rows = targets.offsets.iter().zip(log_odds).zip(&targets.values);
+    rows.map(|((&without, &with), &label)| label_loss(without, label) - label_loss(with, label)).collect()
+}
+
+fn mean_loss(targets: &Targets, log_odds: impl Fn(usize) -> f64) -> f64 {
+    let predictions: Vec<f64> =
+        targets.offsets.iter().enumerate().map(|(row, offset)| log_odds(row) - offset).collect();
+    targets.total_loss(&predictions, 1.0) / targets.len() as f64
 }
 
 /// The least variance of a label that a residual is divided by, as a share of the variance without a model.
@@ -116,13 +137,9 @@ fn products_of(search: Search<'_>, among: Among, targets: &Targets, log_odds: &[
 }
 
 /// How much shifts lower the mean loss: held out, and midway between that and seen.
-fn gains(targets: &Targets, log_odds: &[f64], shifts: &[Shift]) -> [f64; 2] {
-    let loss = |shift: &dyn Fn(Shift) -> f32| {
-        let of_row = |row: usize| {
-            targets.weights[row] * label_loss(log_odds[row] + f64::from(shift(shifts[row])), targets.values[row])
-        };
-        (0..targets.len()).map(of_row).sum::<f64>() / targets.len() as f64
-    };
-    let (before, held_out, seen) = (loss(&|_| 0.0), loss(&|shift| shift.held_out), loss(&|shift| shift.seen));
+fn gains_by_shifts(targets: &Targets, log_odds: &[f64], shifts: &[Shift]) -> [f64; 2] {
+    let before = mean_loss(targets, |row| log_odds[row]);
+    let held_out = mean_loss(targets, |row| log_odds[row] + f64::from(shifts[row].held_out));
+    let seen = mean_loss(targets, |row| log_odds[row] + f64::from(shifts[row].seen));
     [before - held_out, before - 0.5 * (held_out + seen)]
 }

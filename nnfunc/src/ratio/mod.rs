@@ -4,6 +4,7 @@
 //! `neighbours` measure what it misses. A `divergence` is a mean over the log odds of the label "is from X", by the
 //! scoring `rule` of its φ, with care for the ratio's `tails`. An information is a sum of such `gain`s.
 
+mod context;
 pub(crate) mod divergence;
 mod error;
 pub(crate) mod gain;
@@ -14,7 +15,8 @@ mod neighbours;
 mod number;
 mod range;
 mod rule;
-mod spacings;
 pub(crate) mod table;
 mod tails;
 pub(crate) mod tuning;
+
+pub(crate) use context::Context;

@@ -62,11 +62,17 @@ pub(crate) const SPREAD_PER_NOISE: f64 = 0.8;
 pub(crate) const SUSPECT_SCORE: f64 = 1.5;
 pub(crate) const GROSS_SCORE: f64 = 2.8;
 
-/// The standard errors by which the gaps must show information. Neighbours are often mutual, so the true ones are fewer.
-pub(crate) const GAPS_SCORE: f64 = 3.7;
+/// The same for the gaps. Neighbours are often mutual, so these standard errors are a little small.
+pub(crate) const SUSPECT_GAPS_SCORE: f64 = 2.0;
+pub(crate) const GAPS_SCORE: f64 = 3.2;
+
+/// A gross error of so many nats calls for a second model, whose bumps start with this sharpness and so many landmarks.
+pub(crate) const FINER_SURPLUS: f64 = 0.02;
+pub(crate) const FINE_SHARPNESS: f64 = 3.0;
+pub(crate) const FINE_LANDMARKS: usize = 256;
 
 /// A number may have no noise at all if its residuals' correlations with the nearest neighbour's add up to this.
-pub(crate) const NOISELESS_LIKENESS: f64 = 0.8;
+pub(crate) const NOISELESS_LIKENESS: f64 = 0.6;
 
 // The error budget.
 
@@ -84,7 +90,10 @@ pub(crate) const BELOW_PER_UNRESOLVED: f64 = 0.55;
 /// Standard errors above, as shares of the expected error, of what the products add to it, and of what the gaps add.
 pub(crate) const ABOVE_PER_EXPECTED: f64 = 0.9;
 pub(crate) const ABOVE_PER_SURPLUS: f64 = 0.4;
-pub(crate) const ABOVE_PER_GAPS: f64 = 0.1;
+pub(crate) const LEAST_ABOVE_PER_GAPS: f64 = 0.1;
+
+/// A label whose loss is less than so many times the expected error may have no noise.
+pub(crate) const SHARP_BORDER_RATIO: f64 = 12.0;
 
 /// The standard error above for what is too faint to show, as a share of the neighbours' resolution.
 pub(crate) const FAINT_PER_RESOLUTION: f64 = 0.15;

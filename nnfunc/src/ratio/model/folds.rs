@@ -7,7 +7,7 @@ use super::loss::{Loss, Targets};
 use super::{regression, screen};
 use crate::linalg::{self, Matrix};
 use crate::random::Stream;
-use crate::ratio::tuning::FOLDS;
+use crate::ratio::tuning::{FOLDS, MOST_LANDMARKS};
 use rayon::prelude::*;
 
 /// Rows are in a random order, so their numbers deal them into folds.
@@ -203,6 +203,11 @@ impl<'a> Folds<'a> {
 
     pub(super) fn rows(&self) -> usize {
         self.folds.iter().map(|fold| fold.held_out.rows.len()).sum()
+    }
+
+    /// At most half of the training rows.
+    pub(super) fn most_landmarks(&self) -> usize {
+        MOST_LANDMARKS.min(self.rows() * (FOLDS - 1) / (2 * FOLDS))
     }
 
     /// A plain basis, fitted from nothing.

@@ -106,7 +106,7 @@ impl Targets {
         }
     }
 
-    pub(super) fn total_loss(&self, predictions: &[f64], noise: f64) -> f64 {
+    pub(crate) fn total_loss(&self, predictions: &[f64], noise: f64) -> f64 {
         self.losses(predictions, noise).iter().sum()
     }
 

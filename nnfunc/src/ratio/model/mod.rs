@@ -29,12 +29,14 @@ use selection::Selection;
 const BATCH: usize = 512;
 
 /// How far the search for a basis goes.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Effort {
     /// Bumps are tried if some single coordinate shows that the other terms are not enough.
     Screened,
     /// They are always tried.
     Full,
+    /// They start sharp and many, for detail that gives coarser ones nothing to follow.
+    Fine,
 }
 
 /// A row that models were fitted to.
@@ -195,7 +197,7 @@ impl<'a> Fit<'a> {
         let (axes, variances) = metric.principal_axes(&training.at_training.plain);
         let is_thick =
             |axis: usize| variances[axis] > variances[0] * (rows.len() as f64).powf(-2.0 / (axis + 1) as f64);
-        let most = frame.inputs().width().min(MOST_SEARCHED_AXES);
+        let most = variances.len().min(MOST_SEARCHED_AXES);
         let axes = axes.as_ref().subcols(0, (1..most).find(|&axis| !is_thick(axis)).unwrap_or(most));
         let map = |rows: &[u32]| linalg::product(frame.at(rows, reading).plain.as_ref(), axes);
         let batches: Vec<Matrix> = rows.par_chunks(BATCH).map(map).collect();

@@ -70,19 +70,21 @@ impl<'a> Selection<'a> {
                 plain = quadratic;
             }
         }
-        let count = first_landmarks(width);
-        let with_bumps = |fold: &Fold, model: &Model| {
-            let bumps = fold.bumps(fold.first_metric(), FIRST_SHARPNESS, count, &model.predictions);
-            Basis { bumps: Some(bumps), ..model.basis }
+        let mean_excess = || {
+            folds.folds.iter().zip(&plain.models).map(|(fold, model)| fold.screen_residuals(model)).sum::<f64>()
+                / FOLDS as f64
         };
-        let is_curved = match effort {
-            Effort::Screened => {
-                folds.folds.iter().zip(&plain.models).map(|(fold, model)| fold.screen_residuals(model)).sum::<f64>()
-                    > SCREENED_EXCESS * FOLDS as f64
-            }
-            Effort::Full => true,
+        let first_bumps = match effort {
+            Effort::Screened if mean_excess() < SCREENED_EXCESS => None,
+            Effort::Screened | Effort::Full => Some((FIRST_SHARPNESS, first_landmarks(width))),
+            Effort::Fine => Some((FINE_SHARPNESS, FINE_LANDMARKS.min(folds.most_landmarks()))),
         };
-        let curved = is_curved.then(|| folds.revise(&plain, with_bumps));
+        let curved = first_bumps.map(|(sharpness, count)| {
+            folds.revise(&plain, |fold, model| Basis {
+                bumps: Some(fold.bumps(fold.first_metric(), sharpness, count, &model.predictions)),
+                ..model.basis
+            })
+        });
         Self { folds, plain, curved }
     }
 
@@ -129,7 +131,7 @@ impl<'a> Selection<'a> {
 
     /// Adds landmarks for as long as that helps.
     pub(super) fn grow(&mut self, progress: Progress<'_>) -> Result<()> {
-        let most = MOST_LANDMARKS.min(self.folds.rows() * 3 / 8);
+        let most = self.folds.most_landmarks();
         let count = |selection: &Self| selection.curved.as_ref().map_or(0, Candidate::landmarks);
         while self.is_promising() && 2 * count(self) <= most && self.repeat(Move::Grow, 1) {
             progress.report(count(self) as f64 / most as f64)?;

@@ -114,6 +114,12 @@ impl Column {
         Self { scores: select(&self.scores), values: select(&self.values), atoms: self.atoms.clone(), ..*self }
     }
 
+    /// Whether the values' mean square is several times what their deciles suggest.
+    pub(crate) fn has_long_tails(&self) -> bool {
+        const MOST_MEAN_SQUARE: f64 = 2.5;
+        self.values.iter().map(|&value| f64::from(value).powi(2)).sum::<f64>() > MOST_MEAN_SQUARE * self.len() as f64
+    }
+
     /// Whether the values are so close to normal that the two scales need not both be tried. Scores differ from normal
     /// values by a mean square of about (1 + ln ln n)/n, and the estimated spread adds about as much again.
     pub(crate) fn is_normal(&self) -> bool {

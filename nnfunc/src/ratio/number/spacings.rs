@@ -21,6 +21,17 @@ pub(super) fn sorted_uniforms(len: usize, stream: Stream) -> Vec<f64> {
     arrivals
 }
 
+/// The most ranks on each side of a window.
+fn widest_half(len: usize) -> usize {
+    (len as f64).powf(0.45) as usize
+}
+
+/// The standard deviation of the difference of two entropies from windows of j spacings, beyond the sampling of the rows.
+/// Each has a variance of about 1/(3jn).
+pub(super) fn entropy_noise(len: usize) -> f64 {
+    (3.0 * widest_half(len) as f64 * len as f64).sqrt().recip()
+}
+
 /// Minus the log density at each value, from the width of a window of ranks about it (Vasicek, 1976). Their weighted mean
 /// estimates the entropy.
 pub(super) fn surprisals(values: &[f64], weights: &[f64]) -> Vec<f64> {
@@ -32,7 +43,7 @@ pub(super) fn surprisals(values: &[f64], weights: &[f64]) -> Vec<f64> {
         total - 0.5 * weights[row as usize]
     };
     let masses: Vec<f64> = order.iter().map(mass_below).collect();
-    let widest = (values.len() as f64).powf(0.45) as usize;
+    let widest = widest_half(values.len());
     // The mean logarithm of a window of j spacings is ψ(j), and not ln j.
     let biases: Vec<f64> = (0..=2 * widest).map(|j| digamma(j.max(1) as f64) - (j.max(1) as f64).ln()).collect();
     let limits: Vec<f64> = (0..=widest).map(|half| (MOST_ASYMMETRY * (2.0 / half as f64).sqrt()).exp()).collect();
