@@ -6,7 +6,7 @@
 #[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "kebab-case"))]
 #[non_exhaustive]
 pub enum Method {
-    /// Checks the data, fits a metric, and extrapolates over many ranks to radius zero.
+    /// Checks the data, fits a model of the ratio or of the densities, and corrects it by neighbours at many ranks.
     #[default]
     Auto,
     /// The paper's (4): φ at the k-th neighbour densities.

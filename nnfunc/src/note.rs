@@ -50,12 +50,16 @@ impl fmt::Display for Note {
                     brief(*step, 3)
                 )
             }
-            Self::StepsDiffer { column, x, y } => write!(
-                f,
-                "{column} has steps of {} in X and {} in Y; that was taken as rounding, and not as a difference between them",
-                brief(*x, 3),
-                brief(*y, 3)
-            ),
+            Self::StepsDiffer { column, x, y } => {
+                let [x, y] = [x, y].map(|&step| match step {
+                    0.0 => "no rounding".to_owned(),
+                    _ => format!("steps of {}", brief(step, 3)),
+                });
+                write!(
+                    f,
+                    "{column} has {x} in X and {y} in Y; that was taken as rounding, and not as a difference between them"
+                )
+            }
             Self::Counted => f.write_str(
                 "every column is discrete, so the rows were counted; if they are rounded measurements, \
                  the value before rounding may be higher",

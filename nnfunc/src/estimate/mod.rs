@@ -17,7 +17,7 @@ use statrs::distribution::{ContinuousCDF, Normal};
 pub struct Estimate {
     /// What was estimated.
     pub name: String,
-    /// The estimate. It is never clipped to the range of the true value.
+    /// The estimate. It keeps its sign near zero, but the default method never lets it pass a ceiling.
     pub value: f64,
     /// Its standard error. For the default method this includes the bias that may be left.
     pub standard_error: f64,
@@ -39,7 +39,7 @@ pub struct Estimate {
     /// What was found in the data, and what was done about it.
     pub notes: Vec<Note>,
     /// By sample and then in the input's row order, if [`Estimator::contributions`](crate::Estimator::contributions) asked
-    /// for them. A row has none only if it was thinned out of a sample that consists mostly of copies.
+    /// for them. A row has none only if an entropy thinned it out of a sample that consists mostly of copies.
     #[cfg_attr(feature = "serde", serde(skip))]
     pub contributions: Vec<Vec<Option<Contribution>>>,
     #[cfg_attr(feature = "serde", serde(skip))]
@@ -89,7 +89,7 @@ pub struct Variance {
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct CurvePoint {
-    /// The rank, among the distinct rows of the smaller sample.
+    /// The rank: for a divergence among the rows of a fold, and otherwise among the distinct rows of the smaller sample.
     pub rank: f64,
     /// The estimate at this rank.
     pub value: f64,
@@ -97,13 +97,15 @@ pub struct CurvePoint {
     pub fitted: f64,
 }
 
-/// What one row adds to an estimate, from the densities at the highest rank.
+/// What one row adds to an estimate: from a model that did not see it for a divergence or an information, and otherwise
+/// from the densities at the highest rank.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Contribution {
     /// φ at the row, or 0 in a sample that the functional does not average over. The samples' means of these add up to
-    /// the last point of [`Estimate::curve`], before any transform.
+    /// the last point of [`Estimate::curve`], before any transform; for a divergence, the rows of one sample share the
+    /// correction that this takes.
     pub value: f64,
     /// ln f at the row. For a divergence or an information, only its difference from `ln_g` has a meaning.
     pub ln_f: f64,

@@ -2,7 +2,8 @@
 //!
 //! The rows become a `table`. A cross-fitted `model` then predicts a `label` or a `number` from other columns, and
 //! `neighbours` measure what it misses. A `divergence` is a mean over the log odds of the label "is from X", by the
-//! scoring `rule` of its φ, with care for the ratio's `tails`. An information is a sum of such `gain`s.
+//! scoring `rule` of its φ, with care for the ratio's `tails`. An information is a sum of `gain`s, each about one column.
+//! The model's `error` gives both the rest of their intervals. `docs/method.md` has the formulas.
 
 mod context;
 pub(crate) mod divergence;

@@ -46,8 +46,11 @@ impl Range {
     /// The estimate, kept from passing a ceiling. It may pass the value for equal laws, so that its sign is kept there.
     pub(super) fn limit(&self, estimate: f64) -> f64 {
         let [low, high] = self.ends;
-        let estimate = if low < self.at_equal_laws { estimate.max(low) } else { estimate };
-        if high > self.at_equal_laws { estimate.min(high) } else { estimate }
+        match estimate {
+            _ if estimate < low && low < self.at_equal_laws => low,
+            _ if estimate > high && high > self.at_equal_laws => high,
+            _ => estimate,
+        }
     }
 }
 

@@ -24,8 +24,8 @@ pub(super) struct Rows {
 /// The rows that models are fitted to.
 pub(super) struct Pool {
     pub(super) all: Rows,
-    /// For each of them, how many rows of the table it stands for.
-    pub(super) multiplicities: Vec<f64>,
+    /// For each of them, the share of the table's weight that it stands for.
+    pub(super) shares: Vec<f64>,
 }
 
 impl Pool {
@@ -46,11 +46,14 @@ impl Pool {
         if targets.loss == Loss::Label {
             targets.offsets.iter_mut().for_each(|offset| *offset += (stands_for[0] / stands_for[1]).ln());
         }
+        let weights = rows.iter().zip(&targets.weights);
+        let mut shares: Vec<f64> = weights.map(|(&row, weight)| weight * stands_for[stratum(row as usize)]).collect();
+        let total: f64 = shares.iter().sum();
+        shares.iter_mut().for_each(|share| *share /= total);
         // Evidence counts rows, so the weights must add up to the effective number of them.
         let [sum, squares] = [1, 2].map(|power| targets.weights.iter().map(|weight| weight.powi(power)).sum::<f64>());
         targets.weights.iter_mut().for_each(|weight| *weight *= sum / squares);
-        let multiplicities = rows.iter().map(|&row| stands_for[stratum(row as usize)]).collect();
-        Self { all: Rows { rows, targets }, multiplicities }
+        Self { all: Rows { rows, targets }, shares }
     }
 
     fn part(&self, keeps: impl Fn(u32) -> bool) -> Rows {

@@ -85,44 +85,41 @@ impl<'a> Fit<'a> {
     }
 
     fn conclude(selection: Selection<'a>, pool: &Pool, targets: &Targets) -> Self {
-        let is_useful = selection.best().merit() > 0.0;
         let mut fit = Self {
+            is_useful: selection.best().merit() > 0.0,
             selection,
-            is_useful,
             held_out: targets.offsets.clone(),
             seen: Vec::new(),
             expected_error: 0.0,
             unresolved_error: 0.0,
         };
         let mut in_sample = vec![0.0; pool.all.rows.len()];
-        let mut gaps = vec![0.0; pool.all.rows.len()];
-        if is_useful {
+        if fit.is_useful {
             let mut held_out = fit.predict_all(targets.len());
             in_sample = fit.in_sample(pool);
             if targets.loss == Loss::Label {
                 let boldness = boldness(targets, &held_out);
                 held_out.iter_mut().chain(&mut in_sample).for_each(|prediction| *prediction *= boldness);
             }
-            let noise = fit.selection.best().models.iter().map(|model| model.noise).sum::<f64>() / FOLDS as f64;
-            let pooled = targets.select(&pool.all.rows);
-            gaps = pooled.losses(&Vec::from_iter(pool.all.rows.iter().map(|&row| held_out[row as usize])), noise);
-            gaps.iter_mut().zip(pooled.losses(&in_sample, noise)).for_each(|(gap, seen)| *gap -= seen);
+            fit.expected_error = 0.5 * fit.optimism(pool, targets, &held_out, &in_sample);
+            fit.unresolved_error = fit.expected_error.max(0.0) * (UNRESOLVED_PER_ROUGHNESS * fit.roughness()).min(1.0);
             fit.held_out.iter_mut().zip(held_out).for_each(|(offset, prediction)| *offset += prediction);
         }
-        let weights = || {
-            pool.all.rows.iter().zip(&pool.multiplicities).map(|(&row, times)| times * targets.weights[row as usize])
-        };
-        let total: f64 = weights().sum();
-        fit.expected_error =
-            0.5 * gaps.iter().zip(&pool.multiplicities).map(|(gap, times)| gap * times).sum::<f64>() / total;
-        let seen = |((&row, prediction), weight): ((&u32, f64), f64)| Seen {
+        let seen = |(index, &row): (usize, &u32)| Seen {
             row: row as usize,
-            prediction: targets.offsets[row as usize] + prediction,
-            weight: weight / total,
+            prediction: targets.offsets[row as usize] + in_sample[index],
+            weight: pool.shares[index],
         };
-        fit.unresolved_error = fit.expected_error.max(0.0) * (UNRESOLVED_PER_ROUGHNESS * fit.roughness()).min(1.0);
-        fit.seen = pool.all.rows.iter().zip(in_sample).zip(weights()).map(seen).collect();
+        fit.seen = pool.all.rows.iter().enumerate().map(seen).collect();
         fit
+    }
+
+    /// The mean loss of the pooled rows when they are held out, less that when they are seen.
+    fn optimism(&self, pool: &Pool, targets: &Targets, held_out: &[f64], in_sample: &[f64]) -> f64 {
+        let noise = self.selection.best().models.iter().map(|model| model.noise).sum::<f64>() / FOLDS as f64;
+        let pooled = Targets { weights: pool.shares.clone(), ..targets.select(&pool.all.rows) };
+        let held_out: Vec<f64> = pool.all.rows.iter().map(|&row| held_out[row as usize]).collect();
+        pooled.total_loss(&held_out, noise) - pooled.total_loss(in_sample, noise)
     }
 
     /// The rows' spread in widths of a bump, summed over all axes of the metric but the first. At the best smoothing the
@@ -208,14 +205,19 @@ impl<'a> Fit<'a> {
 /// The factor on a label's held-out predictions that lowers their loss most. Where a sharp border parts the classes, the
 /// evidence has a flat ridge towards infinite odds, and the regression stops short on it.
 fn boldness(targets: &Targets, predictions: &[f64]) -> f64 {
+    const STEP: f64 = 1.4;
+    const MOST: f64 = 30.0;
     let rows: Vec<u32> = (0..targets.len().min(4 * SELECTION_ROWS) as u32).collect();
     let targets = targets.select(&rows);
-    let loss =
-        |factor: f64| targets.total_loss(&Vec::from_iter(predictions[..rows.len()].iter().map(|x| factor * x)), 1.0);
-    let (mut factor, mut least) = (1.0, loss(1.0));
-    while factor < 30.0 && loss(1.4 * factor) < least - if factor == 1.0 { 1.0 } else { 0.1 } {
-        factor *= 1.4;
-        least = loss(factor);
+    let loss = |factor: f64| {
+        let bolder: Vec<f64> = predictions[..rows.len()].iter().map(|prediction| factor * prediction).collect();
+        targets.total_loss(&bolder, 1.0)
+    };
+    // The first step must be more than chance, and the later ones only more than nothing.
+    let (mut factor, mut needed) = (1.0, LEAST_ADVANTAGE);
+    while factor < MOST && loss(factor) - loss(STEP * factor) > needed {
+        factor *= STEP;
+        needed = 0.1 * LEAST_ADVANTAGE;
     }
     factor
 }

@@ -9,6 +9,9 @@ use crate::progress::Progress;
 use crate::ratio::table::{Column, Scale};
 use crate::ratio::tuning::*;
 
+/// The most times that one move is made in a row.
+const MOST_REPEATS: usize = 4;
+
 /// The best candidates with bumps and without, on one pool.
 pub(super) struct Selection<'a> {
     pub(super) folds: Folds<'a>,
@@ -118,12 +121,12 @@ impl<'a> Selection<'a> {
     /// Learns the metric and the width of the bumps.
     pub(super) fn refine(&mut self, progress: Progress<'_>) -> Result<()> {
         let has_directions = self.folds.frame.inputs().width() > 1;
-        self.repeat(Move::Metric(FIRST_MIXING), if has_directions { 4 } else { 1 });
+        self.repeat(Move::Metric(FIRST_MIXING), if has_directions { MOST_REPEATS } else { 1 });
         progress.report(0.5)?;
         if self.is_promising() {
-            self.repeat(Move::Metric(LATER_MIXING), if has_directions { 3 } else { 0 });
+            self.repeat(Move::Metric(LATER_MIXING), if has_directions { MOST_REPEATS - 1 } else { 0 });
             if !self.repeat(Move::Sharpen(WIDER), 1) {
-                self.repeat(Move::Sharpen(SHARPER), 4);
+                self.repeat(Move::Sharpen(SHARPER), MOST_REPEATS);
             }
         }
         progress.report(1.0)
