@@ -30,6 +30,8 @@ pub enum Note {
     Serial { side: Side, column: Column, correlation: f64 },
     /// A share of one sample lies where the other has no points, so the interval is open on one side.
     NoOverlap { side: Side, share: f64 },
+    /// A few rows of one sample carry most of the value, so the interval is open on one side.
+    FewRows { side: Side },
     /// The estimate keeps moving as the balls shrink, so the interval is open on that side.
     NoLimit,
     /// The estimate is below zero, and the true value cannot be.
@@ -97,6 +99,10 @@ impl fmt::Display for Note {
                 "about {:.1}% of {side} lies where {} has no points, so the data cannot bound the value on one side",
                 100.0 * share,
                 side.other()
+            ),
+            Self::FewRows { side } => write!(
+                f,
+                "a few rows of {side} carry most of the value, and rarer ones may carry more, so the data cannot bound it on one side"
             ),
             Self::NoLimit => f.write_str(
                 "the estimate does not level off as the neighbours get closer, so it may be infinite; \

@@ -180,10 +180,16 @@ fn a_class_with_a_single_row_is_no_error() -> Result<(), Error> {
 }
 
 #[test]
-fn a_checkerboard_too_fine_for_the_model_is_still_found() -> Result<(), Error> {
-    let x = Law::uniform(2).sample(&mut rng(1), 20_000);
-    let colours = derived(&x, |row| ((12.0 * row[0]).floor() + (12.0 * row[1]).floor()) % 2.0);
-    assert_holds(&Estimator::new().mutual_information(&x, &colours)?, LN_2, 0.1);
+fn a_checkerboard_too_fine_for_the_model_is_found_as_the_rows_grow() -> Result<(), Error> {
+    let mut errors = Vec::new();
+    for rows in [3000, 60_000] {
+        let x = Law::uniform(2).sample(&mut rng(1), rows);
+        let colours = derived(&x, |row| ((12.0 * row[0]).floor() + (12.0 * row[1]).floor()) % 2.0);
+        let information = Estimator::new().mutual_information(&x, &colours)?;
+        assert!(information.interval().contains(LN_2), "{information}");
+        errors.push(LN_2 - information.value);
+    }
+    assert!(errors[1] < 0.1 && errors[1] < 0.5 * errors[0], "{errors:?}");
     Ok(())
 }
 
@@ -330,4 +336,56 @@ fn the_conditional_test_keeps_its_size() {
         let share = mean(p_values.iter().map(|&p_value| f64::from(p_value <= level + 1e-9)));
         assert!(allowed.contains(&share), "{share} of the p-values are at most {level}");
     }
+}
+
+/// Whole numbers from 0 to below `count`.
+fn codes(count: f64, rows: usize, seed: u64) -> Vec<f64> {
+    Law::uniform(1).sample(&mut rng(seed), rows).iter().map(|row| (count * row[0]).floor()).collect()
+}
+
+#[test]
+fn two_flags_that_agree_are_not_copies_of_two_records() -> Result<(), Error> {
+    let flags = codes(2.0, 1000, 1);
+    assert_holds(&Estimator::new().mutual_information(&flags, &flags)?, LN_2, 0.01);
+    assert_eq!(Estimator::new().test_independent(&flags, &flags, 99)?.p_value, 0.01);
+    Ok(())
+}
+
+#[test]
+fn copies_of_rounded_records_are_no_dependence() -> Result<(), Error> {
+    let copied =
+        |seed| normal(200, 1, 0.0, seed).iter().flat_map(|row| [(100.0 * row[0]).round(); 3]).collect::<Vec<_>>();
+    assert_holds(&Estimator::new().mutual_information(&copied(1), &copied(2))?, 0.0, 0.05);
+    Ok(())
+}
+
+#[test]
+fn a_sparse_table_of_unordered_codes_has_an_interval_that_holds() -> Result<(), Error> {
+    let [x, other, is_kept] = [(100.0, 1), (100.0, 2), (2.0, 3)].map(|(count, seed)| codes(count, 1000, seed));
+    let y = Vec::from_iter((0..1000).map(|row| if is_kept[row] == 1.0 { x[row] * 37.0 % 100.0 } else { other[row] }));
+    let truth = 0.505 * 50.5f64.ln() + 0.495 * 0.5f64.ln();
+    assert_holds(&Estimator::new().mutual_information(&x, &y)?, truth, 0.7);
+    Ok(())
+}
+
+#[test]
+fn a_test_given_a_code_is_exact_and_sees_a_dependence_that_changes_sign() -> Result<(), Error> {
+    let mut rejections = 0;
+    for seed in 0..40 {
+        let (groups, levels, noise) =
+            (codes(40.0, 300, seed), normal(40, 1, 0.0, 100 + seed), normal(300, 2, 0.0, 200 + seed));
+        let [x, y] = [0, 1].map(|side| {
+            Vec::from_iter(
+                groups.iter().zip(&noise).map(|(&group, noise)| 2.0 * levels[group as usize][0] + noise[side]),
+            )
+        });
+        rejections += usize::from(Estimator::new().test_independent_given(&x, &y, &groups, 19)?.p_value <= 0.05);
+    }
+    // Of 40 exact tests, more than 7 reject once in 1400 times.
+    assert!(rejections <= 7, "{rejections}");
+
+    let [x, y] = [1, 2].map(|seed| codes(2.0, 400, seed));
+    let parity = Vec::from_iter(x.iter().zip(&y).map(|(x, y)| f64::from(x != y)));
+    assert_eq!(Estimator::new().test_independent_given(&x, &y, &parity, 99)?.p_value, 0.01);
+    Ok(())
 }

@@ -372,3 +372,39 @@ fn a_divergence_and_its_test_can_be_cancelled() {
         assert_eq!(estimator.test_equal(&x, &y, 99).err(), Some(Error::Cancelled));
     }
 }
+
+#[test]
+fn copies_in_one_column_are_neither_a_rounding_nor_a_difference() -> Result<(), Error> {
+    let [x, y] = [1, 2].map(|seed| normal(100, 1, 0.0, seed).iter().flat_map(|row| [row[0]; 10]).collect::<Vec<_>>());
+    assert_holds(&JensenShannon.estimate(&x, &y)?, 0.0, 0.04);
+    assert!(Estimator::new().test_equal(&x, &y, 99)?.p_value > 0.01);
+    Ok(())
+}
+
+#[test]
+fn a_flag_is_no_rounding_of_a_measurement() -> Result<(), Error> {
+    let measured = Law::uniform(1).sample(&mut rng(1), 500);
+    let flags = mapped(&Law::uniform(1).sample(&mut rng(2), 500), |_, value| value.round());
+    assert_holds(&JensenShannon.estimate(&measured, &flags)?, LN_2, 0.05);
+    Ok(())
+}
+
+#[test]
+fn a_category_that_one_sample_lacks_is_found_among_many() -> Result<(), Error> {
+    let codes =
+        |count: f64, seed| mapped(&Law::uniform(1).sample(&mut rng(seed), 2000), |_, value| (count * value).floor());
+    let (x, y) = (codes(30.0, 1), mapped(&codes(29.0, 2), |_, code| code + f64::from(code >= 5.0)));
+    assert!(matches!(Kl.estimate(&x, &y), Err(Error::UnmatchedAtom { value: 5.0, .. })));
+    assert_holds(&Kl.estimate(&y, &x)?, (30.0f64 / 29.0).ln(), 0.025);
+    Ok(())
+}
+
+#[test]
+fn a_sum_that_a_few_rows_carry_has_no_upper_bound() -> Result<(), Error> {
+    let (x, y) = (normal(300, 1, 0.0, 1), normal(300, 1, 1.0, 2));
+    for order in [10.0, 50.0] {
+        let renyi = Renyi::new(order)?.estimate(&x, &y)?;
+        assert!(renyi.interval().contains(order / 2.0) && renyi.interval().high == f64::INFINITY, "{renyi}");
+    }
+    Ok(())
+}

@@ -7,7 +7,9 @@ impl Estimate {
     /// `number` with as many digits as this estimate has: two significant ones of the standard error.
     pub fn rounded(&self, number: f64) -> String {
         let magnitude = |x: f64| x.abs().log10().floor() as i32;
-        let last_place = magnitude(self.standard_error.max(self.value.abs() * 1e-14).max(f64::MIN_POSITIVE)) - 1;
+        // An exact value is shown as if its error were a thousandth.
+        let error = if self.standard_error == 0.0 { 1e-3 * self.value.abs().max(1.0) } else { self.standard_error };
+        let last_place = magnitude(error.max(self.value.abs() * 1e-14).max(f64::MIN_POSITIVE)) - 1;
         match number {
             f64::INFINITY => "∞".to_owned(),
             f64::NEG_INFINITY => "-∞".to_owned(),

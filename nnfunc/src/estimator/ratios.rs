@@ -5,11 +5,8 @@ use crate::estimate::Inner;
 use crate::functional::Recipe;
 use crate::input::{Prepared, without_shared_relations};
 use crate::ratio::divergence::Ratio;
-use crate::ratio::table::{Table, Target};
+use crate::ratio::table::{LEAST_UNMATCHED, Table, Target};
 use crate::{Error, Note, Result, Side};
-
-/// An atom that so many rows of one sample have, where the other should have as many, is not missing from it by chance.
-const LEAST_UNMATCHED: f64 = 20.0;
 
 pub(super) fn run(settings: &Estimator, recipes: &[Recipe<'_>], input: &mut Prepared) -> Result<Vec<Inner>> {
     input.note_serial();

@@ -77,10 +77,14 @@ impl Values {
         self.values.windows(3).filter(is_even).count() as f64 / self.values.len().saturating_sub(2).max(1) as f64
     }
 
+    pub(crate) fn smallest_gap(&self) -> f64 {
+        self.values.windows(2).map(|pair| pair[1] - pair[0]).fold(f64::INFINITY, f64::min)
+    }
+
     /// Whether the gaps are regular, as they are after rounding, even if the grid was rescaled or bent afterwards.
     pub(crate) fn is_grid(&self) -> bool {
         let gaps: Vec<f64> = self.values.windows(2).map(|pair| pair[1] - pair[0]).collect();
-        let smallest = gaps.iter().copied().fold(f64::INFINITY, f64::min);
+        let smallest = self.smallest_gap();
         let at_smallest = gaps.iter().filter(|&&gap| gap < 1.001 * smallest).count();
         // Among random gaps, one pair in twenty is within 0.1 in the logarithm, and one in five within 0.4.
         let is_even = self.even_share(0.1) > 0.2 || self.even_share(0.4) > 0.55;

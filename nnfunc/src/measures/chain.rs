@@ -1,6 +1,7 @@
 //! Information between blocks of columns, by the chain rule: I(X; Y | Z) = Σⱼ I(X; Yⱼ | Y₁ … Yⱼ₋₁, Z).
 
-use super::splits::{self, MOST_CODES, Subject};
+use super::counts::MOST_CODES;
+use super::splits::{self, Subject};
 use crate::Result;
 use crate::inference::variance_of_mean;
 use crate::ratio::Context;

@@ -6,6 +6,9 @@ use crate::ratio::table::Column;
 use std::collections::HashMap;
 use std::hash::Hash;
 
+/// A column with at most so many values is a code.
+pub(super) const MOST_CODES: usize = 12;
+
 /// A column with more values than this is taken to be a measurement.
 const MOST_LEVELS: usize = 64;
 
@@ -37,6 +40,12 @@ impl Cells {
             .iter()
             .all(|column| column.levels <= MOST_LEVELS)
             .then(|| Self(columns.iter().fold(vec![0; rows], refine)))
+    }
+
+    /// `None` unless the column has several rows for each value.
+    pub(super) fn of_code(column: &Column) -> Option<Self> {
+        let is_code = column.levels <= MOST_CODES || LEAST_COUNT * column.levels as f64 <= column.len() as f64;
+        is_code.then(|| Self(number(column.scores.iter().map(|score| score.to_bits()))))
     }
 
     /// One cell for all rows.

@@ -1,8 +1,8 @@
 //! Mutual information and its relatives.
 
 use super::chain;
-use super::counts::{self, Cells};
-use super::splits::{self, MOST_CODES, Subject};
+use super::counts::{self, Cells, MOST_CODES};
+use super::splits::{self, Subject};
 use crate::estimate::{self, Components, Inner, Quantity, Scale};
 use crate::inference::{effective_rows, variance_of_mean};
 use crate::input::{Joined, Prepared, Source};
@@ -125,7 +125,7 @@ impl Estimator {
 
     fn about_classes(&self, subject: &estimate::Subject, mut joint: Prepared, labels: &[u32]) -> Result<Estimate> {
         let table = Table::new(&joint, Target::Labels(labels), self.stream());
-        let axes = super::relations::independent_axes(&mut joint, &table, &[table.axes.clone()], &[])?;
+        let axes = super::relations::independent_axes(&mut joint, &table, std::slice::from_ref(&table.axes), &[])?;
         let (columns, classes) = (table.columns_from(&axes[0]), Cells(table.classes.clone()));
         let cells = Cells::of(&columns, table.len());
         let ceiling =
@@ -163,10 +163,12 @@ impl Estimator {
         table.sort_sides(&mut axes[..2]);
         let [x, y, given] = [0, 1, 2].map(|index| table.columns_from(&axes[index]));
         let [of_x, of_y, of_given] = [&x, &y, &given].map(|columns| Cells::of(columns, table.len()));
-        let coded = [(&of_x, &x), (&of_y, &y)]
-            .into_iter()
-            .filter_map(|(cells, side)| cells.as_ref().filter(|_| side.len() < 2));
-        let ceiling = coded.map(|cells| cells.ceiling(&table.weights)).fold(f64::INFINITY, f64::min);
+        let ceiling_of = |side: &[&Column]| match side {
+            [] => 0.0,
+            [column] => Cells::of_code(column).map_or(f64::INFINITY, |cells| cells.ceiling(&table.weights)),
+            _ => f64::INFINITY,
+        };
+        let ceiling = ceiling_of(&x).min(ceiling_of(&y));
         let counted = match (of_x, of_y, of_given) {
             (Some(x), Some(y), Some(given)) => counts::information(&[x, y], &given, &table.weights),
             _ => None,

@@ -1,6 +1,6 @@
 //! Columns that others determine exactly, as a linear function or a monotone one.
 
-use super::splits::MOST_CODES;
+use super::counts::MOST_CODES;
 use crate::input::{Prepared, dependent_columns};
 use crate::points::Points;
 use crate::ratio::table::Table;

@@ -3,7 +3,7 @@
 //! If B is a function of Y, then I(X; Y) = I(X; B) + Σ P(b) I(X; Y | b). Classes, codes and large atoms are split off in
 //! this way, until the rest is constant or is a number.
 
-use super::counts::{Cells, number};
+use super::counts::{Cells, MOST_CODES, number};
 use crate::Result;
 use crate::inference::mean;
 use crate::ratio::Context;
@@ -12,19 +12,20 @@ use crate::ratio::model::Inputs;
 use crate::ratio::table::Column;
 use crate::ratio::tuning::LEAST_ROWS;
 
-/// A column with at most so many values is a code.
-pub(super) const MOST_CODES: usize = 12;
-
 /// A value with this share of the rows is split off. Below it, ties are broken at random.
 const LARGE_SHARE: f64 = 0.15;
 
 /// A class with this share of the rows is asked about alone, since it is simpler to tell from the rest than a union is.
 const SINGLE_CLASS_SHARE: f64 = 1.0 / 32.0;
 
+/// A model is poor if it may miss so many standard errors. Each class that is then tried costs a model.
+const POOR_MODEL: f64 = 4.0;
+const MOST_TRIED_CLASSES: usize = 256;
+
 /// What the information is about.
 #[derive(Clone, Copy)]
 pub(super) enum Subject<'a> {
-    /// Numbered from the largest down.
+    /// Best numbered from the largest down.
     Classes(&'a [u32]),
     /// With what the given columns leave of it as a number, if that is known.
     Column(&'a Column, Option<&'a Leftover>),
@@ -68,9 +69,6 @@ fn split_classes<'a>(classes: &[u32]) -> Step<'a> {
 
 /// Splits a code nearest its median, and any other column beside its commonest value. `None` for a number.
 fn split_column<'a>(column: &Column) -> Option<Step<'a>> {
-    if column.levels == column.len() {
-        return None;
-    }
     let mut sorted = column.scores.clone();
     sorted.sort_unstable_by(f32::total_cmp);
     let ties: Vec<&[f32]> = sorted.chunk_by(|a, b| a == b).collect();
@@ -97,7 +95,7 @@ pub(super) fn information(subject: Subject<'_>, inputs: &Inputs<'_>, context: Co
     }
     let answers = match subject.step() {
         Step::Constant => return Ok(Gain::zero(len)),
-        Step::Number(column, known) => return Gain::about_number(column, inputs, known, context),
+        Step::Number(column, known) => return about_number(column, inputs, known, context),
         Step::Split(answers) => answers,
     };
     let labels: Vec<f64> = answers.iter().map(|&answer| f64::from(answer)).collect();
@@ -113,6 +111,19 @@ pub(super) fn information(subject: Subject<'_>, inputs: &Inputs<'_>, context: Co
         gain.add_part(&part, rows.iter().map(|&row| row as usize), share);
     }
     Ok(gain)
+}
+
+/// A column with many rows for each value may be a code whose order means nothing. So if its model as a number is poor,
+/// it is tried as classes too.
+fn about_number(column: &Column, inputs: &Inputs<'_>, known: Option<&Leftover>, context: Context<'_>) -> Result<Gain> {
+    let as_number = Gain::about_number(column, inputs, known, context)?;
+    let is_poor = as_number.budget.above > POOR_MODEL * as_number.variance(context.weights).sqrt();
+    let Some(classes) = Cells::of_code(column).filter(|_| is_poor && column.levels <= MOST_TRIED_CLASSES) else {
+        return Ok(as_number);
+    };
+    let last = Context { progress: context.progress.between(1.0, 1.0), ..context };
+    let as_classes = information(Subject::Classes(&classes.0), inputs, last)?;
+    Ok(if as_classes.value > as_number.value { as_classes } else { as_number })
 }
 
 /// The same among some of the rows.

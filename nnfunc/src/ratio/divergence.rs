@@ -57,9 +57,10 @@ impl<'a> Ratio<'a> {
         let ln_ratio = |log_odds: f64| sign * (log_odds - targets.offsets[0]);
         let mut ln_ratios: Vec<f64> = std::mem::take(&mut odds.held_out).into_iter().map(ln_ratio).collect();
         let mut seen: Vec<f64> = odds.seen.iter().map(|seen| ln_ratio(seen.prediction)).collect();
+        let shared = of_x.iter().filter(|&&of_x| 0.0 < of_x && of_x < 1.0).count() as f64;
         let tails = [0, 1].map(|own| {
             let is_own: Vec<bool> = of_x.iter().map(|&of_x| of_x == [1.0, 0.0][own]).collect();
-            Tail::new(table, &ln_ratios, SIGNS[own], &is_own)
+            Tail::new(table, &ln_ratios, SIGNS[own], &is_own, shared)
         });
         for ln_ratio in ln_ratios.iter_mut().chain(&mut seen) {
             *ln_ratio = -tails[1].temper(-tails[0].temper(*ln_ratio));
@@ -155,6 +156,17 @@ impl<'a> Ratio<'a> {
         inner.widen(rise, rise.abs());
         inner.widen(-rise, rise.abs() * if tail.is_outside { 1.0 } else { TAIL_OVERSHOOT });
         if !tail.is_outside {
+            // A sum that a few rows carry says nothing of the rarer rows that were not drawn.
+            let size = |index: usize| scored.scores[index].terms[own].abs();
+            let [carried, squares] = [
+                self.histogram.sum(|index, bin| bin.shares[own] * size(index)),
+                self.histogram.sum(|index, bin| bin.squares[own] * size(index).powi(2)),
+            ];
+            let carriers = LEAST_CARRIERS.min(0.1 * inner.sizes[own]);
+            if carried.powi(2) < carriers * squares && scored.range.unbounded[own] != [false; 2] {
+                inner.open(scored.range.unbounded[own]);
+                inner.notes.push(Note::FewRows { side: Side::of(own) });
+            }
             return;
         }
         if scored.range.unbounded[own] == [false; 2] {

@@ -13,8 +13,9 @@ pub(crate) struct ModelError {
     pub(super) measured: f64,
     /// Detail that is too fine for either.
     pub(super) unresolved: f64,
-    /// The most that it can be, which for a label is the whole of its held-out loss.
-    pub(super) most: f64,
+    /// For a label: its held-out loss, and that of the half of the rows where the model is surest.
+    pub(super) loss: f64,
+    pub(super) loss_where_sure: f64,
     /// What the rounding of the columns hides. It is not part of the estimate.
     pub(super) hidden_by_rounding: f64,
     pub(super) extrapolation: Extrapolation,
@@ -31,11 +32,11 @@ impl ModelError {
     }
 
     /// The part of a label's loss that may be no noise at all. Along a sharp border a model errs by several times what it
-    /// expects, so a loss of that order may be nothing but its error.
+    /// expects, so a loss of that order may be nothing but its error. What it loses even where it is sure is noise.
     fn of_sharp_borders(&self) -> f64 {
-        let left = (self.most - self.total()).max(0.0);
+        let left = (self.loss - self.total()).max(0.0);
         let explicable = SHARP_BORDER_RATIO * self.expected;
-        if left < explicable { left * (1.0 - left / explicable) } else { 0.0 }
+        if left < explicable { (left - self.loss_where_sure).max(0.0) * (1.0 - left / explicable) } else { 0.0 }
     }
 
     /// The unresolved error over the expected one.

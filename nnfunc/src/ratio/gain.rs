@@ -6,7 +6,7 @@ use super::label::{self, Odds};
 use super::model::Inputs;
 use super::number::Number;
 use super::table::Column;
-use super::tuning::{BELOW_PER_OWED, OWED_TAKEN_OFF};
+use super::tuning::{BELOW_PER_OWED, LEAST_CLASS_ROWS, OWED_TAKEN_OFF};
 use crate::Result;
 use crate::inference::{Budget, effective_rows, mean, variance_of_mean};
 
@@ -68,7 +68,10 @@ impl Gain {
         let odds = Odds::new(inputs, &targets, second.effort, second.progress)?;
         let rows = label::gains(&targets, &odds.held_out);
         let value = mean(&rows, context.weights) + odds.error.total();
-        let budget = odds.error.budget(effective_rows(context.weights));
+        let mut budget = odds.error.budget(effective_rows(context.weights));
+        let ones: f64 = targets.values.iter().sum();
+        let rarer = ones.min(targets.len() as f64 - ones);
+        budget.hidden += odds.error.loss * (1.0 - rarer / LEAST_CLASS_ROWS).max(0.0).sqrt();
         Ok(Self { value, rows, budget }.allowing_for_given(given_error, 0.0))
     }
 

@@ -36,7 +36,7 @@ impl Odds {
         let mut odds = Self::examine(&fit, targets, progress.between(0.6, 0.8))?;
         if odds.error.calls_for_finer_model() {
             let finer = Fit::new(inputs, targets, Effort::Fine, progress.between(0.8, 0.9))?;
-            if mean_loss(targets, |row| finer.held_out[row]) < odds.error.most {
+            if mean_loss(targets, |row| finer.held_out[row]) < odds.error.loss {
                 odds = Self::examine(&finer, targets, progress.between(0.9, 0.95))?;
                 fit = finer;
             }
@@ -67,7 +67,8 @@ impl Odds {
             expected: fit.expected_error,
             measured: extrapolation.error(fit.expected_error, &products.means(&targets.weights)),
             unresolved: fit.unresolved_error,
-            most: mean_loss(targets, |row| fit.held_out[row]),
+            loss: mean_loss(targets, |row| fit.held_out[row]),
+            loss_where_sure: loss_where_sure(targets, &fit.held_out),
             hidden_by_rounding: fit.hidden_by_rounding(),
             extrapolation,
         };
@@ -100,7 +101,8 @@ impl Odds {
             self.seen.iter_mut().for_each(|seen| seen.prediction += f64::from(shifts[seen.row].seen));
             self.error.expected += midway - held_out;
             self.error.measured = self.error.expected;
-            self.error.most -= held_out;
+            self.error.loss -= held_out;
+            self.error.loss_where_sure = loss_where_sure(targets, &self.held_out);
             self.error.extrapolation = self.error.extrapolation.without_shells();
         }
         Ok(())
@@ -117,6 +119,14 @@ fn mean_loss(targets: &Targets, log_odds: impl Fn(usize) -> f64) -> f64 {
     let predictions: Vec<f64> =
         targets.offsets.iter().enumerate().map(|(row, offset)| log_odds(row) - offset).collect();
     targets.total_loss(&predictions, 1.0) / targets.len() as f64
+}
+
+/// The mean loss of the half of the first rows whose log odds are furthest from even.
+fn loss_where_sure(targets: &Targets, log_odds: &[f64]) -> f64 {
+    let mut rows: Vec<usize> = (0..targets.len().min(SELECTION_ROWS)).collect();
+    let half = rows.len() / 2;
+    rows.select_nth_unstable_by(half, |&a, &b| log_odds[b].abs().total_cmp(&log_odds[a].abs()));
+    rows[..half].iter().map(|&row| label_loss(log_odds[row], targets.values[row])).sum::<f64>() / half as f64
 }
 
 /// The least variance of a label that a residual is divided by, as a share of the variance without a model.

@@ -7,13 +7,15 @@ use super::model::logistic;
 use crate::functional::Recipe;
 use crate::simd::{BLOCK, Block, block};
 
-/// Values that differ by less than this are equal but for rounding.
+/// Values that differ by less than this share of their size are equal but for rounding.
 const ROUNDING: f64 = 1e-12;
 
 pub(super) struct Range {
     pub(super) ends: [f64; 2],
     /// The value for f = g.
     at_equal_laws: f64,
+    /// Differences below this are rounding.
+    rounding: f64,
     /// By sample: what one of its rows adds where the other sample has none, if that is finite.
     pub(super) alone: [f64; 2],
     /// By sample: whether that may be infinite, below and above.
@@ -28,6 +30,9 @@ impl Range {
         let [towards_x, towards_y] = [1.0, -1.0].map(|sign| integrand(recipe, &block!(|i| sign * distances[i])));
         let at_equal_laws = 2.0 * towards_x[0];
 
+        let near_equal = towards_x.iter().zip(&towards_y).take(BLOCK / 8);
+        let rounding = ROUNDING * near_equal.fold(0.0, |size: f64, (x, y)| size.max(x.abs()).max(y.abs()));
+
         let mut ends = [at_equal_laws; 2];
         let excess = distances.map(|distance| logistic(distance) - 0.5);
         for (i, j) in (1..BLOCK).flat_map(|i| (1..BLOCK).map(move |j| (i, j))) {
@@ -36,17 +41,24 @@ impl Range {
         }
         let end = |end: usize| match ends[end] {
             _ if unbounded[0][end] || unbounded[1][end] => [f64::NEG_INFINITY, f64::INFINITY][end],
-            value if (value - at_equal_laws).abs() < ROUNDING => at_equal_laws,
-            value if value.abs() < ROUNDING => 0.0,
+            value if (value - at_equal_laws).abs() <= rounding => at_equal_laws,
+            value if value.abs() <= rounding => 0.0,
             value => value,
         };
-        Self { ends: [end(0), end(1)], at_equal_laws, alone: [towards_x[BLOCK - 1], towards_y[BLOCK - 1]], unbounded }
+        Self {
+            ends: [end(0), end(1)],
+            at_equal_laws,
+            rounding,
+            alone: [towards_x[BLOCK - 1], towards_y[BLOCK - 1]],
+            unbounded,
+        }
     }
 
     /// The estimate, kept from passing a ceiling. It may pass the value for equal laws, so that its sign is kept there.
     pub(super) fn limit(&self, estimate: f64) -> f64 {
         let [low, high] = self.ends;
         match estimate {
+            _ if (estimate - self.at_equal_laws).abs() <= self.rounding => self.at_equal_laws,
             _ if estimate < low && low < self.at_equal_laws => low,
             _ if estimate > high && high > self.at_equal_laws => high,
             _ => estimate,

@@ -56,11 +56,11 @@ impl<I: Iterator<Item = f64> + Clone> Split<'_, I> {
 }
 
 impl Tail {
-    /// `sign` turns the `ln_ratios` into ln(own/other).
-    pub(super) fn new(table: &Table, ln_ratios: &[f64], sign: f64, is_own: &[bool]) -> Self {
+    /// `sign` turns the `ln_ratios` into ln(own/other). Besides the rows that are its own alone, the sample has `shared` ones.
+    pub(super) fn new(table: &Table, ln_ratios: &[f64], sign: f64, is_own: &[bool], shared: f64) -> Self {
         let logs = Split { values: ln_ratios.iter().map(|ln_ratio| sign * ln_ratio), is_own };
-        let own_rows = logs.above(f64::NEG_INFINITY);
-        let other_rows = is_own.len() as f64 - own_rows;
+        let own_rows = logs.above(f64::NEG_INFINITY) + shared;
+        let other_rows = is_own.len() as f64 - own_rows + shared;
         let others = logs.outermost();
         let (reach, beyond) = (others[0], logs.above(others[0]));
 

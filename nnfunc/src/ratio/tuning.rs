@@ -92,6 +92,12 @@ pub(crate) const ABOVE_PER_EXPECTED: f64 = 0.9;
 pub(crate) const ABOVE_PER_SURPLUS: f64 = 0.4;
 pub(crate) const LEAST_ABOVE_PER_GAPS: f64 = 0.1;
 
+/// The same if the fewest neighbours show the most, so that still fewer might show more.
+pub(crate) const ABOVE_PER_RISING_GAPS: f64 = 0.7;
+
+/// From fewer rows than this, no model learns where a class lies.
+pub(crate) const LEAST_CLASS_ROWS: f64 = 8.0;
+
 /// A label whose loss is less than so many times the expected error may have no noise.
 pub(crate) const SHARP_BORDER_RATIO: f64 = 12.0;
 
@@ -118,3 +124,6 @@ pub(crate) const MOST_SHARE_BEYOND: f64 = 0.3;
 /// In a tail that thins smoothly, about as many rows lie beyond the other sample's last one as between each two before it.
 /// So many times more mean that the other sample has ended.
 pub(crate) const WALL_CONTRAST: f64 = 25.0;
+
+/// Nothing bounds an unbounded sum whose terms are so uneven that it rests on fewer rows than this, by Kish's count.
+pub(crate) const LEAST_CARRIERS: f64 = 20.0;

@@ -25,7 +25,7 @@ use strata::Strata;
 const MOST_PERMUTATIONS: usize = 1_000_000;
 
 /// So many permutations more put the statistic's parts on one scale.
-const CALIBRATING_PERMUTATIONS: usize = 100;
+const CALIBRATING_PERMUTATIONS: usize = 200;
 
 /// The outcome of a permutation test.
 #[derive(Clone, Debug, PartialEq)]
@@ -35,7 +35,7 @@ pub struct Test {
     /// The chance of so large a statistic under the null hypothesis. It is at least 1 / (`permutations` + 1).
     pub p_value: f64,
     /// The evidence against the null: the logarithm of a weighted mean of 1/p, over the approximate p-values of six kinds
-    /// of departure from it. It is about 1 under the null, and above 4 in one test of twenty.
+    /// of departure from it. It is about 1 under the null, and above about 3 in one test of twenty.
     pub statistic: f64,
     /// The number of permutations.
     pub permutations: usize,
@@ -73,7 +73,7 @@ impl Estimator {
         let table = Table::new(&input, Target::Sample, self.stream());
         let sample = Column::derived(&table.shares_of_first(input.samples[0].points.len()));
         let strata = Strata::one(table.len());
-        let pairing = Pairing::new([&Vec::from_iter(&table.columns), &[&sample]], &strata);
+        let pairing = Pairing::new([&Vec::from_iter(&table.columns), &[&sample]], &[], &strata);
         self.permute(&pairing, &strata, permutations, notes(input, &table), self.whole_progress())
     }
 
@@ -93,8 +93,9 @@ impl Estimator {
 
     /// Tests whether the rows of `x` and of `y` are independent once those of `given` are known.
     ///
-    /// What models of the given columns leave of each side is paired anew among rows that are alike in those columns. No
-    /// test of this null can be exact, but this one holds its size if either the models or that likeness are good.
+    /// If the given columns are discrete, rows are paired anew among those that are equal there, which is exact. Otherwise
+    /// what models of them leave of each side is paired anew among rows that are alike. No test can then be exact, but this
+    /// one holds its size if either the models or that likeness are good.
     ///
     /// # Errors
     ///
@@ -120,13 +121,12 @@ impl Estimator {
         if !given.is_empty() && table.len() < LEAST_ROWS {
             return Err(Error::TooFewRows { side: crate::Side::X, rows: table.len(), needed: LEAST_ROWS });
         }
-        let (models, permuting) = self.context(&table).split(if given.is_empty() { 0.0 } else { 0.8 });
-        let sides = [Side::new(&x, &given, models.part(0, 2))?, Side::new(&y, &given, models.part(1, 2))?];
-        let strata = match given[..] {
-            [] => Strata::one(table.len()),
-            _ => Strata::alike(&given, sides.iter().flat_map(Side::predictions)),
-        };
-        let pairing = Pairing::new([&sides[0].residuals(), &sides[1].residuals()], &strata);
+        let exact = if given.is_empty() { Some(Strata::one(table.len())) } else { Strata::equal(&given) };
+        let (modelled, share) = if exact.is_some() { (&[][..], 0.0) } else { (&given[..], 0.8) };
+        let (models, permuting) = self.context(&table).split(share);
+        let sides = [Side::new(&x, modelled, models.part(0, 2))?, Side::new(&y, modelled, models.part(1, 2))?];
+        let strata = exact.unwrap_or_else(|| Strata::alike(&given, sides.iter().flat_map(Side::predictions)));
+        let pairing = Pairing::new([&sides[0].residuals(), &sides[1].residuals()], &given, &strata);
         self.permute(&pairing, &strata, permutations, notes(joint, &table), permuting.progress)
     }
 

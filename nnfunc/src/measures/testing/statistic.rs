@@ -16,7 +16,7 @@ use std::f64::consts::{SQRT_2, TAU};
 /// of any shape between two single columns; and the likeness of near and of all neighbours.
 pub(super) type Parts = [f64; 6];
 
-const WEIGHTS: Parts = [0.72, 0.07, 0.07, 0.06, 0.03, 0.05];
+const WEIGHTS: Parts = [0.83, 0.04, 0.04, 0.05, 0.015, 0.025];
 
 /// The ranks of the near neighbours and of all of them.
 const RANKS: [usize; 2] = [3, 15];
@@ -38,7 +38,7 @@ pub(super) struct Pairing {
 }
 
 impl Pairing {
-    pub(super) fn new(mut sides: [&[&Column]; 2], strata: &Strata) -> Self {
+    pub(super) fn new(mut sides: [&[&Column]; 2], given: &[&Column], strata: &Strata) -> Self {
         // Neighbours are sought on the side that has more to tell rows apart by.
         let richness = |side: &[&Column]| (side.len(), side.iter().map(|column| column.levels).max());
         if richness(sides[0]) < richness(sides[1]) {
@@ -46,7 +46,7 @@ impl Pairing {
         }
         let has_detail = sides[0].len() * sides[1].len() <= MOST_DETAILED_PAIRS;
         let [fixed, moved] = sides.map(|side| Features::new(side, strata, has_detail));
-        let (rows, neighbours) = search(sides[0]);
+        let (rows, neighbours) = search(sides[0], given);
         Self { fixed, moved, widths: sides.map(<[_]>::len), rows, neighbours }
     }
 
@@ -95,10 +95,15 @@ impl Pairing {
     }
 }
 
-/// The rows in the order of the search, and by rank the place of each one's neighbour.
-fn search(columns: &[&Column]) -> (Vec<u32>, Vec<Vec<u32>>) {
+/// The rows in the order of the search, and by rank the place of each one's neighbour. The `given` columns count too,
+/// since a dependence may change its sign with them, but together for no more than the side's own.
+fn search(columns: &[&Column], given: &[&Column]) -> (Vec<u32>, Vec<Vec<u32>>) {
     let Some(len) = columns.first().map(|column| column.len()) else { return Default::default() };
-    let graph = Graph::new(Points::from_fn(len, columns.len(), |row, axis| f64::from(columns[axis].scores[row])));
+    let weight = (columns.len() as f64 / given.len() as f64).sqrt().min(1.0);
+    let axes: Vec<_> =
+        columns.iter().map(|column| (column, 1.0)).chain(given.iter().map(|column| (column, weight))).collect();
+    let graph =
+        Graph::new(Points::from_fn(len, axes.len(), |row, axis| axes[axis].1 * f64::from(axes[axis].0.scores[row])));
     let highest = RANKS[1].min(len / 2);
     let blocks = graph.map_blocks(highest, |block| (block.near.clone(), block.positions.len()));
     let of_rank = |rank: usize| blocks.iter().flat_map(|(near, count)| &near[rank][..*count]).copied().collect();

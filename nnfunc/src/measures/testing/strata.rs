@@ -7,6 +7,9 @@ use rand::seq::SliceRandom;
 /// A stratum of alike rows is split if it has more than this many. Centring within it costs one row's worth of evidence.
 const MOST_ROWS: usize = 12;
 
+/// Strata of equal rows must have so many on average.
+const LEAST_MEAN_ROWS: usize = 3;
+
 /// The weight of the given columns together, next to what they predict of a side's column.
 const GIVEN_WEIGHT: f64 = 0.3;
 
@@ -15,6 +18,20 @@ pub(super) struct Strata(Vec<Vec<u32>>);
 impl Strata {
     pub(super) fn one(rows: usize) -> Self {
         Self(vec![(0..rows as u32).collect()])
+    }
+
+    /// The groups of rows that are equal in the `given` columns, if those have several rows each. They make a test exact.
+    pub(super) fn equal(given: &[&Column]) -> Option<Self> {
+        let key =
+            |row: &u32| given.iter().map(move |column| column.scores[*row as usize].to_bits()).collect::<Vec<_>>();
+        let mut rows = Self::one(given[0].len()).identity();
+        let most = rows.len() / LEAST_MEAN_ROWS;
+        if given.iter().any(|column| column.levels > most) {
+            return None;
+        }
+        rows.sort_by_cached_key(key);
+        let groups: Vec<Vec<u32>> = rows.chunk_by(|a, b| key(a) == key(b)).map(<[u32]>::to_vec).collect();
+        (groups.len() <= most).then_some(Self(groups))
     }
 
     /// Small groups that are alike in the `predictions` made from the `given` columns, and less so in those themselves.

@@ -17,7 +17,9 @@ use crate::ratio::neighbours::products::{self, SHELLS};
 use crate::ratio::neighbours::values::RowValues;
 use crate::ratio::neighbours::{Among, Found, Search, gaps};
 use crate::ratio::table::NormalScores;
-use crate::ratio::tuning::{GAPS_SCORE, LEAST_ABOVE_PER_GAPS, NOISELESS_LIKENESS, SUSPECT_GAPS_SCORE, SUSPECT_SCORE};
+use crate::ratio::tuning::{
+    ABOVE_PER_RISING_GAPS, GAPS_SCORE, LEAST_ABOVE_PER_GAPS, NOISELESS_LIKENESS, SUSPECT_GAPS_SCORE, SUSPECT_SCORE,
+};
 use crate::search::Neighbours;
 use std::f32::consts::FRAC_1_SQRT_2;
 
@@ -92,9 +94,9 @@ impl Examined {
             expected,
             measured: extrapolation.error(expected, &products),
             unresolved: explained.unresolved_error(context),
-            most: f64::INFINITY,
             hidden_by_rounding: explained.hidden_by_rounding(step, weights),
             extrapolation,
+            ..ModelError::default()
         };
         Ok(Self {
             error,
@@ -118,7 +120,11 @@ impl Examined {
                 gross = Some(gaps.by_row().map(|(_, gaps)| f64::from(gaps[rank])).collect());
             }
             // The further the neighbours are, the more they blur. What was not taken in counts whole.
-            let blurred = if gross.is_some() { self.reach.max(LEAST_ABOVE_PER_GAPS) } else { 1.0 };
+            let blurred = match (&gross, rank) {
+                (None, _) => 1.0,
+                (_, 0) => self.reach.max(ABOVE_PER_RISING_GAPS),
+                _ => self.reach.max(LEAST_ABOVE_PER_GAPS),
+            };
             beyond_gaps = blurred * means[rank].max(0.0);
         }
         // Noise is not shared with a neighbour, so a residual that mostly is may be all error.

@@ -7,6 +7,9 @@ use statrs::function::gamma::digamma;
 /// A window is halved if its two sides differ in width by so many standard deviations, as they do beside a gap.
 const MOST_ASYMMETRY: f64 = 3.5;
 
+/// A spacing that is so many times the next is a gap in the law, and is left out. Chance makes one in 5000 rows.
+const GAP_RATIO: f64 = 1e4;
+
 /// Sorted values of independent uniform variables. Given to rows by rank, they make the rows exactly that, which an even
 /// grid would not: its spacings have no noise, and spacing estimators allow for noise.
 pub(super) fn sorted_uniforms(len: usize, stream: Stream) -> Vec<f64> {
@@ -59,7 +62,11 @@ pub(super) fn surprisals(values: &[f64], weights: &[f64]) -> Vec<f64> {
             }
             half /= 2;
         }
-        let (low, high) = (rank.saturating_sub(half), last.min(rank + half));
+        let (mut low, mut high) = (rank.saturating_sub(half), last.min(rank + half));
+        let (below, above) = (sorted[rank] - sorted[low], sorted[high] - sorted[rank]);
+        if below.min(above) > 0.0 && below.max(above) > GAP_RATIO * below.min(above) {
+            (low, high) = if below < above { (low, rank) } else { (rank, high) };
+        }
         let width = (sorted[high] - sorted[low]).max(f64::MIN_POSITIVE);
         surprisals[row as usize] = (width * total / (masses[high] - masses[low])).ln() - biases[high - low];
     }
@@ -72,7 +79,8 @@ mod tests {
 
     #[test]
     fn the_mean_surprisal_is_the_entropy_with_edges_tails_and_gaps() {
-        let laws: [(fn(f64) -> f64, f64); 4] = [
+        type Quantile = fn(f64) -> f64;
+        let laws: [(Quantile, f64); 4] = [
             (|u| u, 0.0),
             (|u| -u.ln(), 1.0),
             (|u| (std::f64::consts::PI * (u - 0.5)).tan(), (4.0 * std::f64::consts::PI).ln()),

@@ -26,7 +26,7 @@ pub(crate) struct Column {
     /// Equal values have equal scores.
     pub(crate) scores: Vec<f32>,
     pub(crate) values: Vec<f32>,
-    /// The number of distinct values.
+    /// The number of distinct values in the whole input.
     pub(crate) levels: usize,
     /// Values that are far commoner than those next to them.
     pub(crate) atoms: Vec<Atom>,
@@ -90,6 +90,15 @@ impl Column {
             column.step = (0.5 * grid.typical_step() / spread).min(1.0);
         }
         column
+    }
+
+    /// Makes the `value` of a row a category of its own.
+    pub(super) fn add_atom(&mut self, row: usize, value: f64) {
+        let score = self.scores[row];
+        if self.atoms.iter().all(|atom| atom.score != score) {
+            let share = self.scores.iter().filter(|&&other| other == score).count() as f64 / self.len() as f64;
+            self.atoms.push(Atom { value, score, share });
+        }
     }
 
     /// A column that was computed from others.

@@ -9,6 +9,7 @@ mod grids;
 mod order;
 
 pub(crate) use column::{Column, NormalScores, Scale};
+pub(crate) use grids::LEAST_UNMATCHED;
 
 use crate::input::{Prepared, originals};
 use crate::points::Points;
@@ -18,6 +19,9 @@ use rayon::prelude::*;
 
 /// In two samples, equal rows that come in smaller groups than this are copies, even if the samples share them.
 const LEAST_CATEGORY_ROWS: f64 = 5.0;
+
+/// Fewer distinct rows than this are categories.
+const LEAST_RECORDS: usize = 20;
 
 pub(crate) struct Table {
     pub(crate) columns: Vec<Column>,
@@ -138,6 +142,7 @@ fn may_be_copies(
         copies::agree([&part(true), &part(false)])
     };
     match target {
+        _ if distinct < LEAST_RECORDS => false,
         Target::Sample if (hashes.len() as f64) < LEAST_CATEGORY_ROWS * distinct as f64 => true,
         Target::Sample | Target::Labels(_) => {
             copies::agree([hashes, &Vec::from_iter(classes.iter().map(|&class| order::extend(0, class)))])
@@ -162,6 +167,11 @@ fn scaled_columns(input: &Prepared, stream: Stream) -> (Vec<Column>, Vec<usize>,
             scaled = Column::new(&raw, &normal);
             let [x, y] = mismatch.steps();
             notes.push(Note::StepsDiffer { column: column(), x, y });
+        }
+        if may_differ {
+            grids::missing_categories([&raw[..in_first], &raw[in_first..]])
+                .into_iter()
+                .for_each(|row| scaled.add_atom(row, raw[row]));
         }
         notes.extend((scaled.levels == 1).then(|| Note::Constant { column: column() }));
         let rows = |share: f64| (share * raw.len() as f64).round() as usize;
