@@ -389,3 +389,15 @@ fn a_test_given_a_code_is_exact_and_sees_a_dependence_that_changes_sign() -> Res
     assert_eq!(Estimator::new().test_independent_given(&x, &y, &parity, 99)?.p_value, 0.01);
     Ok(())
 }
+
+#[test]
+fn a_signal_in_the_gap_between_two_near_twins() -> Result<(), Error> {
+    let rows = normal(2000, 3, 0.0, 1);
+    let twins = Vec::from_iter(rows.iter().map(|row| [row[0].exp(), (row[0] + 0.01 * row[1]).exp()]));
+    assert_holds(
+        &Estimator::new().mutual_information(&twins, &derived(&rows, |row| row[1] + row[2]))?,
+        0.5 * LN_2,
+        0.06,
+    );
+    Ok(())
+}

@@ -67,8 +67,14 @@ pub(super) fn between(sides: [&[&Column]; 2], given: &[&Column], context: Contex
     let noise = variance_of_mean(&differences, context.weights) + forward.budget.variance + reverse.budget.variance;
     // A later link can also find too much, which its budget knows.
     let surely = |gain: &Gain| gain.value - 2.0 * gain.budget.below;
+    // Otherwise each counts by its precision.
+    let squared_error = |gain: &Gain| gain.variance(context.weights) + gain.budget.above.powi(2) + f64::MIN_POSITIVE;
     let z = (surely(&forward) - surely(&reverse)) / noise.sqrt().max(f64::MIN_POSITIVE);
-    Ok(Gain::blend(&forward, &reverse, logistic(z * z.abs())))
+    Ok(Gain::blend(
+        &forward,
+        &reverse,
+        logistic(z * z.abs() + (squared_error(&reverse) / squared_error(&forward)).ln()),
+    ))
 }
 
 /// The columns of one side.

@@ -64,7 +64,7 @@ pub(crate) const GROSS_SCORE: f64 = 2.8;
 
 /// The same for the gaps. Neighbours are often mutual, so these standard errors are a little small.
 pub(crate) const SUSPECT_GAPS_SCORE: f64 = 2.0;
-pub(crate) const GAPS_SCORE: f64 = 3.2;
+pub(crate) const GAPS_SCORE: f64 = 4.0;
 
 /// A gross error of so many nats calls for a second model, whose bumps start with this sharpness and so many landmarks.
 pub(crate) const FINER_SURPLUS: f64 = 0.02;

@@ -180,13 +180,11 @@ impl Fold {
         Metric::new(&form, &self.at_training.plain)
     }
 
-    /// Bumps at training rows that are drawn in proportion to the root of their information under `predictions`, which
-    /// puts them along the borders between classes.
-    pub(super) fn bumps(&self, metric: Metric, sharpness: f64, count: usize, predictions: &[f64]) -> Bumps {
-        let information = self.training.targets.information(predictions);
-        let floor = 0.01 * information.iter().sum::<f64>() / information.len() as f64;
-        let key = |(row, information): (usize, &f64)| (Stream::new(0).uniform(row) / (information + floor).sqrt(), row);
-        let mut keys: Vec<(f64, usize)> = information.iter().enumerate().map(key).collect();
+    /// Bumps at training rows that are drawn by how much the last `model` needs them.
+    pub(super) fn bumps(&self, metric: Metric, sharpness: f64, count: usize, model: &Model) -> Bumps {
+        let needs = self.training.targets.needs(&model.predictions, model.noise);
+        let key = |(row, need): (usize, &f64)| (Stream::new(0).uniform(row) / need, row);
+        let mut keys: Vec<(f64, usize)> = needs.iter().enumerate().map(key).collect();
         let count = count.min(keys.len());
         keys.select_nth_unstable_by(count - 1, |a, b| a.0.total_cmp(&b.0));
         Bumps::new(metric, sharpness, &self.at_training.plain, &Vec::from_iter(keys[..count].iter().map(|key| key.1)))

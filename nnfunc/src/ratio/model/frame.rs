@@ -8,6 +8,11 @@ use std::sync::Arc;
 /// Beyond so many standard deviations a coordinate grows as a logarithm, so that an outlier cannot lever a fit.
 const LINEAR_RANGE: f64 = 4.0;
 
+/// If earlier columns leave less than this of one's spread, what they leave is a coordinate too. A signal in the gap between
+/// two near twins would otherwise need weights that no prior expects.
+const THIN_SPREAD: f64 = 0.1;
+const MOST_THIN: usize = 4;
+
 /// The rows that fix the centre and the whitening.
 const CALIBRATION_ROWS: usize = 4096;
 
@@ -85,7 +90,7 @@ pub(crate) enum Reading {
 
 /// Some rows, as a model sees them.
 pub(crate) struct Coordinates {
-    /// The columns, then the atoms' flags, then the functions of the radius.
+    /// The columns, then the atoms' flags, then what is left of the thin ones, then the functions of the radius.
     pub(crate) plain: Matrix,
     /// How many of those are functions of the radius.
     pub(crate) radial: usize,
@@ -101,6 +106,8 @@ pub(crate) struct Frame<'a> {
     centre: Vec<f64>,
     /// Upper triangular, so that the first whitened columns span the given ones.
     whitening: Matrix,
+    /// The columns that earlier ones nearly determine.
+    thin: Vec<usize>,
     /// The mean and standard deviation of each function of the radius.
     radial: Vec<[f64; 2]>,
 }
@@ -119,8 +126,14 @@ impl<'a> Frame<'a> {
     pub(crate) fn new(inputs: &Inputs<'a>, scale: Scale) -> Self {
         let (width, len) = (inputs.width(), inputs.new[0].len());
         let identity = Matrix::identity(width, width);
-        let mut frame =
-            Self { inputs: inputs.clone(), scale, centre: vec![0.0; width], whitening: identity, radial: Vec::new() };
+        let mut frame = Self {
+            inputs: inputs.clone(),
+            scale,
+            centre: vec![0.0; width],
+            whitening: identity,
+            thin: Vec::new(),
+            radial: Vec::new(),
+        };
         let rows: Vec<u32> = (0..len.min(CALIBRATION_ROWS) as u32).collect();
         let mut columns = frame.read(&rows, Reading::AsGiven);
         compress_all(&mut columns);
@@ -128,6 +141,8 @@ impl<'a> Frame<'a> {
         if let Some(inverse) = linalg::inverse_root(&linalg::covariance(columns), |_| 1e-9) {
             frame.whitening = inverse.transpose().to_owned();
         }
+        frame.thin =
+            (0..width).filter(|&axis| frame.whitening[(axis, axis)] > THIN_SPREAD.recip()).take(MOST_THIN).collect();
         let white = linalg::product(frame.read(&rows, Reading::AsGiven).as_ref(), frame.whitening.as_ref());
         let moments = |values: Vec<f64>| {
             let mean = values.iter().sum::<f64>() / values.len() as f64;
@@ -192,7 +207,7 @@ impl<'a> Frame<'a> {
         compress_all(&mut white);
 
         let flags: usize = self.inputs.columns().map(|column| column.atoms.len()).sum();
-        let mut plain = Matrix::zeros(rows.len(), columns.ncols() + flags + radii.len());
+        let mut plain = Matrix::zeros(rows.len(), columns.ncols() + flags + self.thin.len() + radii.len());
         let mut next = 0..;
         let mut append = |values: &mut dyn FnMut(&mut [f64])| values(plain.col_as_slice_mut(next.next().unwrap_or(0)));
         for axis in 0..columns.ncols() {
@@ -206,6 +221,9 @@ impl<'a> Frame<'a> {
                     out.iter_mut().zip(self.sources(axis, rows, reading)).for_each(|(out, row)| *out = flag(row))
                 });
             }
+        }
+        for &axis in &self.thin {
+            append(&mut |out| out.copy_from_slice(white.col_as_slice(axis)));
         }
         for (values, [mean, deviation]) in radii.iter().zip(&self.radial) {
             append(&mut |out| out.iter_mut().zip(values).for_each(|(out, x)| *out = (x - mean) / deviation));

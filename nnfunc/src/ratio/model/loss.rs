@@ -151,6 +151,17 @@ impl Targets {
         }
     }
 
+    /// How much each row calls for a landmark: those along the borders between classes, and those that a location misses
+    /// by more than its `noise` explains, as in a tail that no landmark fell in.
+    pub(super) fn needs(&self, predictions: &[f64], noise: f64) -> Vec<f64> {
+        if self.loss == Loss::Location {
+            return self.map(predictions, |y, x| ((y - x) / (2.0 * noise)).powi(2).clamp(1.0, 25.0));
+        }
+        let information = self.information(predictions);
+        let floor = 0.01 * information.iter().sum::<f64>() / information.len() as f64;
+        information.iter().map(|information| (information + floor).sqrt()).collect()
+    }
+
     /// The most likely scale of the residuals of a location that has used up so many `parameters`. Otherwise 1.
     pub(super) fn noise(&self, predictions: &[f64], parameters: f64) -> f64 {
         /// Coordinates have single precision, so smaller residuals are rounding.

@@ -49,7 +49,7 @@ impl Move {
             Self::Sharpen(factor) => (old.metric.clone(), factor * old.sharpness, old.len()),
             Self::Grow => (fold.learned_metric(model, GROWING_MIXING), old.sharpness, 2 * old.len()),
         };
-        Basis { bumps: Some(fold.bumps(metric, sharpness, count, &model.predictions)), ..model.basis }
+        Basis { bumps: Some(fold.bumps(metric, sharpness, count, model)), ..model.basis }
     }
 }
 
@@ -84,7 +84,7 @@ impl<'a> Selection<'a> {
         };
         let curved = first_bumps.map(|(sharpness, count)| {
             folds.revise(&plain, |fold, model| Basis {
-                bumps: Some(fold.bumps(fold.first_metric(), sharpness, count, &model.predictions)),
+                bumps: Some(fold.bumps(fold.first_metric(), sharpness, count, model)),
                 ..model.basis
             })
         });
