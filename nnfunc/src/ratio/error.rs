@@ -9,6 +9,9 @@ use crate::inference::Budget;
 pub(crate) struct ModelError {
     /// Half the gap between the losses of held-out rows and of seen ones.
     pub(super) expected: f64,
+    /// The part of that which is the noise of local odds. It counts half for the interval, since their blur is
+    /// allowed for with the sharp borders.
+    pub(super) of_shifts: f64,
     /// What the neighbours make of that.
     pub(super) measured: f64,
     /// Detail that is too fine for either.
@@ -54,7 +57,9 @@ impl ModelError {
                 + of_parameters
                 + (ERROR_OF_UNRESOLVED * self.unresolved).powi(2),
             below: BELOW_PER_UNRESOLVED * self.unresolved,
-            above: ABOVE_PER_EXPECTED * expected + ABOVE_PER_SURPLUS * surplus + self.of_sharp_borders(),
+            above: ABOVE_PER_EXPECTED * (expected - 0.5 * self.of_shifts).max(0.0)
+                + ABOVE_PER_SURPLUS * surplus
+                + self.of_sharp_borders(),
             faint: (FAINT_PER_RESOLUTION * self.extrapolation.resolution).powi(2),
             hidden: self.hidden_by_rounding,
         }

@@ -65,6 +65,7 @@ impl Odds {
             Among::own_fold(targets.len(), examine, |(rule, _)| rule.score > SUSPECT_SCORE)?;
         let error = ModelError {
             expected: fit.expected_error,
+            of_shifts: 0.0,
             measured: extrapolation.error(fit.expected_error, &products.means(&targets.weights)),
             unresolved: fit.unresolved_error,
             loss: mean_loss(targets, |row| fit.held_out[row]),
@@ -90,6 +91,10 @@ impl Odds {
         let search = Search { fit, reading: Reading::AsGiven, progress };
         let Some(shifts) = local_odds::shifts(search, targets, &self.held_out)? else { return Ok(()) };
         let [held_out, mut midway] = gains_by_shifts(targets, &self.held_out, &shifts);
+        // Shifts that are more noise than signal would make the midpoint overshoot.
+        if midway - held_out > held_out {
+            return Ok(());
+        }
         if fit.is_conditional()
             && let Some(control) =
                 local_odds::shifts(Search { reading: Reading::Shuffled, ..search }, targets, &targets.offsets)?
@@ -99,7 +104,8 @@ impl Odds {
         if midway > self.error.measured - self.error.expected {
             self.held_out.iter_mut().zip(&shifts).for_each(|(log_odds, shift)| *log_odds += f64::from(shift.held_out));
             self.seen.iter_mut().for_each(|seen| seen.prediction += f64::from(shifts[seen.row].seen));
-            self.error.expected += midway - held_out;
+            self.error.of_shifts = midway - held_out;
+            self.error.expected += self.error.of_shifts;
             self.error.measured = self.error.expected;
             self.error.loss -= held_out;
             self.error.loss_where_sure = loss_where_sure(targets, &self.held_out);
