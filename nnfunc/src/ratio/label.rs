@@ -101,11 +101,17 @@ impl Odds {
         {
             midway -= gains_by_shifts(targets, &targets.offsets, &control)[1];
         }
-        if midway > self.error.measured - self.error.expected {
+        // The shifts also mend the error that the model expects of itself, as far as it is smooth enough for them to see.
+        let kept = 1.0 - self.error.extrapolation.visible[products::ranks(targets.len()).len() - 1];
+        if midway + kept * self.error.expected > self.error.measured {
+            for seen in &mut self.seen {
+                let held_out = self.held_out[seen.row];
+                seen.prediction = held_out + kept * (seen.prediction - held_out) + f64::from(shifts[seen.row].seen);
+            }
             self.held_out.iter_mut().zip(&shifts).for_each(|(log_odds, shift)| *log_odds += f64::from(shift.held_out));
-            self.seen.iter_mut().for_each(|seen| seen.prediction += f64::from(shifts[seen.row].seen));
             self.error.of_shifts = midway - held_out;
-            self.error.expected += self.error.of_shifts;
+            self.error.expected = kept * self.error.expected + self.error.of_shifts;
+            self.error.unresolved *= kept;
             self.error.measured = self.error.expected;
             self.error.loss -= held_out;
             self.error.loss_where_sure = loss_where_sure(targets, &self.held_out);
