@@ -14,9 +14,16 @@ functional! {
 
 fn main() -> Result<(), nnfunc::Error> {
     let mut rng = rng(1);
-    let (x, y) = (Law::normal(2).sample(&mut rng, 5000), Law::normal(2).moved(1.0, 1.0).sample(&mut rng, 5000));
+    let (x, y) = (
+        Law::normal(2).sample(&mut rng, 5000),
+        Law::normal(2).moved(1.0, 1.0).sample(&mut rng, 5000),
+    );
     for alpha in [0.1, 0.3, 0.5] {
-        println!("α = {alpha}: {}, truth {:.2}", Chernoff::new(alpha)?.estimate(&x, &y)?, alpha * (1.0 - alpha));
+        println!(
+            "α = {alpha}: {}, truth {:.2}",
+            Chernoff::new(alpha)?.estimate(&x, &y)?,
+            alpha * (1.0 - alpha)
+        );
     }
     Ok(())
 }

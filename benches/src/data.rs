@@ -25,12 +25,20 @@ impl Family {
     pub(crate) fn pair(self, rows: usize, dimension: usize) -> Pair {
         let (rng, normal) = (&mut rng(0), Law::normal(dimension));
         let centres = normal.moved(0.0, 4.0).sample(rng, 10);
-        let law = if let Self::Heavy = self { Law::student(dimension, 3.0) } else { normal };
+        let law = if let Self::Heavy = self {
+            Law::student(dimension, 3.0)
+        } else {
+            normal
+        };
         let samples = [0.0, 0.5 / (dimension as f64).sqrt()].map(|shift| {
             let (law, mut values) = (law.moved(shift, 1.0), Vec::with_capacity(rows * dimension));
             for _ in 0..rows {
-                let (point, cluster) = (law.sample(rng, 1).concat(), rng.random_range(0..centres.len()));
-                let clustered = |(x, centre): (&f64, &f64)| centre + x * 30f64.powf(-(cluster as f64) / 9.0);
+                let (point, cluster) = (
+                    law.sample(rng, 1).concat(),
+                    rng.random_range(0..centres.len()),
+                );
+                let clustered =
+                    |(x, centre): (&f64, &f64)| centre + x * 30f64.powf(-(cluster as f64) / 9.0);
                 if let Self::Clustered = self {
                     values.extend(point.iter().zip(&centres[cluster]).map(clustered))
                 } else {
@@ -47,12 +55,18 @@ impl Pair {
     /// Ten numbers and a class, `g` or `h`, on each line.
     pub(crate) fn telescope(path: &Path) -> Result<Self> {
         let mut samples = [Vec::new(), Vec::new()];
-        for (numbers, class) in std::fs::read_to_string(path)?.lines().filter_map(|line| line.rsplit_once(',')) {
+        for (numbers, class) in std::fs::read_to_string(path)?
+            .lines()
+            .filter_map(|line| line.rsplit_once(','))
+        {
             for number in numbers.split(',') {
                 samples[usize::from(class == "h")].push(number.parse()?);
             }
         }
-        Ok(Self { samples, dimension: 10 })
+        Ok(Self {
+            samples,
+            dimension: 10,
+        })
     }
 
     pub(crate) fn rows(&self) -> usize {

@@ -9,45 +9,113 @@ type Work<'a> = &'a (dyn Fn(&Rows, &Rows) -> std::result::Result<(), Error> + Sy
 
 pub(crate) fn run() -> Result<()> {
     let kl: Expression = "(u / v).ln()".parse()?;
-    let js: Expression = "0.5 * mean_x((2.0 * u / (u + v)).ln()) + 0.5 * mean_y((2.0 * v / (u + v)).ln())".parse()?;
-    let (default, named) = (Estimator::new(), |method| Estimator::new().method(method).k(60));
-    let rounded = |rows: &Rows| Vec::from_iter(rows.iter().map(|row| row.map(|value| (value * 20.0).round())));
+    let js: Expression =
+        "0.5 * mean_x((2.0 * u / (u + v)).ln()) + 0.5 * mean_y((2.0 * v / (u + v)).ln())"
+            .parse()?;
+    let (default, named) = (Estimator::new(), |method| {
+        Estimator::new().method(method).k(60)
+    });
+    let rounded = |rows: &Rows| {
+        Vec::from_iter(
+            rows.iter()
+                .map(|row| row.map(|value| (value * 20.0).round())),
+        )
+    };
     let repeated = |rows: &Rows| [&rows[..rows.len() * 3 / 4], &rows[..rows.len() / 4]].concat();
     let features: [(&str, Work<'_>); 20] = [
         ("entropy", &|x, _| Shannon.estimate(x).map(drop)),
         ("KL", &|x, y| Kl.estimate(x, y).map(drop)),
         ("KL, dimension at run time", &|x, y| {
-            Kl.estimate(&Flat::new(x.as_flattened(), 3), &Flat::new(y.as_flattened(), 3)).map(drop)
+            Kl.estimate(
+                &Flat::new(x.as_flattened(), 3),
+                &Flat::new(y.as_flattened(), 3),
+            )
+            .map(drop)
         }),
-        ("KL, φ at run time", &|x, y| default.two_sample(&kl, x, y).map(drop)),
-        ("Jensen–Shannon", &|x, y| JensenShannon.estimate(x, y).map(drop)),
-        ("Jensen–Shannon, φ at run time", &|x, y| default.two_sample(&js, x, y).map(drop)),
-        ("Rényi, with its constructor", &|x, y| Renyi::new(0.75)?.estimate(x, y).map(drop)),
+        ("KL, φ at run time", &|x, y| {
+            default.two_sample(&kl, x, y).map(drop)
+        }),
+        ("Jensen–Shannon", &|x, y| {
+            JensenShannon.estimate(x, y).map(drop)
+        }),
+        ("Jensen–Shannon, φ at run time", &|x, y| {
+            default.two_sample(&js, x, y).map(drop)
+        }),
+        ("Rényi, with its constructor", &|x, y| {
+            Renyi::new(0.75)?.estimate(x, y).map(drop)
+        }),
         ("six divergences at once", &|x, y| {
-            default.compare(&[&Kl, &Jeffreys, &JensenShannon, &Hellinger, &Bhattacharyya, &Triangular], x, y).map(drop)
+            default
+                .compare(
+                    &[
+                        &Kl,
+                        &Jeffreys,
+                        &JensenShannon,
+                        &Hellinger,
+                        &Bhattacharyya,
+                        &Triangular,
+                    ],
+                    x,
+                    y,
+                )
+                .map(drop)
         }),
-        ("KL, naive, k = 60", &|x, y| named(Method::Naive).two_sample(&Kl, x, y).map(drop)),
-        ("KL, debiased, k = 60", &|x, y| named(Method::Debiased).two_sample(&Kl, x, y).map(drop)),
-        ("KL, weighted, k = 60", &|x, y| named(Method::Weighted).two_sample(&Kl, x, y).map(drop)),
-        ("KL, debiased and weighted, k = 60", &|x, y| named(Method::DebiasedWeighted).two_sample(&Kl, x, y).map(drop)),
+        ("KL, naive, k = 60", &|x, y| {
+            named(Method::Naive).two_sample(&Kl, x, y).map(drop)
+        }),
+        ("KL, debiased, k = 60", &|x, y| {
+            named(Method::Debiased).two_sample(&Kl, x, y).map(drop)
+        }),
+        ("KL, weighted, k = 60", &|x, y| {
+            named(Method::Weighted).two_sample(&Kl, x, y).map(drop)
+        }),
+        ("KL, debiased and weighted, k = 60", &|x, y| {
+            named(Method::DebiasedWeighted)
+                .two_sample(&Kl, x, y)
+                .map(drop)
+        }),
         ("Jensen–Shannon, weighted, k = 60", &|x, y| {
-            named(Method::Weighted).two_sample(&JensenShannon, x, y).map(drop)
+            named(Method::Weighted)
+                .two_sample(&JensenShannon, x, y)
+                .map(drop)
         }),
-        ("KL, rounded", &|x, y| Kl.estimate(&rounded(x), &rounded(y)).map(drop)),
-        ("KL, a quarter repeated", &|x, y| Kl.estimate(&repeated(x), &repeated(y)).map(drop)),
-        ("KL, m = n / 50", &|x, y| Kl.estimate(&x[..x.len() / 50], y).map(drop)),
-        ("KL, n = m / 50", &|x, y| Kl.estimate(x, &y[..y.len() / 50]).map(drop)),
-        ("mutual information, 3 × 3", &|x, y| default.mutual_information(x, y).map(drop)),
+        ("KL, rounded", &|x, y| {
+            Kl.estimate(&rounded(x), &rounded(y)).map(drop)
+        }),
+        ("KL, a quarter repeated", &|x, y| {
+            Kl.estimate(&repeated(x), &repeated(y)).map(drop)
+        }),
+        ("KL, m = n / 50", &|x, y| {
+            Kl.estimate(&x[..x.len() / 50], y).map(drop)
+        }),
+        ("KL, n = m / 50", &|x, y| {
+            Kl.estimate(x, &y[..y.len() / 50]).map(drop)
+        }),
+        ("mutual information, 3 × 3", &|x, y| {
+            default.mutual_information(x, y).map(drop)
+        }),
         ("information in two classes", &|x, y| {
-            default.class_information(x, &Vec::from_iter(y.iter().map(|row| row[0] > 0.0))).map(drop)
+            default
+                .class_information(x, &Vec::from_iter(y.iter().map(|row| row[0] > 0.0)))
+                .map(drop)
         }),
-        ("test of equal laws, 19 permutations", &|x, y| default.test_equal(x, y, 19).map(drop)),
+        ("test of equal laws, 19 permutations", &|x, y| {
+            default.test_equal(x, y, 19).map(drop)
+        }),
     ];
     let pairs = [1000, 100_000].map(|rows| Family::Normal.pair(rows, 3));
-    println!("| feature | 1000 rows, ms | 100,000 rows, ms |\n|{}", " --- |".repeat(3));
+    println!(
+        "| feature | 1000 rows, ms | 100,000 rows, ms |\n|{}",
+        " --- |".repeat(3)
+    );
     for (name, work) in features {
         let [small, large] = [0, 1].map(|size| {
-            seconds(1, || work(pairs[size].samples[0].as_chunks().0, pairs[size].samples[1].as_chunks().0))
+            seconds(1, || {
+                work(
+                    pairs[size].samples[0].as_chunks().0,
+                    pairs[size].samples[1].as_chunks().0,
+                )
+            })
         });
         println!("| {name} | {:.1} | {:.0} |", small? * 1e3, large? * 1e3);
     }

@@ -22,7 +22,12 @@ struct Options {
     /// A million rows are run up to 8 dimensions only
     #[arg(long, value_delimiter = ',', default_value = "1000,100000,1000000")]
     rows: Vec<usize>,
-    #[arg(long, value_enum, value_delimiter = ',', default_value = "normal,heavy,clustered")]
+    #[arg(
+        long,
+        value_enum,
+        value_delimiter = ',',
+        default_value = "normal,heavy,clustered"
+    )]
     families: Vec<Family>,
     /// The MAGIC telescope data, magic04.data, as one more case
     #[arg(long)]
@@ -46,15 +51,27 @@ enum Table {
 
 impl Options {
     fn cases(&self) -> impl Iterator<Item = (usize, usize)> {
-        let all = self.rows.iter().flat_map(|&rows| self.dimensions.iter().map(move |&dimension| (rows, dimension)));
+        let all = self.rows.iter().flat_map(|&rows| {
+            self.dimensions
+                .iter()
+                .map(move |&dimension| (rows, dimension))
+        });
         all.filter(|&(rows, dimension)| rows < 1_000_000 || dimension <= 8)
     }
 }
 
 /// The shortest of as many runs as start within a third of a second.
-fn seconds<T: Send>(threads: usize, work: impl Fn() -> std::result::Result<T, nnfunc::Error> + Sync) -> Result<f64> {
-    let (pool, start, mut best) =
-        (rayon::ThreadPoolBuilder::new().num_threads(threads).build()?, Instant::now(), f64::INFINITY);
+fn seconds<T: Send>(
+    threads: usize,
+    work: impl Fn() -> std::result::Result<T, nnfunc::Error> + Sync,
+) -> Result<f64> {
+    let (pool, start, mut best) = (
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .build()?,
+        Instant::now(),
+        f64::INFINITY,
+    );
     pool.install(|| {
         while start.elapsed() < Duration::from_millis(330) {
             let run = Instant::now();
@@ -72,17 +89,25 @@ fn main() -> Result<()> {
         Table::Peers => peers::run(&options)?,
         Table::Features => features::run()?,
         Table::Threads => {
-            println!("| rows | d | data | gain from a second thread |\n|{}", " --- |".repeat(4));
-            for ((rows, dimension), &family) in
-                options.cases().flat_map(|case| options.families.iter().map(move |family| (case, family)))
+            println!(
+                "| rows | d | data | gain from a second thread |\n|{}",
+                " --- |".repeat(4)
+            );
+            for ((rows, dimension), &family) in options
+                .cases()
+                .flat_map(|case| options.families.iter().map(move |family| (case, family)))
             {
                 let pair = family.pair(rows, dimension);
-                let [one, two] = [1, 2].map(|threads| seconds(threads, || Kl.estimate(&pair.x(), &pair.y())));
+                let [one, two] =
+                    [1, 2].map(|threads| seconds(threads, || Kl.estimate(&pair.x(), &pair.y())));
                 println!("| {rows} | {dimension} | {family:?} | {:.2} |", one? / two?);
             }
         }
         Table::Growth => {
-            println!("| rows | d | entropy, µs for each row |\n|{}", " --- |".repeat(3));
+            println!(
+                "| rows | d | entropy, µs for each row |\n|{}",
+                " --- |".repeat(3)
+            );
             for (rows, dimension) in options.cases() {
                 let pair = Family::Normal.pair(rows, dimension);
                 println!(

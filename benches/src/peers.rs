@@ -21,16 +21,32 @@ pub(crate) fn run(options: &Options) -> Result<()> {
     let folder = root.join("../target/peers");
     let mut build = Command::new(env!("CARGO"));
     build
-        .args(["build", "--release", "--quiet", "-p", "nnfunc-bench-kiddo", "--target-dir"])
+        .args([
+            "build",
+            "--release",
+            "--quiet",
+            "-p",
+            "nnfunc-bench-kiddo",
+            "--target-dir",
+        ])
         .arg(&folder)
         .current_dir(root);
-    if !build.env("RUSTFLAGS", "-C target-cpu=native").status()?.success() {
+    if !build
+        .env("RUSTFLAGS", "-C target-cpu=native")
+        .status()?
+        .success()
+    {
         return Err("the kiddo peer did not build".into());
     }
-    let has_python =
-        Command::new(&options.python).args(["-c", "import scipy"]).output().is_ok_and(|output| output.status.success());
+    let has_python = Command::new(&options.python)
+        .args(["-c", "import scipy"])
+        .output()
+        .is_ok_and(|output| output.status.success());
     if !has_python {
-        eprintln!("{} has no SciPy, so kiddo is the only peer", options.python.display());
+        eprintln!(
+            "{} has no SciPy, so kiddo is the only peer",
+            options.python.display()
+        );
     }
 
     println!(
@@ -41,52 +57,94 @@ pub(crate) fn run(options: &Options) -> Result<()> {
     let mut measure = |name: String, pair: Pair| -> Result<()> {
         let files = ["x", "y"].map(|name| folder.join(name));
         for (file, values) in files.iter().zip(&pair.samples) {
-            std::fs::write(file, Vec::from_iter(values.iter().flat_map(|value| value.to_le_bytes())))?;
+            std::fs::write(
+                file,
+                Vec::from_iter(values.iter().flat_map(|value| value.to_le_bytes())),
+            )?;
         }
-        let (kiddo, mut python) =
-            (Command::new(folder.join("release/nnfunc-bench-kiddo")), Command::new(&options.python));
+        let (kiddo, mut python) = (
+            Command::new(folder.join("release/nnfunc-bench-kiddo")),
+            Command::new(&options.python),
+        );
         python.arg(root.join("peers.py"));
         let mut lines = String::new();
         for mut peer in [kiddo].into_iter().chain(has_python.then_some(python)) {
-            lines +=
-                str::from_utf8(&peer.args(&files).args([&pair.dimension.to_string(), "60", "5"]).output()?.stdout)?;
+            lines += str::from_utf8(
+                &peer
+                    .args(&files)
+                    .args([&pair.dimension.to_string(), "60", "5"])
+                    .output()?
+                    .stdout,
+            )?;
         }
-        let same_work =
-            seconds(1, || Estimator::new().method(Method::Debiased).k(60).two_sample(&Kl, &pair.x(), &pair.y()))?;
+        let same_work = seconds(1, || {
+            Estimator::new()
+                .method(Method::Debiased)
+                .k(60)
+                .two_sample(&Kl, &pair.x(), &pair.y())
+        })?;
         let default = seconds(1, || Kl.estimate(&pair.x(), &pair.y()))?;
         let mut ratios = [0.0; 2];
         print!("| {} | {} | {name} |", pair.rows(), pair.dimension);
-        for ((ours, k), ratio) in [(same_work, "60"), (default, "5")].into_iter().zip(&mut ratios) {
+        for ((ours, k), ratio) in [(same_work, "60"), (default, "5")]
+            .into_iter()
+            .zip(&mut ratios)
+        {
             let (peer, theirs) = fastest(&lines, k).ok_or("no peer gave a time")?;
             *ratio = theirs / ours;
             print!(" {:.1} | {peer} | {ratio:.2} |", ours * 1e3);
         }
         println!();
-        all.push(Ratios { rows: pair.rows(), same_work: ratios[0], default: ratios[1] });
+        all.push(Ratios {
+            rows: pair.rows(),
+            same_work: ratios[0],
+            default: ratios[1],
+        });
         Ok(())
     };
     for (rows, dimension) in options.cases() {
-        options.families.iter().try_for_each(|family| measure(format!("{family:?}"), family.pair(rows, dimension)))?;
+        options
+            .families
+            .iter()
+            .try_for_each(|family| measure(format!("{family:?}"), family.pair(rows, dimension)))?;
     }
-    options.telescope.iter().try_for_each(|path| measure("Telescope".to_owned(), Pair::telescope(path)?))?;
+    options
+        .telescope
+        .iter()
+        .try_for_each(|path| measure("Telescope".to_owned(), Pair::telescope(path)?))?;
 
     summarise("k = 60", all.iter().map(|case| case.same_work));
-    summarise("default from 100,000 rows", all.iter().filter(|case| case.rows >= 100_000).map(|case| case.default));
-    summarise("default on fewer rows", all.iter().filter(|case| case.rows < 100_000).map(|case| case.default));
+    summarise(
+        "default from 100,000 rows",
+        all.iter()
+            .filter(|case| case.rows >= 100_000)
+            .map(|case| case.default),
+    );
+    summarise(
+        "default on fewer rows",
+        all.iter()
+            .filter(|case| case.rows < 100_000)
+            .map(|case| case.default),
+    );
     Ok(())
 }
 
 /// Each line holds a peer's name, k, and its seconds.
 fn fastest<'a>(lines: &'a str, k: &str) -> Option<(&'a str, f64)> {
-    let timed = lines.lines().filter_map(|line| match line.split(' ').collect::<Vec<_>>()[..] {
-        [peer, rank, seconds] if rank == k => Some((peer, seconds.parse::<f64>().ok()?)),
-        _ => None,
-    });
+    let timed = lines
+        .lines()
+        .filter_map(|line| match line.split(' ').collect::<Vec<_>>()[..] {
+            [peer, rank, seconds] if rank == k => Some((peer, seconds.parse::<f64>().ok()?)),
+            _ => None,
+        });
     timed.min_by(|a, b| a.1.total_cmp(&b.1))
 }
 
 fn summarise(name: &str, ratios: impl Iterator<Item = f64> + Clone) {
     if let Some(least) = ratios.clone().reduce(f64::min) {
-        println!("{name}: geometric mean {:.2}, least {least:.2}", mean(ratios.map(f64::ln)).exp());
+        println!(
+            "{name}: geometric mean {:.2}, least {least:.2}",
+            mean(ratios.map(f64::ln)).exp()
+        );
     }
 }

@@ -4,12 +4,17 @@ use rayon::prelude::*;
 
 /// Runs `trial` so many times, each with its own fixed seed.
 pub fn repeat<T: Send>(times: usize, trial: impl Fn(&mut Rng) -> T + Sync) -> Vec<T> {
-    (0..times as u64).into_par_iter().map(|seed| trial(&mut rng(seed))).collect()
+    (0..times as u64)
+        .into_par_iter()
+        .map(|seed| trial(&mut rng(seed)))
+        .collect()
 }
 
 /// The arithmetic mean.
 pub fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
-    let (sum, count) = values.into_iter().fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
+    let (sum, count) = values
+        .into_iter()
+        .fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
     sum / count
 }
 
@@ -36,13 +41,24 @@ impl Score {
     /// Scores some estimates of one truth.
     pub fn of<'a>(truth: f64, estimates: impl IntoIterator<Item = &'a Estimate>) -> Self {
         let estimates = Vec::from_iter(estimates);
-        let mut widths: Vec<_> =
-            estimates.iter().map(|estimate| estimate.interval().high - estimate.interval().low).collect();
+        let mut widths: Vec<_> = estimates
+            .iter()
+            .map(|estimate| estimate.interval().high - estimate.interval().low)
+            .collect();
         widths.sort_by(f64::total_cmp);
         Self {
             bias: mean(estimates.iter().map(|estimate| estimate.value - truth)),
-            rmse: mean(estimates.iter().map(|estimate| (estimate.value - truth).powi(2))).sqrt(),
-            coverage: mean(estimates.iter().map(|estimate| f64::from(estimate.interval().contains(truth)))),
+            rmse: mean(
+                estimates
+                    .iter()
+                    .map(|estimate| (estimate.value - truth).powi(2)),
+            )
+            .sqrt(),
+            coverage: mean(
+                estimates
+                    .iter()
+                    .map(|estimate| f64::from(estimate.interval().contains(truth))),
+            ),
             implied_error: widths[widths.len() / 2] / 3.92,
         }
     }

@@ -4,13 +4,16 @@ use nnfunc_core::{growth, syntax};
 pub fn exercise(text: &str) {
     let Ok(tokens) = text.parse() else { return };
     let parsed = syntax::check_size(&tokens).and_then(|()| syn::parse2(tokens));
-    let Ok(mut formula) = parsed.and_then(|expression| syntax::formula(&expression, &[])) else { return };
+    let Ok(mut formula) = parsed.and_then(|expression| syntax::formula(&expression, &[])) else {
+        return;
+    };
     growth::check(&formula, 3);
     for term in &mut formula.terms {
         let _ = (
             term.form(),
             term.show_derivatives(3),
-            term.derivatives(3).map(|program| program.evaluate(0.3, -0.2, &[])),
+            term.derivatives(3)
+                .map(|program| program.evaluate(0.3, -0.2, &[])),
         );
     }
 }

@@ -7,7 +7,9 @@ use crate::syntax::Site;
 /// The (i, j) of each derivative uⁱ vʲ φᵢⱼ up to order `beta`, in the order that programs and generated code list them:
 /// (0, 0), (1, 0), (0, 1), (2, 0), (1, 1), … With one argument, j is always 0.
 pub fn orders(beta: usize, arguments: usize) -> impl Iterator<Item = (usize, usize)> + Clone {
-    (0..=beta).flat_map(move |total| (0..=if arguments > 1 { total } else { 0 }).map(move |j| (total - j, j)))
+    (0..=beta).flat_map(move |total| {
+        (0..=if arguments > 1 { total } else { 0 }).map(move |j| (total - j, j))
+    })
 }
 
 /// T = E φ over the first sample, plus optionally another such mean over the second.
@@ -63,7 +65,10 @@ impl Term {
     /// Recognises logarithms and powers by their derivatives, however they were spelled.
     pub fn form(&mut self) -> Result<Form, TooLarge> {
         let graph = &mut self.graph;
-        let slopes = [graph.derivative(self.phi, Id::U)?, graph.derivative(self.phi, Id::V)?];
+        let slopes = [
+            graph.derivative(self.phi, Id::U)?,
+            graph.derivative(self.phi, Id::V)?,
+        ];
         if slopes.iter().all(|&slope| graph.is_constant(slope)) {
             return Ok(Form::Logs);
         }
@@ -74,8 +79,14 @@ impl Term {
                 exponents.push(graph.div(slope, term));
             }
         }
-        let are_powers = exponents.iter().all(|&exponent| graph.is_constant(exponent));
-        Ok(if are_powers { Form::Powers(Program::lower(graph, &exponents)) } else { Form::General })
+        let are_powers = exponents
+            .iter()
+            .all(|&exponent| graph.is_constant(exponent));
+        Ok(if are_powers {
+            Form::Powers(Program::lower(graph, &exponents))
+        } else {
+            Form::General
+        })
     }
 
     /// The names of the term's own density and of the other one.
@@ -94,15 +105,29 @@ impl Term {
 
     /// The scaled derivatives written out, as [`orders`] lists them.
     pub fn show_derivatives(&mut self, beta: usize) -> Result<Vec<String>, TooLarge> {
-        Ok(self.graph.jet(self.phi, beta, self.arguments)?.into_iter().map(|id| self.show(id)).collect())
+        Ok(self
+            .graph
+            .jet(self.phi, beta, self.arguments)?
+            .into_iter()
+            .map(|id| self.show(id))
+            .collect())
     }
 
     /// The influence functions written out: φ + u φ₁₀ for the term's own sample, then u φ₀₁ if there is another.
     pub fn show_influences(&mut self) -> Result<Vec<String>, TooLarge> {
         let graph = &mut self.graph;
-        let (by_u, by_v) = (graph.derivative(self.phi, Id::U)?, graph.derivative(self.phi, Id::V)?);
-        let influences = [graph.add(self.phi, by_u), graph.product(&[(by_v, 1.0), (Id::U, 1.0), (Id::V, -1.0)])];
-        Ok(influences[..self.arguments].iter().map(|&id| self.show(id)).collect())
+        let (by_u, by_v) = (
+            graph.derivative(self.phi, Id::U)?,
+            graph.derivative(self.phi, Id::V)?,
+        );
+        let influences = [
+            graph.add(self.phi, by_u),
+            graph.product(&[(by_v, 1.0), (Id::U, 1.0), (Id::V, -1.0)]),
+        ];
+        Ok(influences[..self.arguments]
+            .iter()
+            .map(|&id| self.show(id))
+            .collect())
     }
 }
 

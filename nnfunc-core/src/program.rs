@@ -10,7 +10,10 @@ pub const BLOCK: usize = 64;
 
 /// One operation. Operands are the positions of earlier steps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[expect(missing_docs, reason = "each is the operator or float method of that name")]
+#[expect(
+    missing_docs,
+    reason = "each is the operator or float method of that name"
+)]
 pub enum Step {
     /// ln u (0) or ln v (1).
     Input(usize),
@@ -48,15 +51,28 @@ pub struct Program {
 
 impl Program {
     pub(crate) fn lower(graph: &Graph, roots: &[Id]) -> Self {
-        let mut lowering =
-            Lowering { graph, steps: Vec::new(), positions: HashMap::new(), lowered: HashMap::new(), ratio: None };
+        let mut lowering = Lowering {
+            graph,
+            steps: Vec::new(),
+            positions: HashMap::new(),
+            lowered: HashMap::new(),
+            ratio: None,
+        };
         let outputs = roots.iter().map(|&root| lowering.node(root)).collect();
-        Self { steps: lowering.steps, outputs }
+        Self {
+            steps: lowering.steps,
+            outputs,
+        }
     }
 
     /// Leaves each step's values in `registers`, which has one entry for each step.
     #[inline(always)]
-    pub fn run<const N: usize>(&self, inputs: [&[f64; N]; 2], parameters: &[f64], registers: &mut [[f64; N]]) {
+    pub fn run<const N: usize>(
+        &self,
+        inputs: [&[f64; N]; 2],
+        parameters: &[f64],
+        registers: &mut [[f64; N]],
+    ) {
         for (position, step) in self.steps.iter().enumerate() {
             let (earlier, rest) = registers.split_at_mut(position);
             macro_rules! each {
@@ -88,7 +104,10 @@ impl Program {
     pub fn evaluate(&self, ln_u: f64, ln_v: f64, parameters: &[f64]) -> Vec<f64> {
         let mut registers = vec![[0.0]; self.steps.len()];
         self.run([&[ln_u], &[ln_v]], parameters, &mut registers);
-        self.outputs.iter().map(|&output| registers[output][0]).collect()
+        self.outputs
+            .iter()
+            .map(|&output| registers[output][0])
+            .collect()
     }
 }
 
@@ -127,7 +146,8 @@ impl Lowering<'_> {
             }
             Node::Sum(_) => {
                 let terms = self.graph.terms(id);
-                let lower = |(term, coefficient)| ((term != Id::ONE).then(|| self.node(term)), coefficient);
+                let lower =
+                    |(term, coefficient)| ((term != Id::ONE).then(|| self.node(term)), coefficient);
                 let terms = terms.into_iter().map(lower).collect();
                 self.combination(terms)
             }
@@ -137,7 +157,9 @@ impl Lowering<'_> {
                 for (base, exponent) in rest {
                     let base = self.node(base);
                     let factor = self.power(base, exponent);
-                    product = Some(product.map_or(factor, |product| self.push(Step::Mul(product, factor))));
+                    product = Some(
+                        product.map_or(factor, |product| self.push(Step::Mul(product, factor))),
+                    );
                 }
                 product.unwrap_or_else(|| self.number(1.0))
             }
@@ -151,7 +173,11 @@ impl Lowering<'_> {
         terms.sort_by_key(|term| term.1 < 0.0);
         let mut sum = None;
         for (term, coefficient) in terms {
-            let scale = if sum.is_some() { coefficient.abs() } else { coefficient };
+            let scale = if sum.is_some() {
+                coefficient.abs()
+            } else {
+                coefficient
+            };
             let part = match term {
                 None => self.number(scale),
                 Some(term) if scale == 1.0 => term,
@@ -161,7 +187,11 @@ impl Lowering<'_> {
                     self.push(Step::Mul(scale, term))
                 }
             };
-            let operation = if coefficient < 0.0 { Step::Sub } else { Step::Add };
+            let operation = if coefficient < 0.0 {
+                Step::Sub
+            } else {
+                Step::Add
+            };
             sum = Some(sum.map_or(part, |sum| self.push(operation(sum, part))));
         }
         sum.unwrap_or_else(|| self.number(0.0))
@@ -172,9 +202,18 @@ impl Lowering<'_> {
         if a == 0.0 && b == 0.0 {
             return None;
         }
-        let repeats = if a == -b && is_integer(b) { b * *self.ratio.get_or_insert(b.signum()) } else { 1.0 };
-        let used = [a, b].into_iter().enumerate().filter(|power| power.1 != 0.0);
-        let terms = used.map(|(input, power)| (Some(self.push(Step::Input(input))), power / repeats)).collect();
+        let repeats = if a == -b && is_integer(b) {
+            b * *self.ratio.get_or_insert(b.signum())
+        } else {
+            1.0
+        };
+        let used = [a, b]
+            .into_iter()
+            .enumerate()
+            .filter(|power| power.1 != 0.0);
+        let terms = used
+            .map(|(input, power)| (Some(self.push(Step::Input(input))), power / repeats))
+            .collect();
         let logarithm = self.combination(terms);
         let base = self.push(Step::Call(Function::Exp, logarithm));
         Some(self.power(base, repeats))
@@ -185,7 +224,10 @@ impl Lowering<'_> {
             return base;
         } else if !is_integer(2.0 * exponent) {
             let logarithm = self.push(Step::Call(Function::Ln, base));
-            Step::Call(Function::Exp, self.combination(vec![(Some(logarithm), exponent)]))
+            Step::Call(
+                Function::Exp,
+                self.combination(vec![(Some(logarithm), exponent)]),
+            )
         } else if !is_integer(exponent) {
             let root = self.push(Step::Sqrt(base));
             return self.power(root, 2.0 * exponent);

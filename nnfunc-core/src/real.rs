@@ -84,19 +84,31 @@ impl Real for f64 {
         let rest = x - twos * LN_2_HIGH - twos * LN_2_LOW;
         // Two factors reach the subnormals and infinity, which one cannot.
         let half = 0.5 * twos + ROUNDER;
-        polynomial(&EXP_SERIES, rest) * power_of_two(half) * power_of_two(twos - (half - ROUNDER) + ROUNDER)
+        polynomial(&EXP_SERIES, rest)
+            * power_of_two(half)
+            * power_of_two(twos - (half - ROUNDER) + ROUNDER)
     }
 
     #[inline(always)]
     fn inline_ln(self) -> Self {
-        let (x, bias) = if self < f64::MIN_POSITIVE { (self * (1u64 << 54) as f64, 1077.0) } else { (self, 1023.0) };
+        let (x, bias) = if self < f64::MIN_POSITIVE {
+            (self * (1u64 << 54) as f64, 1077.0)
+        } else {
+            (self, 1023.0)
+        };
         // Write x as 2^twos · mantissa, with the mantissa between 1/√2 and √2.
-        let moved = x.to_bits().wrapping_add(1f64.to_bits() - FRAC_1_SQRT_2.to_bits());
+        let moved = x
+            .to_bits()
+            .wrapping_add(1f64.to_bits() - FRAC_1_SQRT_2.to_bits());
         let twos = f64::from_bits(ROUNDER.to_bits() | moved >> 52) - (ROUNDER + bias);
         let mantissa = f64::from_bits((moved & ((1 << 52) - 1)) + FRAC_1_SQRT_2.to_bits());
         let s = (mantissa - 1.0) / (mantissa + 1.0);
         let ln = twos * LN_2_HIGH + (s * polynomial(&LN_SERIES, s * s) + twos * LN_2_LOW);
-        let below_domain = if self == 0.0 { f64::NEG_INFINITY } else { f64::NAN };
+        let below_domain = if self == 0.0 {
+            f64::NEG_INFINITY
+        } else {
+            f64::NAN
+        };
         let within = if self < f64::INFINITY { ln } else { self };
         if self > 0.0 { within } else { below_domain }
     }
@@ -125,12 +137,30 @@ mod tests {
 
     #[test]
     fn agrees_with_the_standard_library() {
-        let special = [0.0, -1.0, -2.0, 1.0, 1e-310, 1e-20, f64::MAX, f64::INFINITY, f64::NEG_INFINITY, f64::NAN];
+        let special = [
+            0.0,
+            -1.0,
+            -2.0,
+            1.0,
+            1e-310,
+            1e-20,
+            f64::MAX,
+            f64::INFINITY,
+            f64::NEG_INFINITY,
+            f64::NAN,
+        ];
         let steps = (-8000..8000).map(|i| f64::from(i) * 0.0937);
         for x in steps.clone().chain(steps.map(f64::exp)).chain(special) {
-            for (ours, theirs) in [(x.inline_exp(), x.exp()), (x.inline_ln(), x.ln()), (x.inline_ln_1p(), x.ln_1p())] {
+            for (ours, theirs) in [
+                (x.inline_exp(), x.exp()),
+                (x.inline_ln(), x.ln()),
+                (x.inline_ln_1p(), x.ln_1p()),
+            ] {
                 let close = (ours - theirs).abs() <= 1e-15 * theirs.abs() + 1e-322;
-                assert!(close || ours == theirs || (ours.is_nan() && theirs.is_nan()), "{x}: {ours} or {theirs}");
+                assert!(
+                    close || ours == theirs || (ours.is_nan() && theirs.is_nan()),
+                    "{x}: {ours} or {theirs}"
+                );
             }
         }
     }

@@ -21,7 +21,10 @@ macro_rules! operations {
 }
 
 /// Without `rough`, only what keeps positive arguments in its domain, which makes proofs common.
-#[expect(non_snake_case, reason = "no method's name has these letters, so they can be replaced in the text")]
+#[expect(
+    non_snake_case,
+    reason = "no method's name has these letters, so they can be replaced in the text"
+)]
 fn expressions(rough: bool) -> impl Strategy<Value = Written> {
     let mut operations = Vec::from(operations!(
         |A, B| A + B,
@@ -72,26 +75,44 @@ fn expressions(rough: bool) -> impl Strategy<Value = Written> {
         ));
     }
     let leaf = prop::sample::select(&["u", "v", "u", "v", "1.0", "2.5"][..]).prop_map(|name| {
-        Written(name.to_owned(), Rc::new(move |u, v| name.parse().unwrap_or(if name == "u" { u } else { v })))
+        Written(
+            name.to_owned(),
+            Rc::new(move |u, v| name.parse().unwrap_or(if name == "u" { u } else { v })),
+        )
     });
     leaf.prop_recursive(4, 12, 2, move |inner| {
-        (prop::sample::select(operations.clone()), inner.clone(), inner).prop_map(|((text, apply), a, b)| {
-            let text = text.replace('A', &format!("({})", a.0)).replace('B', &format!("({})", b.0));
-            // Something that is not a number stays so, as it does not under `min`.
-            let defined = |x: f64| if x.is_finite() { x } else { f64::NAN };
-            Written(
-                text,
-                Rc::new(move |u, v| {
-                    let (a, b) = (a.1(u, v), b.1(u, v));
-                    if a.is_nan() || b.is_nan() { f64::NAN } else { defined(apply(a, b)) }
-                }),
-            )
-        })
+        (
+            prop::sample::select(operations.clone()),
+            inner.clone(),
+            inner,
+        )
+            .prop_map(|((text, apply), a, b)| {
+                let text = text
+                    .replace('A', &format!("({})", a.0))
+                    .replace('B', &format!("({})", b.0));
+                // Something that is not a number stays so, as it does not under `min`.
+                let defined = |x: f64| if x.is_finite() { x } else { f64::NAN };
+                Written(
+                    text,
+                    Rc::new(move |u, v| {
+                        let (a, b) = (a.1(u, v), b.1(u, v));
+                        if a.is_nan() || b.is_nan() {
+                            f64::NAN
+                        } else {
+                            defined(apply(a, b))
+                        }
+                    }),
+                )
+            })
     })
 }
 
 fn formula(written: &Written) -> Option<Formula> {
-    syntax::formula(&syn::parse_str(&format!("|u, v| {}", written.0)).unwrap(), &[]).ok()
+    syntax::formula(
+        &syn::parse_str(&format!("|u, v| {}", written.0)).unwrap(),
+        &[],
+    )
+    .ok()
 }
 
 proptest! {

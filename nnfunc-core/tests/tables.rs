@@ -15,11 +15,19 @@ fn rows(table: &str) -> impl Iterator<Item = Vec<&str>> {
 fn derivatives_match_fifty_digit_values() {
     for row in rows(include_str!("data/derivatives.csv")) {
         let numbers: Vec<f64> = row[1..].iter().map(|cell| cell.parse().unwrap()).collect();
-        let found = formula(row[0]).terms[0].derivatives(4).unwrap().evaluate(numbers[0].ln(), numbers[1].ln(), &[]);
+        let found = formula(row[0]).terms[0].derivatives(4).unwrap().evaluate(
+            numbers[0].ln(),
+            numbers[1].ln(),
+            &[],
+        );
         let size: f64 = numbers[2..].iter().map(|value| value.abs()).sum();
         assert_eq!(found.len(), 15);
         for (found, expected) in found.iter().zip(&numbers[2..]) {
-            assert!((found - expected).abs() <= 1e-12 * size, "{:?}: {found} for {expected}", &row[..3]);
+            assert!(
+                (found - expected).abs() <= 1e-12 * size,
+                "{:?}: {found} for {expected}",
+                &row[..3]
+            );
         }
     }
 }
@@ -37,12 +45,22 @@ fn growth_verdicts_are_right_and_nearly_all_sharp() {
             Verdict::Proved(class) => {
                 assert_eq!(row[2], "member", "{}", row[0]);
                 let best = quality([exponent(row[3]), exponent(row[4])], row[5] == "true");
-                assert!(quality(class.kappa, class.open) <= best, "{}: {class}", row[0]);
+                assert!(
+                    quality(class.kappa, class.open) <= best,
+                    "{}: {class}",
+                    row[0]
+                );
                 weak.extend((quality(class.kappa, class.open) < best).then_some(row[0]));
             }
             Verdict::Refuted(witness) => assert_eq!(row[2], "not-member", "{}: {witness}", row[0]),
             Verdict::Unknown => unknown.push(row[0]),
         }
     }
-    assert_eq!((weak, unknown), (vec!["1.0 / (1.0 + u.ln().powi(2))"], vec!["(1.0 + u.exp()).recip()"]));
+    assert_eq!(
+        (weak, unknown),
+        (
+            vec!["1.0 / (1.0 + u.ln().powi(2))"],
+            vec!["(1.0 + u.exp()).recip()"]
+        )
+    );
 }

@@ -27,7 +27,11 @@ struct Code {
 impl Code {
     fn at_least(&self, binding: Binding) -> TokenStream {
         let tokens = &self.tokens;
-        if self.binding < binding { quote!((#tokens)) } else { quote!(#tokens) }
+        if self.binding < binding {
+            quote!((#tokens))
+        } else {
+            quote!(#tokens)
+        }
     }
 }
 
@@ -39,21 +43,41 @@ pub(crate) fn print(
 ) -> (TokenStream, Vec<TokenStream>) {
     let mut uses = vec![0; program.steps.len()];
     let operands = program.steps.iter().flat_map(|step| step.operands());
-    operands.chain(program.outputs.iter().copied()).for_each(|position| uses[position] += 1);
+    operands
+        .chain(program.outputs.iter().copied())
+        .for_each(|position| uses[position] += 1);
 
     let (mut lets, mut codes) = (Vec::new(), Vec::<Code>::new());
     for (&step, uses) in program.steps.iter().zip(uses) {
         let (tokens, binding) = expression(step, &codes, inputs, parameters);
-        let steps = step.operands().map(|operand| codes[operand].steps + 1).sum();
+        let steps = step
+            .operands()
+            .map(|operand| codes[operand].steps + 1)
+            .sum();
         if steps > 0 && (uses > 1 || steps > MAX_INLINED_STEPS) {
             let name = format_ident!("t{}", lets.len());
             lets.push(quote!(let #name = #tokens;));
-            codes.push(Code { tokens: quote!(#name), binding: Binding::Atom, steps: 0 });
+            codes.push(Code {
+                tokens: quote!(#name),
+                binding: Binding::Atom,
+                steps: 0,
+            });
         } else {
-            codes.push(Code { tokens, binding, steps });
+            codes.push(Code {
+                tokens,
+                binding,
+                steps,
+            });
         }
     }
-    (quote!(#(#lets)*), program.outputs.iter().map(|&output| codes[output].tokens.clone()).collect())
+    (
+        quote!(#(#lets)*),
+        program
+            .outputs
+            .iter()
+            .map(|&output| codes[output].tokens.clone())
+            .collect(),
+    )
 }
 
 fn expression(

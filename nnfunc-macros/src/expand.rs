@@ -10,13 +10,35 @@ use syn::Ident;
 
 pub(crate) fn item(library: &TokenTree, item: &Item, analysis: &Analysis) -> TokenStream {
     let name = &item.name;
-    let parameters = item.parameter_names().into_iter().map(|name| quote!(self.#name)).collect();
-    let expansion = Expansion { item, analysis, parameters };
-    let conditions = item.attributes.iter().filter(|attribute| attribute.path().is_ident("cfg"));
-    let (definition, class, estimate) = (expansion.definition(), expansion.class(), expansion.estimate());
-    let derivatives = analysis.terms.iter().map(|term| expansion.derivatives(term));
+    let parameters = item
+        .parameter_names()
+        .into_iter()
+        .map(|name| quote!(self.#name))
+        .collect();
+    let expansion = Expansion {
+        item,
+        analysis,
+        parameters,
+    };
+    let conditions = item
+        .attributes
+        .iter()
+        .filter(|attribute| attribute.path().is_ident("cfg"));
+    let (definition, class, estimate) = (
+        expansion.definition(),
+        expansion.class(),
+        expansion.estimate(),
+    );
+    let derivatives = analysis
+        .terms
+        .iter()
+        .map(|term| expansion.derivatives(term));
     let (recipe, warning) = (expansion.recipe(), expansion.warning());
-    let marker = if analysis.samples == 1 { quote!(OneSample) } else { quote!(TwoSample) };
+    let marker = if analysis.samples == 1 {
+        quote!(OneSample)
+    } else {
+        quote!(TwoSample)
+    };
     quote! {
         #definition
 
@@ -58,15 +80,34 @@ struct Expansion<'a> {
 
 impl Expansion<'_> {
     fn definition(&self) -> TokenStream {
-        let Item { attributes, visibility, name, parameters, .. } = self.item;
-        let lists = attributes.iter().filter(|attribute| attribute.path().is_ident("derive"));
-        let derived: Vec<_> =
-            lists.filter_map(|list| Some(list.meta.require_list().ok()?.tokens.clone())).flatten().collect();
+        let Item {
+            attributes,
+            visibility,
+            name,
+            parameters,
+            ..
+        } = self.item;
+        let lists = attributes
+            .iter()
+            .filter(|attribute| attribute.path().is_ident("derive"));
+        let derived: Vec<_> = lists
+            .filter_map(|list| Some(list.meta.require_list().ok()?.tokens.clone()))
+            .flatten()
+            .collect();
         let standard = ["Clone", "Copy", "Debug", "PartialEq"].into_iter();
-        let missing = standard.filter(|name| derived.iter().all(|token| token.to_string() != *name));
+        let missing =
+            standard.filter(|name| derived.iter().all(|token| token.to_string() != *name));
         let missing = missing.map(|name| format_ident!("{name}"));
-        let docs = self.analysis.docs.iter().map(|paragraph| format!(" {paragraph}"));
-        let fields = if parameters.is_empty() { quote!(;) } else { quote!({ #(#parameters),* }) };
+        let docs = self
+            .analysis
+            .docs
+            .iter()
+            .map(|paragraph| format!(" {paragraph}"));
+        let fields = if parameters.is_empty() {
+            quote!(;)
+        } else {
+            quote!({ #(#parameters),* })
+        };
         quote! {
             #(#attributes)*
             #(#[doc = ""] #[doc = #docs])*
@@ -87,7 +128,11 @@ impl Expansion<'_> {
                 pub const KAPPA_2: f64 = #second;
             }
         });
-        let known = if kappa.is_some() { quote!(Some([Self::KAPPA_1, Self::KAPPA_2])) } else { quote!(None) };
+        let known = if kappa.is_some() {
+            quote!(Some([Self::KAPPA_1, Self::KAPPA_2]))
+        } else {
+            quote!(None)
+        };
         let constructor = if self.parameters.is_empty() {
             quote! {
                 #[doc(hidden)]
@@ -105,19 +150,32 @@ impl Expansion<'_> {
     }
 
     fn constructor(&self) -> TokenStream {
-        let Item { options, parameters, body, .. } = self.item;
-        let (names, types) = (self.item.parameter_names(), parameters.iter().map(|field| &field.ty));
+        let Item {
+            options,
+            parameters,
+            body,
+            ..
+        } = self.item;
+        let (names, types) = (
+            self.item.parameter_names(),
+            parameters.iter().map(|field| &field.ty),
+        );
         let labels = names.iter().map(ToString::to_string);
         let (body, checked) = (body.to_string(), options.unchecked.is_none());
-        let transform = options.transform.iter().map(|closure| closure.to_token_stream().to_string());
+        let transform = options
+            .transform
+            .iter()
+            .map(|closure| closure.to_token_stream().to_string());
         let requirements = options.requirements.iter().map(|condition| {
             let text = condition.to_token_stream().to_string();
             quote!(runtime::require(#condition, #text, &values)?;)
         });
-        let cases = options
-            .cases
-            .iter()
-            .map(|Case { condition, functional }| quote!(if #condition { return (#functional).check(); }));
+        let cases = options.cases.iter().map(
+            |Case {
+                 condition,
+                 functional,
+             }| quote!(if #condition { return (#functional).check(); }),
+        );
         quote! {
             /// Checks the growth class for these values.
             ///
@@ -147,7 +205,11 @@ impl Expansion<'_> {
 
     fn estimate(&self) -> TokenStream {
         let samples = &[quote!(x), quote!(y)][..self.analysis.samples];
-        let method = if samples.len() == 1 { quote!(one_sample) } else { quote!(two_sample) };
+        let method = if samples.len() == 1 {
+            quote!(one_sample)
+        } else {
+            quote!(two_sample)
+        };
         quote! {
             /// The default estimate, with its interval. An `Estimator` has the options.
             ///
@@ -186,25 +248,34 @@ impl Expansion<'_> {
     fn recipe(&self) -> TokenStream {
         let Item { name, options, .. } = self.item;
         let names = self.item.parameter_names();
-        let cases = options.cases.iter().map(|Case { condition, functional }| {
-            quote! {
-                let Self { #(#names),* } = self;
-                if #condition { return (#functional).into_recipe(); }
-            }
-        });
+        let cases = options.cases.iter().map(
+            |Case {
+                 condition,
+                 functional,
+             }| {
+                quote! {
+                    let Self { #(#names),* } = self;
+                    if #condition { return (#functional).into_recipe(); }
+                }
+            },
+        );
         let title = options.title.clone().unwrap_or_else(|| name.to_string());
         let samples = Literal::usize_unsuffixed(self.analysis.samples);
         let terms = self.analysis.terms.iter().map(|term| self.term(term));
         let (nats, non_negative) = (options.nats, options.non_negative);
-        let transform = self.analysis.transform.as_ref().map_or(quote!(None), |transform| {
-            let parameters = [&self.parameters[..], &[quote!(t)]].concat();
-            let (lets, outputs) = code::print(&transform.program, &[quote!(ln_t)], &parameters);
-            quote!({
-                use runtime::Real;
-                type T = f64;
-                Some(runtime::Transform::new(move |t, ln_t| { #lets #(#outputs)* }))
-            })
-        });
+        let transform = self
+            .analysis
+            .transform
+            .as_ref()
+            .map_or(quote!(None), |transform| {
+                let parameters = [&self.parameters[..], &[quote!(t)]].concat();
+                let (lets, outputs) = code::print(&transform.program, &[quote!(ln_t)], &parameters);
+                quote!({
+                    use runtime::Real;
+                    type T = f64;
+                    Some(runtime::Transform::new(move |t, ln_t| { #lets #(#outputs)* }))
+                })
+            });
         quote! {
             #(#cases)*
             runtime::Recipe {
@@ -231,8 +302,12 @@ impl Expansion<'_> {
         let shape = self.shape(term);
         let order = term.form.order_needed(self.item.options.beta());
         let used = nnfunc_core::orders(order, self.analysis.samples).count();
-        let [sample, arguments, used] = [term.sample, self.analysis.samples, used].map(Literal::usize_unsuffixed);
-        let (name, inputs) = (derivatives_name(term), &[quote!(own), quote!(other)][..self.analysis.samples]);
+        let [sample, arguments, used] =
+            [term.sample, self.analysis.samples, used].map(Literal::usize_unsuffixed);
+        let (name, inputs) = (
+            derivatives_name(term),
+            &[quote!(own), quote!(other)][..self.analysis.samples],
+        );
         quote! {
             runtime::Term::compiled::<#arguments, #used, _>(
                 #sample,
@@ -247,13 +322,22 @@ impl Expansion<'_> {
     /// With parameters, the facts about a term are proved once their values are known.
     fn shape(&self, term: &Lowered) -> TokenStream {
         let Some(shape) = term.shape else {
-            let (body, sample) = (self.item.body.to_string(), Literal::usize_unsuffixed(term.sample));
-            let (labels, values) = (self.item.parameter_names().into_iter().map(ToString::to_string), &self.parameters);
+            let (body, sample) = (
+                self.item.body.to_string(),
+                Literal::usize_unsuffixed(term.sample),
+            );
+            let (labels, values) = (
+                self.item
+                    .parameter_names()
+                    .into_iter()
+                    .map(ToString::to_string),
+                &self.parameters,
+            );
             return quote!(runtime::shape(#body, #sample, &[#((#labels, #values as f64)),*]));
         };
         let is_of_ratio = shape.is_of_ratio;
-        let [without_other, without_own] =
-            [shape.without_other, shape.without_own].map(|limit| format_ident!("{}", format!("{limit:?}")));
+        let [without_other, without_own] = [shape.without_other, shape.without_own]
+            .map(|limit| format_ident!("{}", format!("{limit:?}")));
         quote! {
             runtime::Shape {
                 is_of_ratio: #is_of_ratio,

@@ -5,7 +5,10 @@ use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::meta::ParseNestedMeta;
 use syn::parse::ParseStream;
-use syn::{Attribute, Error, Expr, ExprClosure, Field, FieldsNamed, Ident, LitInt, LitStr, Result, Token, Visibility};
+use syn::{
+    Attribute, Error, Expr, ExprClosure, Field, FieldsNamed, Ident, LitInt, LitStr, Result, Token,
+    Visibility,
+};
 
 pub(crate) struct Item {
     /// The attributes that are not the macro's own.
@@ -47,7 +50,12 @@ impl Item {
     pub(crate) fn parse(input: ParseStream<'_>) -> Result<(Self, Option<Error>)> {
         let written = input.call(Attribute::parse_outer)?;
         let visibility = input.parse()?;
-        let shape = |error: Error| Error::new(error.span(), format!("{error}, as in `pub struct Name = |u, v| …;`"));
+        let shape = |error: Error| {
+            Error::new(
+                error.span(),
+                format!("{error}, as in `pub struct Name = |u, v| …;`"),
+            )
+        };
         input.parse::<Token![struct]>().map_err(shape)?;
         let name = input.parse().map_err(shape)?;
         let mut parameters = Vec::new();
@@ -61,7 +69,8 @@ impl Item {
         }
         input.parse::<Option<Token![;]>>()?;
 
-        let (mut attributes, mut options, mut mistakes) = (Vec::new(), Options::default(), Vec::new());
+        let (mut attributes, mut options, mut mistakes) =
+            (Vec::new(), Options::default(), Vec::new());
         for attribute in written {
             match options.read(&attribute) {
                 Ok(true) => {}
@@ -69,16 +78,36 @@ impl Item {
                 Err(mistake) => mistakes.push(mistake),
             }
         }
-        let mistyped = parameters.iter().filter(|field| field.ty.to_token_stream().to_string() != "f64");
-        mistakes.extend(mistyped.map(|field| Error::new_spanned(&field.ty, "a parameter's type must be `f64`")));
+        let mistyped = parameters
+            .iter()
+            .filter(|field| field.ty.to_token_stream().to_string() != "f64");
+        mistakes.extend(
+            mistyped.map(|field| Error::new_spanned(&field.ty, "a parameter's type must be `f64`")),
+        );
         if body.is_empty() {
-            mistakes.push(Error::new_spanned(&name, "expected φ after the `=`, as in `|u, v| (u / v).ln()`"));
+            mistakes.push(Error::new_spanned(
+                &name,
+                "expected φ after the `=`, as in `|u, v| (u / v).ln()`",
+            ));
         }
-        Ok((Self { attributes, visibility, name, parameters, body, options }, mistakes.into_iter().next()))
+        Ok((
+            Self {
+                attributes,
+                visibility,
+                name,
+                parameters,
+                body,
+                options,
+            },
+            mistakes.into_iter().next(),
+        ))
     }
 
     pub(crate) fn parameter_names(&self) -> Vec<&Ident> {
-        self.parameters.iter().filter_map(|field| field.ident.as_ref()).collect()
+        self.parameters
+            .iter()
+            .filter_map(|field| field.ident.as_ref())
+            .collect()
     }
 }
 
@@ -94,17 +123,27 @@ impl Options {
             "quantity" => attribute.parse_nested_meta(|meta| self.quantity(&meta))?,
             "require" => self.requirements.push(attribute.parse_args()?),
             "when" => attribute.parse_args_with(|input: ParseStream<'_>| {
-                let (condition, _, functional) = (input.parse()?, input.parse::<Token![=>]>()?, input.parse()?);
-                self.cases.push(Case { condition, functional });
+                let (condition, _, functional) =
+                    (input.parse()?, input.parse::<Token![=>]>()?, input.parse()?);
+                self.cases.push(Case {
+                    condition,
+                    functional,
+                });
                 Ok(())
             })?,
             "transform" => {
                 syntax::check_size(&attribute.meta.require_list()?.tokens)?;
                 let Expr::Closure(closure) = attribute.parse_args()? else {
-                    return Err(Error::new_spanned(attribute, "expected a closure, as in `#[transform(|t| t.ln())]`"));
+                    return Err(Error::new_spanned(
+                        attribute,
+                        "expected a closure, as in `#[transform(|t| t.ln())]`",
+                    ));
                 };
                 if self.transform.replace(closure).is_some() {
-                    return Err(Error::new_spanned(attribute, "there can be only one transform; compose the two"));
+                    return Err(Error::new_spanned(
+                        attribute,
+                        "there can be only one transform; compose the two",
+                    ));
                 }
             }
             _ => return Ok(false),
@@ -116,23 +155,38 @@ impl Options {
         match key(meta, &["beta", "kappa", "unchecked"])? {
             "beta" => {
                 let written: LitInt = meta.value()?.parse()?;
-                let beta = written.base10_parse().ok().filter(|beta| BETA_RANGE.contains(beta));
-                let message = format!("beta must be from {} to {}", BETA_RANGE.start(), BETA_RANGE.end());
+                let beta = written
+                    .base10_parse()
+                    .ok()
+                    .filter(|beta| BETA_RANGE.contains(beta));
+                let message = format!(
+                    "beta must be from {} to {}",
+                    BETA_RANGE.start(),
+                    BETA_RANGE.end()
+                );
                 self.beta = Some(beta.ok_or_else(|| Error::new_spanned(written, message))?);
             }
             "kappa" => {
                 let written: Expr = meta.value()?.parse()?;
                 let kappa = match &written {
-                    Expr::Tuple(pair) if pair.elems.len() == 2 => {
-                        [syntax::constant(&pair.elems[0])?, syntax::constant(&pair.elems[1])?]
+                    Expr::Tuple(pair) if pair.elems.len() == 2 => [
+                        syntax::constant(&pair.elems[0])?,
+                        syntax::constant(&pair.elems[1])?,
+                    ],
+                    _ => {
+                        return Err(Error::new_spanned(
+                            written,
+                            "expected two numbers, as in `kappa = (-0.1, 0)`",
+                        ));
                     }
-                    _ => return Err(Error::new_spanned(written, "expected two numbers, as in `kappa = (-0.1, 0)`")),
                 };
                 self.claim = Some(Claim { kappa, written });
             }
             _ => {
                 let reason = meta.value().and_then(|value| value.parse::<LitStr>());
-                let reason = reason.map_err(|_| meta.error("say why, as in `unchecked = \"u and v never meet\"`"))?;
+                let reason = reason.map_err(|_| {
+                    meta.error("say why, as in `unchecked = \"u and v never meet\"`")
+                })?;
                 self.unchecked = Some(reason.value());
             }
         }
@@ -150,10 +204,13 @@ impl Options {
 }
 
 fn key(meta: &ParseNestedMeta<'_>, keys: &[&'static str]) -> Result<&'static str> {
-    keys.iter().copied().find(|key| meta.path.is_ident(key)).ok_or_else(|| {
-        let name = meta.path.to_token_stream().to_string();
-        let advice = syntax::suggestion(&name, keys.iter().copied());
-        let advice = advice.unwrap_or_else(|| format!("the keys are `{}`", keys.join("`, `")));
-        Error::new_spanned(&meta.path, format!("unknown key `{name}`; {advice}"))
-    })
+    keys.iter()
+        .copied()
+        .find(|key| meta.path.is_ident(key))
+        .ok_or_else(|| {
+            let name = meta.path.to_token_stream().to_string();
+            let advice = syntax::suggestion(&name, keys.iter().copied());
+            let advice = advice.unwrap_or_else(|| format!("the keys are `{}`", keys.join("`, `")));
+            Error::new_spanned(&meta.path, format!("unknown key `{name}`; {advice}"))
+        })
 }

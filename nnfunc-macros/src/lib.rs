@@ -55,12 +55,16 @@ mod tests {
 
     #[test]
     fn one_sample() {
-        insta::assert_snapshot!(pretty("#[quantity(nats)] pub struct Shannon = |p| -p.ln();"));
+        insta::assert_snapshot!(pretty(
+            "#[quantity(nats)] pub struct Shannon = |p| -p.ln();"
+        ));
     }
 
     #[test]
     fn general_form() {
-        insta::assert_snapshot!(pretty("#[class(beta = 3, kappa = (0, 0))] struct Overlap = |u, v| v / (u + v);"));
+        insta::assert_snapshot!(pretty(
+            "#[class(beta = 3, kappa = (0, 0))] struct Overlap = |u, v| v / (u + v);"
+        ));
     }
 
     #[test]
@@ -73,6 +77,8 @@ mod tests {
 
     #[test]
     fn both_samples() {
-        insta::assert_snapshot!(pretty("#[class(beta = 2)] struct L2 = mean_x(|f, g| f - 2.0 * g) + mean_y(|g| g);"));
+        insta::assert_snapshot!(pretty(
+            "#[class(beta = 2)] struct L2 = mean_x(|f, g| f - 2.0 * g) + mean_y(|g| g);"
+        ));
     }
 }

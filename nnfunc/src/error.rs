@@ -6,13 +6,25 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// Why there is no estimate. Rows count from 0 in the fields, and from 1 in the messages.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
-#[expect(missing_docs, reason = "each variant's message says what it and its fields mean")]
+#[expect(
+    missing_docs,
+    reason = "each variant's message says what it and its fields mean"
+)]
 pub enum Error {
     #[error("{side} has {value} in row {}, {column}; every value must be a finite number", row + 1)]
-    NotFinite { side: Side, row: usize, column: Column, value: f64 },
+    NotFinite {
+        side: Side,
+        row: usize,
+        column: Column,
+        value: f64,
+    },
 
     #[error("row {} has {found} values, but the rows before it have {expected}", row + 1)]
-    Ragged { row: usize, found: usize, expected: usize },
+    Ragged {
+        row: usize,
+        found: usize,
+        expected: usize,
+    },
 
     #[error("the points have no columns")]
     NoColumns,
@@ -24,10 +36,20 @@ pub enum Error {
     LengthMismatch { x: usize, y: usize },
 
     #[error("{side} has {rows} distinct rows, and at least {needed} are needed")]
-    TooFewRows { side: Side, rows: usize, needed: usize },
+    TooFewRows {
+        side: Side,
+        rows: usize,
+        needed: usize,
+    },
 
-    #[error("{side} has {rows} rows and {columns} columns; each row must be one point, so is it transposed?")]
-    MoreColumnsThanRows { side: Side, rows: usize, columns: usize },
+    #[error(
+        "{side} has {rows} rows and {columns} columns; each row must be one point, so is it transposed?"
+    )]
+    MoreColumnsThanRows {
+        side: Side,
+        rows: usize,
+        columns: usize,
+    },
 
     #[error(
         "{rows} rows of {columns} columns are beyond the limits of {} rows, {} columns and {} values",
@@ -40,23 +62,37 @@ pub enum Error {
     #[error("{column} is constant in {side}, so the points have no density; leave it out")]
     Constant { side: Side, column: Column },
 
-    #[error("{column} is a linear function of other columns in {side}, so the points have no density; leave it out")]
+    #[error(
+        "{column} is a linear function of other columns in {side}, so the points have no density; leave it out"
+    )]
     LinearlyDependent { side: Side, column: Column },
 
     #[error(
         "{column} is exactly {} in {:.0}% of the rows of {side}, so the points have no density; leave out that column or those rows",
         brief(*value, 7), 100.0 * share
     )]
-    Atom { side: Side, column: Column, value: f64, share: f64 },
+    Atom {
+        side: Side,
+        column: Column,
+        value: f64,
+        share: f64,
+    },
 
     #[error(
         "the result is infinite: {column} is exactly {} in {:.0}% of the rows of {side} and never in {}, so they do not overlap there; \
          a bounded divergence such as Jensen–Shannon can compare them",
         brief(*value, 7), 100.0 * share, side.other()
     )]
-    UnmatchedAtom { side: Side, column: Column, value: f64, share: f64 },
+    UnmatchedAtom {
+        side: Side,
+        column: Column,
+        value: f64,
+        share: f64,
+    },
 
-    #[error("the information is infinite: {column} is a linear or monotone function of columns on the other side")]
+    #[error(
+        "the information is infinite: {column} is a linear or monotone function of columns on the other side"
+    )]
     InfiniteInformation { column: Column },
 
     #[error(
@@ -72,7 +108,12 @@ pub enum Error {
     #[error(
         "k = {k} is out of range for {side}: this method, functional and sample size need k from {least} to {most}"
     )]
-    Rank { side: Side, k: usize, least: usize, most: usize },
+    Rank {
+        side: Side,
+        k: usize,
+        least: usize,
+        most: usize,
+    },
 
     #[error(
         "the weights for k = {k} in {dimension} dimensions would have a norm above {:e}, which leaves only noise; \

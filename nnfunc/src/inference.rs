@@ -3,13 +3,22 @@
 use std::ops::AddAssign;
 
 pub(crate) fn mean(values: &[f64], weights: &[f64]) -> f64 {
-    values.iter().zip(weights).map(|(value, weight)| value * weight).sum::<f64>() / weights.iter().sum::<f64>()
+    values
+        .iter()
+        .zip(weights)
+        .map(|(value, weight)| value * weight)
+        .sum::<f64>()
+        / weights.iter().sum::<f64>()
 }
 
 /// The variance of [`mean`] for independent rows.
 pub(crate) fn variance_of_mean(values: &[f64], weights: &[f64]) -> f64 {
     let centre = mean(values, weights);
-    let squares: f64 = values.iter().zip(weights).map(|(value, weight)| (weight * (value - centre)).powi(2)).sum();
+    let squares: f64 = values
+        .iter()
+        .zip(weights)
+        .map(|(value, weight)| (weight * (value - centre)).powi(2))
+        .sum();
     squares / weights.iter().sum::<f64>().powi(2)
 }
 

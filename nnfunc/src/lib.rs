@@ -52,9 +52,9 @@ use error::Result;
 pub use estimate::{Contribution, CurvePoint, Estimate, Interval, Unit, Variance};
 pub use estimator::{Estimator, Weights};
 pub use functional::{
-    Bhattacharyya, ChiSquared, CrossEntropy, Expression, ExpressionError, Functional, Hellinger, HenzePenrose,
-    Jeffreys, JensenShannon, Kl, L2, OneSample, Renyi, RenyiEntropy, Shannon, Triangular, Tsallis, TsallisEntropy,
-    TwoSample,
+    Bhattacharyya, ChiSquared, CrossEntropy, Expression, ExpressionError, Functional, Hellinger,
+    HenzePenrose, Jeffreys, JensenShannon, Kl, L2, OneSample, Renyi, RenyiEntropy, Shannon,
+    Triangular, Tsallis, TsallisEntropy, TwoSample,
 };
 pub use limits::{MAX_COLUMNS, MAX_ROWS, MAX_VALUES};
 pub use measures::Test;

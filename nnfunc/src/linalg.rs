@@ -34,7 +34,17 @@ pub(crate) fn apply(a: MatRef<'_, f64>, x: &[f64]) -> Vec<f64> {
 /// Adds Aᵀ A to the lower triangle of `sum`.
 pub(crate) fn add_gram(sum: &mut Matrix, a: MatRef<'_, f64>) {
     let (lower, full) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
-    triangular::matmul(sum, lower, Accum::Add, a.transpose(), full, a, full, 1.0, Par::Seq);
+    triangular::matmul(
+        sum,
+        lower,
+        Accum::Add,
+        a.transpose(),
+        full,
+        a,
+        full,
+        1.0,
+        Par::Seq,
+    );
 }
 
 /// Copies the lower triangle to the upper.
@@ -56,11 +66,34 @@ pub(crate) fn gram(a: MatRef<'_, f64>) -> Matrix {
 
 /// T A Tᵀ, for a lower triangular T and a symmetric A.
 pub(crate) fn sandwich(t: &Matrix, a: &Matrix) -> Matrix {
-    let (lower, upper, full) =
-        (BlockStructure::TriangularLower, BlockStructure::TriangularUpper, BlockStructure::Rectangular);
+    let (lower, upper, full) = (
+        BlockStructure::TriangularLower,
+        BlockStructure::TriangularUpper,
+        BlockStructure::Rectangular,
+    );
     let [mut half, mut whole] = [(); 2].map(|()| Matrix::zeros(a.nrows(), a.nrows()));
-    triangular::matmul(&mut half, full, Accum::Replace, t, lower, a, full, 1.0, Par::Seq);
-    triangular::matmul(&mut whole, lower, Accum::Replace, &half, full, t.transpose(), upper, 1.0, Par::Seq);
+    triangular::matmul(
+        &mut half,
+        full,
+        Accum::Replace,
+        t,
+        lower,
+        a,
+        full,
+        1.0,
+        Par::Seq,
+    );
+    triangular::matmul(
+        &mut whole,
+        lower,
+        Accum::Replace,
+        &half,
+        full,
+        t.transpose(),
+        upper,
+        1.0,
+        Par::Seq,
+    );
     mirror(&mut whole);
     whole
 }
@@ -68,7 +101,11 @@ pub(crate) fn sandwich(t: &Matrix, a: &Matrix) -> Matrix {
 /// Multiplies each row by its factor.
 pub(crate) fn scale_rows(matrix: &mut Matrix, factors: &[f64]) {
     for column in 0..matrix.ncols() {
-        matrix.col_as_slice_mut(column).iter_mut().zip(factors).for_each(|(value, factor)| *value *= factor);
+        matrix
+            .col_as_slice_mut(column)
+            .iter_mut()
+            .zip(factors)
+            .for_each(|(value, factor)| *value *= factor);
     }
 }
 
@@ -76,9 +113,19 @@ pub(crate) fn scale_rows(matrix: &mut Matrix, factors: &[f64]) {
 pub(crate) fn cholesky(a: &Matrix, ridge: impl Fn(usize) -> f64) -> Option<Matrix> {
     let (mut root, size) = (a.clone(), a.nrows());
     (0..size).for_each(|index| root[(index, index)] += ridge(index));
-    let mut memory = MemBuffer::new(cholesky_in_place_scratch::<f64>(size, Par::Seq, Default::default()));
-    cholesky_in_place(root.as_mut(), Default::default(), Par::Seq, MemStack::new(&mut memory), Default::default())
-        .ok()?;
+    let mut memory = MemBuffer::new(cholesky_in_place_scratch::<f64>(
+        size,
+        Par::Seq,
+        Default::default(),
+    ));
+    cholesky_in_place(
+        root.as_mut(),
+        Default::default(),
+        Par::Seq,
+        MemStack::new(&mut memory),
+        Default::default(),
+    )
+    .ok()?;
     (0..size).for_each(|column| root.col_as_slice_mut(column)[..column].fill(0.0));
     Some(root)
 }
@@ -95,11 +142,27 @@ pub(crate) fn inverse_root(a: &Matrix, ridge: impl Fn(usize) -> f64) -> Option<M
 pub(crate) fn eigen(a: &Matrix) -> Option<(Vec<f64>, Matrix)> {
     let size = a.nrows();
     let (mut values, mut vectors) = (Diag::<f64>::zeros(size), Matrix::zeros(size, size));
-    let scratch = self_adjoint_evd_scratch::<f64>(size, ComputeEigenvectors::Yes, Par::Seq, Default::default());
+    let scratch = self_adjoint_evd_scratch::<f64>(
+        size,
+        ComputeEigenvectors::Yes,
+        Par::Seq,
+        Default::default(),
+    );
     let mut memory = MemBuffer::new(scratch);
     let stack = MemStack::new(&mut memory);
-    self_adjoint_evd(a.as_ref(), values.as_mut(), Some(vectors.as_mut()), Par::Seq, stack, Default::default()).ok()?;
-    Some(((0..size).rev().map(|index| values[index]).collect(), vectors.as_ref().reverse_cols().to_owned()))
+    self_adjoint_evd(
+        a.as_ref(),
+        values.as_mut(),
+        Some(vectors.as_mut()),
+        Par::Seq,
+        stack,
+        Default::default(),
+    )
+    .ok()?;
+    Some((
+        (0..size).rev().map(|index| values[index]).collect(),
+        vectors.as_ref().reverse_cols().to_owned(),
+    ))
 }
 
 /// Takes each column's mean from it, and returns the means.
@@ -121,5 +184,7 @@ pub(crate) fn covariance(mut matrix: Matrix) -> Matrix {
 }
 
 pub(crate) fn trace(matrix: &Matrix) -> f64 {
-    (0..matrix.nrows()).map(|index| matrix[(index, index)]).sum()
+    (0..matrix.nrows())
+        .map(|index| matrix[(index, index)])
+        .sum()
 }

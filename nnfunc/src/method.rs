@@ -3,7 +3,11 @@
 /// All but [`Method::Auto`] are the paper's formulas on the data as given, for comparison with other tools. Their
 /// intervals allow for noise, and not for bias.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "kebab-case"))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize),
+    serde(rename_all = "kebab-case")
+)]
 #[non_exhaustive]
 pub enum Method {
     /// Checks the data, fits a model of the ratio or of the densities, and corrects it by neighbours at many ranks.

@@ -3,7 +3,11 @@ use std::fmt;
 
 /// Something found in the data or the result, and what was done about it.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(tag = "kind", rename_all = "snake_case"))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize),
+    serde(tag = "kind", rename_all = "snake_case")
+)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "the fields are named for what they hold")]
 pub enum Note {
@@ -15,9 +19,17 @@ pub enum Note {
     /// Every column is discrete, so the information comes from counts.
     Counted,
     /// A value that is too rare to matter recurs exactly, and was spread among its neighbours.
-    RareAtom { column: Column, value: f64, rows: usize },
+    RareAtom {
+        column: Column,
+        value: f64,
+        rows: usize,
+    },
     /// A value recurs exactly, and was taken as a category of its own.
-    Atom { column: Column, value: f64, rows: usize },
+    Atom {
+        column: Column,
+        value: f64,
+        rows: usize,
+    },
     /// Some rows are copies of earlier ones. They count towards the density, but not as independent points.
     Repeated { side: Side, rows: usize },
     /// Some rows are in both samples. A point was not counted as its own neighbour.
@@ -27,7 +39,11 @@ pub enum Note {
     /// A column that others determine was left out.
     LinearlyDependent { column: Column },
     /// Successive rows are correlated, and the interval assumes that they are not.
-    Serial { side: Side, column: Column, correlation: f64 },
+    Serial {
+        side: Side,
+        column: Column,
+        correlation: f64,
+    },
     /// A share of one sample lies where the other has no points, so the interval is open on one side.
     NoOverlap { side: Side, share: f64 },
     /// A few rows of one sample carry most of the value, so the interval is open on one side.

@@ -16,7 +16,9 @@ impl Stream {
 
     #[inline(always)]
     pub(crate) fn bits(self, index: usize) -> u64 {
-        mix(self.0.wrapping_add((index as u64 + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15)))
+        mix(self
+            .0
+            .wrapping_add((index as u64 + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15)))
     }
 
     /// Uniform on [0, 1).

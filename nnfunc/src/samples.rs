@@ -57,8 +57,15 @@ rows!(f32, f64);
 impl<R: Row> Samples for [R] {
     fn shape(&self) -> Result<(usize, usize)> {
         let expected = self.first().map_or(1, |row| row.coordinates().len());
-        match self.iter().position(|row| row.coordinates().len() != expected) {
-            Some(row) => Err(Error::Ragged { row, found: self[row].coordinates().len(), expected }),
+        match self
+            .iter()
+            .position(|row| row.coordinates().len() != expected)
+        {
+            Some(row) => Err(Error::Ragged {
+                row,
+                found: self[row].coordinates().len(),
+                expected,
+            }),
             None => Ok((self.len(), expected)),
         }
     }
@@ -112,10 +119,18 @@ impl<'a, T> Flat<'a, T> {
 
 impl<T: Copy + Into<f64> + Sync> Samples for Flat<'_, T> {
     fn shape(&self) -> Result<(usize, usize)> {
-        let rows = self.values.len().checked_div(self.dimension).ok_or(Error::NoColumns)?;
+        let rows = self
+            .values
+            .len()
+            .checked_div(self.dimension)
+            .ok_or(Error::NoColumns)?;
         match self.values.len() % self.dimension {
             0 => Ok((rows, self.dimension)),
-            found => Err(Error::Ragged { row: rows, found, expected: self.dimension }),
+            found => Err(Error::Ragged {
+                row: rows,
+                found,
+                expected: self.dimension,
+            }),
         }
     }
 
@@ -144,7 +159,9 @@ where
 }
 
 #[cfg(feature = "ndarray")]
-impl<S: ndarray::Data<Elem: Copy + Into<f64>> + Sync> Samples for ndarray::ArrayBase<S, ndarray::Ix2> {
+impl<S: ndarray::Data<Elem: Copy + Into<f64>> + Sync> Samples
+    for ndarray::ArrayBase<S, ndarray::Ix2>
+{
     fn shape(&self) -> Result<(usize, usize)> {
         Ok(self.dim())
     }
@@ -156,7 +173,9 @@ impl<S: ndarray::Data<Elem: Copy + Into<f64>> + Sync> Samples for ndarray::Array
 }
 
 #[cfg(feature = "ndarray")]
-impl<S: ndarray::Data<Elem: Copy + Into<f64>> + Sync> Samples for ndarray::ArrayBase<S, ndarray::Ix1> {
+impl<S: ndarray::Data<Elem: Copy + Into<f64>> + Sync> Samples
+    for ndarray::ArrayBase<S, ndarray::Ix1>
+{
     fn shape(&self) -> Result<(usize, usize)> {
         Ok((self.len(), 1))
     }

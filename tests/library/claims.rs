@@ -12,7 +12,11 @@ fn estimates_are_efficient_and_normal_and_their_intervals_cover() -> Result<(), 
     ] {
         for (estimator, rows) in [(paper_estimator(30_000), 30_000), (Estimator::new(), 4000)] {
             let estimates = pair.estimates(&estimator, rows, 200)?;
-            let figures = (pair.inefficiency(&estimates), pair.abnormality(&estimates), pair.coverage(&estimates));
+            let figures = (
+                pair.inefficiency(&estimates),
+                pair.abnormality(&estimates),
+                pair.coverage(&estimates),
+            );
             // With 200 runs: four standard errors of a variance, and the 0.1% points of the other two.
             assert!(
                 (0.6..1.6).contains(&figures.0) && figures.1 < 0.2 && figures.2 >= 0.9,
@@ -41,11 +45,22 @@ fn estimating_the_density_beats_knowing_it() -> Result<(), Error> {
 
 #[test]
 fn a_result_reports_its_variance_terms() -> Result<(), Error> {
-    let (x, y) = (crate::normal(20_000, 2, 0.0, 1), crate::normal(20_000, 2, 0.5, 2));
+    let (x, y) = (
+        crate::normal(20_000, 2, 0.0, 1),
+        crate::normal(20_000, 2, 0.5, 2),
+    );
     let kl = Kl.estimate(&x, &y)?.variance;
-    assert!((kl.v1 - 0.5).abs() < 0.07 && (kl.v2 - 0.5f64.exp_m1()).abs() < 0.12 && !kl.is_super_oracle(), "{kl:?}");
+    assert!(
+        (kl.v1 - 0.5).abs() < 0.07
+            && (kl.v2 - 0.5f64.exp_m1()).abs() < 0.12
+            && !kl.is_super_oracle(),
+        "{kl:?}"
+    );
     let renyi = RenyiEntropy::new(0.75)?.estimate(&x)?.variance;
-    assert!((renyi.efficient / renyi.oracle - 0.5625).abs() < 1e-6 && renyi.is_super_oracle(), "{renyi:?}");
+    assert!(
+        (renyi.efficient / renyi.oracle - 0.5625).abs() < 1e-6 && renyi.is_super_oracle(),
+        "{renyi:?}"
+    );
     assert!(!Shannon.estimate(&x)?.variance.is_super_oracle());
     Ok(())
 }

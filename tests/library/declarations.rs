@@ -39,14 +39,28 @@ fn generated_derivatives_match_fifty_digit_values() {
         F21 = |u, v| u.ln().sin() * (v / (u + v)).cos();
         F22 = |u, v| u.powf(v / (1.0 + v));
     };
-    for line in include_str!("../../nnfunc-core/tests/data/derivatives.csv").lines().skip(1) {
+    for line in include_str!("../../nnfunc-core/tests/data/derivatives.csv")
+        .lines()
+        .skip(1)
+    {
         let (text, numbers) = line.split_once(',').unwrap();
-        let numbers: Vec<f64> = numbers.split(',').map(|cell| cell.parse().unwrap()).collect();
-        let (_, derivatives) =
-            compiled.iter().find(|entry| entry.0.replace('\n', "") == text.replace(' ', "")).expect(text);
+        let numbers: Vec<f64> = numbers
+            .split(',')
+            .map(|cell| cell.parse().unwrap())
+            .collect();
+        let (_, derivatives) = compiled
+            .iter()
+            .find(|entry| entry.0.replace('\n', "") == text.replace(' ', ""))
+            .expect(text);
         let size: f64 = numbers[2..].iter().map(|value| value.abs()).sum();
-        for (found, expected) in derivatives(numbers[0].ln(), numbers[1].ln()).iter().zip(&numbers[2..]) {
-            assert!((found - expected).abs() <= 1e-12 * size, "{line}: {found} for {expected}");
+        for (found, expected) in derivatives(numbers[0].ln(), numbers[1].ln())
+            .iter()
+            .zip(&numbers[2..])
+        {
+            assert!(
+                (found - expected).abs() <= 1e-12 * size,
+                "{line}: {found} for {expected}"
+            );
         }
     }
 }
@@ -76,7 +90,10 @@ functional! {
 
 #[test]
 fn a_type_exposes_its_class() -> Result<(), Error> {
-    assert_eq!((Overlap::BETA, Overlap::KAPPA_1, Overlap::KAPPA_2), (6, 0.0, 0.0));
+    assert_eq!(
+        (Overlap::BETA, Overlap::KAPPA_1, Overlap::KAPPA_2),
+        (6, 0.0, 0.0)
+    );
     assert_eq!((Decaying::BETA, Decaying::KAPPA_1), (4, f64::INFINITY));
     assert_eq!(nnfunc::Renyi::new(1.25)?.kappa(), Some([0.25, -0.25]));
     Ok(())
@@ -84,7 +101,10 @@ fn a_type_exposes_its_class() -> Result<(), Error> {
 
 #[test]
 fn derivatives_take_any_float_and_any_magnitude() {
-    assert_eq!(Overlap.derivatives(-5000.0f64, -5000.0)[..3], [0.5, -0.25, 0.25]);
+    assert_eq!(
+        Overlap.derivatives(-5000.0f64, -5000.0)[..3],
+        [0.5, -0.25, 0.25]
+    );
     assert!((Bits.derivatives(0.25f32.ln())[0] - 2.0).abs() < 1e-6);
     assert_eq!(Variation.derivatives(0.0, 1.0)[0], 0.0);
 }
@@ -96,15 +116,22 @@ fn a_constructor_checks_its_parameters() {
     assert!(message(Softened::new(0.0, 1.0)).contains("kink at (u, v) = (1, 1)"));
     assert!(message(Softened::new(-1.0, 1.0)).contains("root of a negative number"));
     assert!(message(Softened::new(f64::NAN, 1.0)).contains("finite"));
-    assert_eq!(nnfunc::Renyi::new(-1.0).unwrap_err().to_string(), "order = -1 is not allowed: it needs order > 0.0");
+    assert_eq!(
+        nnfunc::Renyi::new(-1.0).unwrap_err().to_string(),
+        "order = -1 is not allowed: it needs order > 0.0"
+    );
 }
 
 #[test]
 fn text_and_macro_agree() -> Result<(), Box<dyn std::error::Error>> {
     let (x, y) = (normal(700, 3, 0.0, 1), normal(900, 3, 0.4, 2));
-    let js = "0.5 * mean_x((2.0 * u / (u + v)).ln()) + mean_y(|u, v| (2.0 * v / (u + v)).ln()) / 2.0";
+    let js =
+        "0.5 * mean_x((2.0 * u / (u + v)).ln()) + mean_y(|u, v| (2.0 * v / (u + v)).ln()) / 2.0";
     let cases = [
-        (Expression::new("v / (u + v)", 6)?, Overlap.estimate(&x, &y)?),
+        (
+            Expression::new("v / (u + v)", 6)?,
+            Overlap.estimate(&x, &y)?,
+        ),
         (js.parse()?, nnfunc::JensenShannon.estimate(&x, &y)?),
     ];
     for (expression, compiled) in cases {
@@ -117,15 +144,24 @@ fn text_and_macro_agree() -> Result<(), Box<dyn std::error::Error>> {
     let one_sample: Expression = "-u.ln()".parse()?;
     assert_eq!(
         Estimator::new().two_sample(&one_sample, &x, &y).err(),
-        Some(Error::SampleCount { expected: 1, found: 2 })
+        Some(Error::SampleCount {
+            expected: 1,
+            found: 2
+        })
     );
     Ok(())
 }
 
 #[test]
 fn text_errors_have_a_caret() {
-    let error = "1.0 + (u - v).abs()".parse::<Expression>().unwrap_err().to_string();
-    assert!(error.ends_with("\n    1.0 + (u - v).abs()\n          ^^^^^^^^^^^^^"), "{error}");
+    let error = "1.0 + (u - v).abs()"
+        .parse::<Expression>()
+        .unwrap_err()
+        .to_string();
+    assert!(
+        error.ends_with("\n    1.0 + (u - v).abs()\n          ^^^^^^^^^^^^^"),
+        "{error}"
+    );
     let deep = [
         "(".repeat(5000) + "u" + &")".repeat(5000),
         "-".repeat(900) + "u",
@@ -134,6 +170,9 @@ fn text_errors_have_a_caret() {
     ];
     for text in deep {
         let error = text.parse::<Expression>().unwrap_err().to_string();
-        assert!(error.starts_with("the expression") && error.len() < 600, "{error}");
+        assert!(
+            error.starts_with("the expression") && error.len() < 600,
+            "{error}"
+        );
     }
 }

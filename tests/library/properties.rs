@@ -34,7 +34,11 @@ fn spoiled(spoilers: &[usize], rows: usize, copies: usize, seed: u64) -> Rows {
         };
         vec![row.into_iter().zip(spoilers).scan(0.5, spoil).collect(); 1 + copies]
     };
-    Law::normal(spoilers.len()).sample(&mut rng(seed), rows).into_iter().flat_map(spoil).collect()
+    Law::normal(spoilers.len())
+        .sample(&mut rng(seed), rows)
+        .into_iter()
+        .flat_map(spoil)
+        .collect()
 }
 
 fn config(cases: u32) -> ProptestConfig {

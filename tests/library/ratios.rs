@@ -7,7 +7,14 @@ use rand::RngExt;
 use std::f64::consts::{LN_2, TAU};
 use std::ops::ControlFlow;
 
-const COMPARED: [&dyn TwoSample; 6] = [&Kl, &Jeffreys, &JensenShannon, &Hellinger, &Bhattacharyya, &Triangular];
+const COMPARED: [&dyn TwoSample; 6] = [
+    &Kl,
+    &Jeffreys,
+    &JensenShannon,
+    &Hellinger,
+    &Bhattacharyya,
+    &Triangular,
+];
 
 /// Checks that the value is `within` of the truth, and that the interval is honest and of use: stretched by half, so that
 /// one draw in 300 fails by chance, it holds the truth; and it is no longer than four times `within`.
@@ -37,19 +44,30 @@ pub(crate) fn assert_capped(estimate: &Estimate, ceiling: f64) {
 #[track_caller]
 pub(crate) fn assert_unmoved(before: &Estimate, after: &Estimate) {
     let most = before.standard_error / 5.0;
-    assert!(most.is_finite() && (before.value - after.value).abs() < most, "{before}\nbecame {after}");
+    assert!(
+        most.is_finite() && (before.value - after.value).abs() < most,
+        "{before}\nbecame {after}"
+    );
 }
 
 /// Checks that two values differ by rounding alone.
 #[track_caller]
 pub(crate) fn assert_same(first: &Estimate, second: &Estimate) {
-    assert!((first.value - second.value).abs() <= 1e-9, "{}: {} and {}", first.name, first.value, second.value);
+    assert!(
+        (first.value - second.value).abs() <= 1e-9,
+        "{}: {} and {}",
+        first.name,
+        first.value,
+        second.value
+    );
 }
 
 /// The midpoint rule, on 1000 steps.
 pub(crate) fn integral(from: f64, to: f64, integrand: impl Fn(f64) -> f64) -> f64 {
     let step = (to - from) / 1000.0;
-    (0..1000).map(|index| step * integrand(from + step * (f64::from(index) + 0.5))).sum()
+    (0..1000)
+        .map(|index| step * integrand(from + step * (f64::from(index) + 0.5)))
+        .sum()
 }
 
 /// The density of N(0, 1).
@@ -58,9 +76,16 @@ pub(crate) fn bell(x: f64) -> f64 {
 }
 
 /// Rows whose values are drawn one by one.
-pub(crate) fn drawn(rows: usize, columns: usize, seed: u64, draw: impl Fn(&mut Rng) -> f64) -> Rows {
+pub(crate) fn drawn(
+    rows: usize,
+    columns: usize,
+    seed: u64,
+    draw: impl Fn(&mut Rng) -> f64,
+) -> Rows {
     let rng = &mut rng(seed);
-    (0..rows).map(|_| (0..columns).map(|_| draw(rng)).collect()).collect()
+    (0..rows)
+        .map(|_| (0..columns).map(|_| draw(rng)).collect())
+        .collect()
 }
 
 /// The number of arrivals of a Poisson process up to the time `mean`.
@@ -78,13 +103,20 @@ pub(crate) fn rows_reversed(rows: &Rows) -> Rows {
 }
 
 pub(crate) fn columns_reversed(rows: &Rows) -> Rows {
-    rows.iter().map(|row| row.iter().rev().copied().collect()).collect()
+    rows.iter()
+        .map(|row| row.iter().rev().copied().collect())
+        .collect()
 }
 
 /// An estimator whose callback cancels once this share of the work is done.
 pub(crate) fn cancelling_at(share: f64) -> Estimator {
-    Estimator::new()
-        .progress(move |done| if done >= share { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+    Estimator::new().progress(move |done| {
+        if done >= share {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
+    })
 }
 
 fn exponential(rng: &mut Rng) -> f64 {
@@ -103,7 +135,9 @@ fn gamma(rng: &mut Rng, shape: f64) -> f64 {
 
 /// Two normal samples that differ in the mean of their first column.
 fn shifted(rows: usize, columns: usize, by: f64) -> (Rows, Rows) {
-    let y = mapped(&normal(rows, columns, 0.0, 2), |column, value| if column == 0 { value + by } else { value });
+    let y = mapped(&normal(rows, columns, 0.0, 2), |column, value| {
+        if column == 0 { value + by } else { value }
+    });
     (normal(rows, columns, 0.0, 1), y)
 }
 
@@ -123,9 +157,18 @@ fn overwritten(share: f64, value: f64) -> (Rows, Rows) {
 fn assert_coherent(estimates: &[Estimate], slack: f64) {
     let values = [0, 1, 2, 3, 4].map(|index| estimates[index].value);
     let [kl, jeffreys, js, hellinger, bhattacharyya] = values;
-    assert!(LN_2 * hellinger <= js + slack && js <= hellinger + slack, "JS and Hellinger in {values:?}");
-    assert!((bhattacharyya + (1.0 - hellinger).ln()).abs() <= slack, "Bhattacharyya and Hellinger in {values:?}");
-    assert!(kl + slack >= 2.0 * bhattacharyya, "KL and Bhattacharyya in {values:?}");
+    assert!(
+        LN_2 * hellinger <= js + slack && js <= hellinger + slack,
+        "JS and Hellinger in {values:?}"
+    );
+    assert!(
+        (bhattacharyya + (1.0 - hellinger).ln()).abs() <= slack,
+        "Bhattacharyya and Hellinger in {values:?}"
+    );
+    assert!(
+        kl + slack >= 2.0 * bhattacharyya,
+        "KL and Bhattacharyya in {values:?}"
+    );
     assert!(jeffreys + slack >= kl, "Jeffreys and KL in {values:?}");
 }
 
@@ -141,16 +184,24 @@ fn one_column_of_many_differs() -> Result<(), Error> {
     assert_holds(&JensenShannon.estimate(&x, &y)?, LN_2, 0.03);
 
     let (x, y) = shifted(2000, 100, 1.0);
-    let truth = integral(-10.0, 10.0, |x| bell(x) * (2.0 * bell(x) / (bell(x) + bell(x - 1.0))).ln());
+    let truth = integral(-10.0, 10.0, |x| {
+        bell(x) * (2.0 * bell(x) / (bell(x) + bell(x - 1.0))).ln()
+    });
     assert_holds(&JensenShannon.estimate(&x, &y)?, truth, 0.025);
     Ok(())
 }
 
 #[test]
 fn proportions_and_counts_of_one_law() -> Result<(), Error> {
-    let proportions = |row: &Vec<f64>| Vec::from_iter(row.iter().map(|part| part / row.iter().sum::<f64>()));
-    let [x, y] =
-        [1, 2].map(|seed| Rows::from_iter(drawn(1000, 10, seed, |rng| gamma(rng, 0.1)).iter().map(proportions)));
+    let proportions =
+        |row: &Vec<f64>| Vec::from_iter(row.iter().map(|part| part / row.iter().sum::<f64>()));
+    let [x, y] = [1, 2].map(|seed| {
+        Rows::from_iter(
+            drawn(1000, 10, seed, |rng| gamma(rng, 0.1))
+                .iter()
+                .map(proportions),
+        )
+    });
     assert_holds(&JensenShannon.estimate(&x, &y)?, 0.0, 0.02);
 
     let [x, y] = [3, 4].map(|seed| drawn(2000, 3, seed, |rng| poisson(rng, 3.0)));
@@ -175,12 +226,22 @@ fn unit_vectors() -> Result<(), Error> {
             let radius = (1.0 - z * z).sqrt();
             vec![radius * angle.cos(), radius * angle.sin(), z]
         };
-        Law::uniform(2).sample(&mut rng(seed), 3000).iter().map(point).collect()
+        Law::uniform(2)
+            .sample(&mut rng(seed), 3000)
+            .iter()
+            .map(point)
+            .collect()
     };
     let kappa = 4.0f64;
-    let x = sphere(1, &|share| 1.0 + (share + (1.0 - share) * (-2.0 * kappa).exp()).ln() / kappa);
+    let x = sphere(1, &|share| {
+        1.0 + (share + (1.0 - share) * (-2.0 * kappa).exp()).ln() / kappa
+    });
     let y = sphere(2, &|share| 2.0 * share - 1.0);
-    assert_holds(&Kl.estimate(&x, &y)?, kappa / kappa.tanh() - 1.0 - (kappa.sinh() / kappa).ln(), 0.12);
+    assert_holds(
+        &Kl.estimate(&x, &y)?,
+        kappa / kappa.tanh() - 1.0 - (kappa.sinh() / kappa).ln(),
+        0.12,
+    );
     Ok(())
 }
 
@@ -216,23 +277,38 @@ fn gaps_that_were_filled_with_zero() -> Result<(), Error> {
 #[test]
 fn an_infinite_divergence_does_not_stop_the_rest() -> Result<(), Error> {
     let (x, y) = overwritten(0.02, -999.0);
-    assert!(matches!(Kl.estimate(&x, &y), Err(Error::UnmatchedAtom { side: Side::X, .. })));
+    assert!(matches!(
+        Kl.estimate(&x, &y),
+        Err(Error::UnmatchedAtom { side: Side::X, .. })
+    ));
 
     let estimates = Estimator::new().compare(&COMPARED, &x, &y)?;
-    let is_open = Vec::from_iter(estimates.iter().map(|estimate| estimate.interval().high == f64::INFINITY));
+    let is_open = Vec::from_iter(
+        estimates
+            .iter()
+            .map(|estimate| estimate.interval().high == f64::INFINITY),
+    );
     assert_eq!(is_open, [true, true, false, false, false, false]);
-    assert!(estimates.iter().all(|estimate| estimate.interval().low.is_finite()));
+    assert!(
+        estimates
+            .iter()
+            .all(|estimate| estimate.interval().low.is_finite())
+    );
     let js = &estimates[2];
     assert!(0.0 < js.value && js.value < 0.02, "{js}");
     Ok(())
 }
 
 #[test]
-fn a_slowly_unbounded_function_of_samples_apart_has_an_open_interval() -> Result<(), Box<dyn std::error::Error>> {
+fn a_slowly_unbounded_function_of_samples_apart_has_an_open_interval()
+-> Result<(), Box<dyn std::error::Error>> {
     let x = Law::uniform(2).sample(&mut rng(1), 2000);
     let y = Law::uniform(2).moved(2.0, 1.0).sample(&mut rng(2), 2000);
     let phi: Expression = "(u / v).ln_1p().sqrt()".parse()?;
-    assert_eq!(Estimator::new().two_sample(&phi, &x, &y)?.interval().high, f64::INFINITY);
+    assert_eq!(
+        Estimator::new().two_sample(&phi, &x, &y)?.interval().high,
+        f64::INFINITY
+    );
     Ok(())
 }
 
@@ -240,7 +316,10 @@ fn a_slowly_unbounded_function_of_samples_apart_has_an_open_interval() -> Result
 fn the_test_of_equal_laws_finds_a_sentinel_another_mix_and_a_small_shift() -> Result<(), Error> {
     let (products, rng) = (normal(100, 2, 0.0, 1), &mut rng(2));
     // A draw is kept with a chance ∝ exp(tilt · the product's first column).
-    let highest = products.iter().map(|product| product[0]).fold(f64::NEG_INFINITY, f64::max);
+    let highest = products
+        .iter()
+        .map(|product| product[0])
+        .fold(f64::NEG_INFINITY, f64::max);
     let mut sold = |tilt: f64| {
         let mut rows = Rows::new();
         while rows.len() < 5000 {
@@ -264,12 +343,26 @@ fn the_test_of_equal_laws_finds_a_sentinel_another_mix_and_a_small_shift() -> Re
 
 #[test]
 fn nothing_passes_its_ceiling() -> Result<(), Error> {
-    let die = |first: u32, seed| drawn(2000, 1, seed, |rng| f64::from(rng.random_range(first..first + 3)));
-    for (x, y) in [(die(0, 1), die(3, 2)), shifted(1000, 1, 8.0), shifted(1000, 3, 20.0), shifted(300, 30, 1000.0)] {
-        let estimates = Estimator::new().compare(&[&JensenShannon, &Hellinger, &Triangular], &x, &y)?;
+    let die = |first: u32, seed| {
+        drawn(2000, 1, seed, |rng| {
+            f64::from(rng.random_range(first..first + 3))
+        })
+    };
+    for (x, y) in [
+        (die(0, 1), die(3, 2)),
+        shifted(1000, 1, 8.0),
+        shifted(1000, 3, 20.0),
+        shifted(300, 30, 1000.0),
+    ] {
+        let estimates =
+            Estimator::new().compare(&[&JensenShannon, &Hellinger, &Triangular], &x, &y)?;
         for (index, ceiling) in [LN_2, 1.0, 2.0].into_iter().enumerate() {
             assert_capped(&estimates[index], ceiling);
-            assert!(estimates[index].value > 0.9 * ceiling, "{}", estimates[index]);
+            assert!(
+                estimates[index].value > 0.9 * ceiling,
+                "{}",
+                estimates[index]
+            );
         }
     }
     let js = JensenShannon.estimate(&die(0, 1), &die(3, 2))?;
@@ -285,16 +378,23 @@ fn no_interval_of_a_divergence_lies_below_zero() {
         Estimator::new().compare(&COMPARED, &x, &y).unwrap()
     });
     for estimate in runs.iter().flatten() {
-        assert!(estimate.interval().high >= 0.0, "{}: {estimate}", estimate.name);
+        assert!(
+            estimate.interval().high >= 0.0,
+            "{}: {estimate}",
+            estimate.name
+        );
     }
 }
 
 #[test]
 fn compared_divergences_obey_their_inequalities() -> Result<(), Error> {
     let wider = Law::normal(3).moved(0.0, 2.0).sample(&mut rng(2), 600);
-    for (x, y) in
-        [shifted(1000, 2, 1.0), shifted(1000, 5, 2.5), shifted(300, 30, 4.0), (normal(1000, 3, 0.0, 1), wider)]
-    {
+    for (x, y) in [
+        shifted(1000, 2, 1.0),
+        shifted(1000, 5, 2.5),
+        shifted(300, 30, 4.0),
+        (normal(1000, 3, 0.0, 1), wider),
+    ] {
         assert_coherent(&Estimator::new().compare(&COMPARED, &x, &y)?, 1e-9);
     }
     Ok(())
@@ -304,17 +404,29 @@ fn compared_divergences_obey_their_inequalities() -> Result<(), Error> {
 fn divergences_agree_on_a_rounded_table_with_repeated_rows() -> Result<(), Error> {
     let table = |rows: usize, shift: f64, seed: u64| -> Rows {
         let rng = &mut rng(seed);
-        let recorded = mapped(&Law::equicorrelated(11, 0.3).sample(rng, rows), |column, z| {
-            let (value, steps) =
-                ((0.4 * (z + if column < 3 { shift } else { 0.0 })).exp(), [10.0, 100.0, 20.0][column % 3]);
-            f64::round(value * steps) / steps
-        });
-        recorded.into_iter().flat_map(|row| vec![row; 1 + usize::from(rng.random_bool(0.18))]).collect()
+        let recorded = mapped(
+            &Law::equicorrelated(11, 0.3).sample(rng, rows),
+            |column, z| {
+                let (value, steps) = (
+                    (0.4 * (z + if column < 3 { shift } else { 0.0 })).exp(),
+                    [10.0, 100.0, 20.0][column % 3],
+                );
+                f64::round(value * steps) / steps
+            },
+        );
+        recorded
+            .into_iter()
+            .flat_map(|row| vec![row; 1 + usize::from(rng.random_bool(0.18))])
+            .collect()
     };
-    let estimates = Estimator::new().compare(&COMPARED, &table(640, 0.0, 1), &table(720, 0.9, 2))?;
+    let estimates =
+        Estimator::new().compare(&COMPARED, &table(640, 0.0, 1), &table(720, 0.9, 2))?;
     assert_coherent(&estimates, 0.01);
     let js = &estimates[2];
-    assert!(js.interval().low > 0.0 && js.interval().high - js.interval().low < 0.1, "{js}");
+    assert!(
+        js.interval().low > 0.0 && js.interval().high - js.interval().low < 0.1,
+        "{js}"
+    );
     Ok(())
 }
 
@@ -322,9 +434,16 @@ fn divergences_agree_on_a_rounded_table_with_repeated_rows() -> Result<(), Error
 fn a_symmetric_divergence_ignores_which_sample_is_first() -> Result<(), Error> {
     let symmetric: [&dyn TwoSample; 2] = [&JensenShannon, &Hellinger];
     for rows in [600, 400] {
-        let (x, y) = (normal(600, 3, 0.0, 1), Law::student(3, 4.0).moved(0.5, 1.0).sample(&mut rng(2), rows));
-        let (forth, back) =
-            (Estimator::new().compare(&symmetric, &x, &y)?, Estimator::new().compare(&symmetric, &y, &x)?);
+        let (x, y) = (
+            normal(600, 3, 0.0, 1),
+            Law::student(3, 4.0)
+                .moved(0.5, 1.0)
+                .sample(&mut rng(2), rows),
+        );
+        let (forth, back) = (
+            Estimator::new().compare(&symmetric, &x, &y)?,
+            Estimator::new().compare(&symmetric, &y, &x)?,
+        );
         assert_same(&forth[0], &back[0]);
         assert_same(&forth[1], &back[1]);
     }
@@ -352,14 +471,24 @@ functional! {
 }
 
 #[test]
-fn a_declared_function_of_the_ratio_gives_what_the_built_in_one_does() -> Result<(), Box<dyn std::error::Error>> {
+fn a_declared_function_of_the_ratio_gives_what_the_built_in_one_does()
+-> Result<(), Box<dyn std::error::Error>> {
     let ((x, y), estimator) = (shifted(500, 3, 1.0), Estimator::new());
     let built_in = estimator.two_sample(&Renyi::new(0.75)?, &x, &y)?;
-    assert_same(&estimator.two_sample(&Declared::new(0.75)?, &x, &y)?, &built_in);
+    assert_same(
+        &estimator.two_sample(&Declared::new(0.75)?, &x, &y)?,
+        &built_in,
+    );
 
     let hellinger = "1.0 - mean_x((u * v).sqrt() / (u + v)) - mean_y((u * v).sqrt() / (u + v))";
-    for (text, built_in) in [("(u / v).ln()", Kl.estimate(&x, &y)?), (hellinger, Hellinger.estimate(&x, &y)?)] {
-        assert_same(&estimator.two_sample(&text.parse::<Expression>()?, &x, &y)?, &built_in);
+    for (text, built_in) in [
+        ("(u / v).ln()", Kl.estimate(&x, &y)?),
+        (hellinger, Hellinger.estimate(&x, &y)?),
+    ] {
+        assert_same(
+            &estimator.two_sample(&text.parse::<Expression>()?, &x, &y)?,
+            &built_in,
+        );
     }
     Ok(())
 }
@@ -368,14 +497,25 @@ fn a_declared_function_of_the_ratio_gives_what_the_built_in_one_does() -> Result
 fn a_divergence_and_its_test_can_be_cancelled() {
     let (x, y) = shifted(500, 3, 1.0);
     for estimator in [0.0, 0.5].map(cancelling_at) {
-        assert_eq!(estimator.two_sample(&Kl, &x, &y).err(), Some(Error::Cancelled));
-        assert_eq!(estimator.test_equal(&x, &y, 99).err(), Some(Error::Cancelled));
+        assert_eq!(
+            estimator.two_sample(&Kl, &x, &y).err(),
+            Some(Error::Cancelled)
+        );
+        assert_eq!(
+            estimator.test_equal(&x, &y, 99).err(),
+            Some(Error::Cancelled)
+        );
     }
 }
 
 #[test]
 fn copies_in_one_column_are_neither_a_rounding_nor_a_difference() -> Result<(), Error> {
-    let [x, y] = [1, 2].map(|seed| normal(100, 1, 0.0, seed).iter().flat_map(|row| [row[0]; 10]).collect::<Vec<_>>());
+    let [x, y] = [1, 2].map(|seed| {
+        normal(100, 1, 0.0, seed)
+            .iter()
+            .flat_map(|row| [row[0]; 10])
+            .collect::<Vec<_>>()
+    });
     assert_holds(&JensenShannon.estimate(&x, &y)?, 0.0, 0.04);
     assert!(Estimator::new().test_equal(&x, &y, 99)?.p_value > 0.01);
     Ok(())
@@ -384,17 +524,28 @@ fn copies_in_one_column_are_neither_a_rounding_nor_a_difference() -> Result<(), 
 #[test]
 fn a_flag_is_no_rounding_of_a_measurement() -> Result<(), Error> {
     let measured = Law::uniform(1).sample(&mut rng(1), 500);
-    let flags = mapped(&Law::uniform(1).sample(&mut rng(2), 500), |_, value| value.round());
+    let flags = mapped(&Law::uniform(1).sample(&mut rng(2), 500), |_, value| {
+        value.round()
+    });
     assert_holds(&JensenShannon.estimate(&measured, &flags)?, LN_2, 0.05);
     Ok(())
 }
 
 #[test]
 fn a_category_that_one_sample_lacks_is_found_among_many() -> Result<(), Error> {
-    let codes =
-        |count: f64, seed| mapped(&Law::uniform(1).sample(&mut rng(seed), 2000), |_, value| (count * value).floor());
-    let (x, y) = (codes(30.0, 1), mapped(&codes(29.0, 2), |_, code| code + f64::from(code >= 5.0)));
-    assert!(matches!(Kl.estimate(&x, &y), Err(Error::UnmatchedAtom { value: 5.0, .. })));
+    let codes = |count: f64, seed| {
+        mapped(&Law::uniform(1).sample(&mut rng(seed), 2000), |_, value| {
+            (count * value).floor()
+        })
+    };
+    let (x, y) = (
+        codes(30.0, 1),
+        mapped(&codes(29.0, 2), |_, code| code + f64::from(code >= 5.0)),
+    );
+    assert!(matches!(
+        Kl.estimate(&x, &y),
+        Err(Error::UnmatchedAtom { value: 5.0, .. })
+    ));
     assert_holds(&Kl.estimate(&y, &x)?, (30.0f64 / 29.0).ln(), 0.025);
     Ok(())
 }
@@ -404,7 +555,10 @@ fn a_sum_that_a_few_rows_carry_has_no_upper_bound() -> Result<(), Error> {
     let (x, y) = (normal(300, 1, 0.0, 1), normal(300, 1, 1.0, 2));
     for order in [10.0, 50.0] {
         let renyi = Renyi::new(order)?.estimate(&x, &y)?;
-        assert!(renyi.interval().contains(order / 2.0) && renyi.interval().high == f64::INFINITY, "{renyi}");
+        assert!(
+            renyi.interval().contains(order / 2.0) && renyi.interval().high == f64::INFINITY,
+            "{renyi}"
+        );
     }
     Ok(())
 }

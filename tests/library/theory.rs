@@ -11,7 +11,9 @@ fn radial_pairs() -> impl Iterator<Item = [f64; 4]> {
 
 /// Whether some β* gives efficiency.
 fn is_efficient(kappa: [f64; 2], densities: &Assumptions) -> bool {
-    Conditions::new(kappa, 1_000_000, densities).efficiency.is_empty()
+    Conditions::new(kappa, 1_000_000, densities)
+        .efficiency
+        .is_empty()
 }
 
 #[test]
@@ -20,9 +22,14 @@ fn kl_between_radial_betas() -> Result<(), Error> {
         (1..6).flat_map(|dimension| radial_pairs().map(move |pair| (dimension, pair)))
     {
         let rest = dimension as f64 - 1.0;
-        let least = (b_f / (b_f + rest)).min((a_f + rest) / (a_g + rest)).min(b_f / (b_g + rest));
+        let least = (b_f / (b_f + rest))
+            .min((a_f + rest) / (a_g + rest))
+            .min(b_f / (b_g + rest));
         assert_eq!(
-            is_efficient([0.0; 2], &Assumptions::radial_betas(dimension, [a_f, b_f], [a_g, b_g])?),
+            is_efficient(
+                [0.0; 2],
+                &Assumptions::radial_betas(dimension, [a_f, b_f], [a_g, b_g])?
+            ),
             least > 0.5 + 1e-9
         );
     }
@@ -31,10 +38,15 @@ fn kl_between_radial_betas() -> Result<(), Error> {
 
 #[test]
 fn renyi_between_radial_betas_on_a_line() -> Result<(), Error> {
-    for (order, [a_f, b_f, a_g, b_g]) in
-        [0.55, 0.7, 0.9, 1.1, 1.25, 1.45].into_iter().flat_map(|order| radial_pairs().map(move |pair| (order, pair)))
+    for (order, [a_f, b_f, a_g, b_g]) in [0.55, 0.7, 0.9, 1.1, 1.25, 1.45]
+        .into_iter()
+        .flat_map(|order| radial_pairs().map(move |pair| (order, pair)))
     {
-        let bound = if order > 1.0 { order - 0.5 } else { 0.5 / order };
+        let bound = if order > 1.0 {
+            order - 0.5
+        } else {
+            0.5 / order
+        };
         let densities = Assumptions::radial_betas(1, [a_f, b_f], [a_g, b_g])?;
         assert_eq!(
             is_efficient([order - 1.0, 1.0 - order], &densities),
@@ -51,10 +63,18 @@ fn the_order_needed_grows_with_the_dimension() -> Result<(), Error> {
         let conditions = Conditions::new(
             [kappa, 0.0],
             4,
-            &Assumptions::new(dimension, f64::INFINITY, f64::INFINITY, [1.0, f64::INFINITY])?,
+            &Assumptions::new(
+                dimension,
+                f64::INFINITY,
+                f64::INFINITY,
+                [1.0, f64::INFINITY],
+            )?,
         );
         let bound = (1.0 + dimension as f64 / 4.0).max(2.0 * (1.0 + kappa) / (1.0 + 2.0 * kappa));
-        assert_eq!(conditions.beta_for_efficiency, Some((bound + 1e-9) as usize + 1));
+        assert_eq!(
+            conditions.beta_for_efficiency,
+            Some((bound + 1e-9) as usize + 1)
+        );
     }
     Ok(())
 }
@@ -69,8 +89,17 @@ fn each_failure_is_named() -> Result<(), Error> {
         (equal.efficiency, equal.interval, equal.k_for_efficiency[0]),
         (vec![], vec![Failure::Beta], [0.25, 0.5])
     );
-    assert_eq!(kl(6, Assumptions::gaussians(2, 0.7))?.interval, [Failure::Integral { p: 4.0, q: -3.0 }]);
-    assert_eq!(kl(6, Assumptions::students(5, [3.0, 3.0]))?.efficiency, [Failure::Tau]);
-    assert_eq!(Conditions::new([-0.5, 0.5], 6, &Assumptions::gaussians(1, 1.0)?).efficiency, [Failure::Zeta]);
+    assert_eq!(
+        kl(6, Assumptions::gaussians(2, 0.7))?.interval,
+        [Failure::Integral { p: 4.0, q: -3.0 }]
+    );
+    assert_eq!(
+        kl(6, Assumptions::students(5, [3.0, 3.0]))?.efficiency,
+        [Failure::Tau]
+    );
+    assert_eq!(
+        Conditions::new([-0.5, 0.5], 6, &Assumptions::gaussians(1, 1.0)?).efficiency,
+        [Failure::Zeta]
+    );
     Ok(())
 }

@@ -14,7 +14,8 @@ use std::time::{Duration, Instant};
 const BUDGET: Duration = Duration::from_millis(100);
 const RUN: usize = 128;
 
-type Tree<const D: usize, const B: usize> = KdTree<f32, u32, Eytzinger, FlatVec<f32, u32, D, B>, D, B>;
+type Tree<const D: usize, const B: usize> =
+    KdTree<f32, u32, Eytzinger, FlatVec<f32, u32, D, B>, D, B>;
 
 fn seconds<const D: usize, const B: usize>(
     x: &[f64],
@@ -23,15 +24,35 @@ fn seconds<const D: usize, const B: usize>(
     sorted: bool,
 ) -> Result<f64, Box<dyn Error>> {
     let start = Instant::now();
-    let narrow =
-        |values: &[f64]| Vec::from_iter(values.as_chunks::<D>().0.iter().map(|row| row.map(|value| value as f32)));
-    let (of_x, of_y) = (Tree::<D, B>::new_from_slice(&narrow(x))?, Tree::<D, B>::new_from_slice(&narrow(y))?);
+    let narrow = |values: &[f64]| {
+        Vec::from_iter(
+            values
+                .as_chunks::<D>()
+                .0
+                .iter()
+                .map(|row| row.map(|value| value as f32)),
+        )
+    };
+    let (of_x, of_y) = (
+        Tree::<D, B>::new_from_slice(&narrow(x))?,
+        Tree::<D, B>::new_from_slice(&narrow(y))?,
+    );
     let queries: Vec<[f32; D]> = of_x.iter().map(|(_, point)| point).collect();
-    let (runs, built, mut done, mut sum) = (Vec::from_iter(queries.chunks(RUN)), Instant::now(), 0, 0.0);
+    let (runs, built, mut done, mut sum) =
+        (Vec::from_iter(queries.chunks(RUN)), Instant::now(), 0, 0.0);
     let distance = |tree: &Tree<D, B>, query, k| {
-        let search = tree.query(query).nearest_n::<SquaredEuclidean<f32>>(k).without_items();
-        let nearest = if sorted { search.execute() } else { search.within(f32::MAX).unsorted().execute() };
-        nearest.iter().fold(0.0, |farthest: f32, neighbour| farthest.max(neighbour.distance))
+        let search = tree
+            .query(query)
+            .nearest_n::<SquaredEuclidean<f32>>(k)
+            .without_items();
+        let nearest = if sorted {
+            search.execute()
+        } else {
+            search.within(f32::MAX).unsorted().execute()
+        };
+        nearest.iter().fold(0.0, |farthest: f32, neighbour| {
+            farthest.max(neighbour.distance)
+        })
     };
     // A prime stride visits the runs evenly.
     for index in (0..runs.len()).take_while(|_| built.elapsed() < BUDGET) {
@@ -41,15 +62,25 @@ fn seconds<const D: usize, const B: usize>(
         }
     }
     black_box(sum);
-    Ok((built - start).as_secs_f64() + built.elapsed().as_secs_f64() * queries.len() as f64 / f64::from(done))
+    Ok((built - start).as_secs_f64()
+        + built.elapsed().as_secs_f64() * queries.len() as f64 / f64::from(done))
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
-    let [x, y, dimension, ranks @ ..] = &arguments[..] else { return Err("expected X Y DIMENSION K…".into()) };
+    let [x, y, dimension, ranks @ ..] = &arguments[..] else {
+        return Err("expected X Y DIMENSION K…".into());
+    };
     let read = |path| {
-        std::fs::read(path)
-            .map(|bytes| Vec::from_iter(bytes.as_chunks().0.iter().map(|&bytes| f64::from_le_bytes(bytes))))
+        std::fs::read(path).map(|bytes| {
+            Vec::from_iter(
+                bytes
+                    .as_chunks()
+                    .0
+                    .iter()
+                    .map(|&bytes| f64::from_le_bytes(bytes)),
+            )
+        })
     };
     let (x, y) = (read(x)?, read(y)?);
     macro_rules! variants {

@@ -6,11 +6,16 @@ use super::{Function, Graph, Id, Node, Scalar, is_even, is_integer};
 fn collect(mut parts: Vec<(Id, f64)>) -> Vec<(Id, Scalar)> {
     parts.sort_by_key(|part| part.0);
     let total = |run: &[(Id, f64)]| {
-        let (sum, size) = run.iter().fold((0.0, 0.0), |(sum, size), part| (sum + part.1, size + part.1.abs()));
+        let (sum, size) = run.iter().fold((0.0, 0.0), |(sum, size), part| {
+            (sum + part.1, size + part.1.abs())
+        });
         let cancels = f64::is_finite(sum) && f64::abs(sum) <= f64::EPSILON * size;
         (!cancels).then_some((run[0].0, sum.into()))
     };
-    parts.chunk_by(|a, b| a.0 == b.0).filter_map(total).collect()
+    parts
+        .chunk_by(|a, b| a.0 == b.0)
+        .filter_map(total)
+        .collect()
 }
 
 impl Graph {
@@ -49,7 +54,11 @@ impl Graph {
     }
 
     pub(crate) fn sum(&mut self, parts: &[(Id, f64)]) -> Id {
-        let flat = parts.iter().flat_map(|&(id, by)| self.terms(id).into_iter().map(move |(term, c)| (term, c * by)));
+        let flat = parts.iter().flat_map(|&(id, by)| {
+            self.terms(id)
+                .into_iter()
+                .map(move |(term, c)| (term, c * by))
+        });
         match collect(flat.collect()) {
             terms if terms.len() == 1 && terms[0].1 == 1.0 => terms[0].0,
             terms => self.insert(Node::Sum(terms)),
@@ -74,17 +83,35 @@ impl Graph {
         for (id, exponent) in others {
             let (coefficient, factors) = self.factorise(id);
             // Under a root the whole is not negative, which fixes the sign of a factor only if it is alone in doubt.
-            let doubtful: Vec<_> = factors.iter().filter(|factor| !self.is_positive(factor.0)).collect();
-            let keeps_signs = is_integer(exponent) || (coefficient > 0.0 && matches!(doubtful[..], [(_, 1.0)]));
-            number *= if keeps_signs { coefficient } else { coefficient.abs() }.powf(exponent);
+            let doubtful: Vec<_> = factors
+                .iter()
+                .filter(|factor| !self.is_positive(factor.0))
+                .collect();
+            let keeps_signs =
+                is_integer(exponent) || (coefficient > 0.0 && matches!(doubtful[..], [(_, 1.0)]));
+            number *= if keeps_signs {
+                coefficient
+            } else {
+                coefficient.abs()
+            }
+            .powf(exponent);
             for (base, power) in factors {
-                flat.push((if keeps_signs || !is_integer(power) { base } else { self.abs(base) }, power * exponent));
+                flat.push((
+                    if keeps_signs || !is_integer(power) {
+                        base
+                    } else {
+                        self.abs(base)
+                    },
+                    power * exponent,
+                ));
             }
         }
-        let without_idle_abs = collect(flat).into_iter().map(|(base, exponent)| match self[base] {
-            Node::Call(Function::Abs, inner) if is_even(exponent.0) => (inner, exponent.0),
-            _ => (base, exponent.0),
-        });
+        let without_idle_abs = collect(flat)
+            .into_iter()
+            .map(|(base, exponent)| match self[base] {
+                Node::Call(Function::Abs, inner) if is_even(exponent.0) => (inner, exponent.0),
+                _ => (base, exponent.0),
+            });
         let product = match collect(without_idle_abs.collect()) {
             factors if factors.len() == 1 && factors[0].1 == 1.0 => factors[0].0,
             factors => self.insert(Node::Product(factors)),
@@ -101,13 +128,23 @@ impl Graph {
             return (coefficient, self.factors(id));
         }
         let powers = |term: &(Id, f64)| self.split_monomial(term.0).0;
-        let lead = *terms.iter().min_by_key(|term| powers(term).map(|p| Scalar::from(p.abs()))).unwrap_or(&terms[0]);
+        let lead = *terms
+            .iter()
+            .min_by_key(|term| powers(term).map(|p| Scalar::from(p.abs())))
+            .unwrap_or(&terms[0]);
         let ([a, b], size) = (powers(&lead), lead.1.abs());
-        let reduce = |(term, c): (Id, f64)| (self.product(&[(term, 1.0), (Id::U, -a), (Id::V, -b)]), c / size);
+        let reduce = |(term, c): (Id, f64)| {
+            (
+                self.product(&[(term, 1.0), (Id::U, -a), (Id::V, -b)]),
+                c / size,
+            )
+        };
         let reduced: Vec<_> = terms.into_iter().map(reduce).collect();
         let rest = self.sum(&reduced);
         let (scale, rest) = self.split_coefficient(rest);
-        let monomial = [(Id::U, a), (Id::V, b)].into_iter().filter(|factor| factor.1 != 0.0);
+        let monomial = [(Id::U, a), (Id::V, b)]
+            .into_iter()
+            .filter(|factor| factor.1 != 0.0);
         (size * scale, monomial.chain(self.factors(rest)).collect())
     }
 
@@ -120,14 +157,20 @@ impl Graph {
             Function::Exp => self.exp(argument),
             Function::Abs => {
                 let (coefficient, mut factors) = self.factorise(argument);
-                factors.iter_mut().for_each(|factor| factor.0 = self.abs(factor.0));
+                factors
+                    .iter_mut()
+                    .for_each(|factor| factor.0 = self.abs(factor.0));
                 let product = self.product(&factors);
                 self.scale(product, coefficient.abs())
             }
             Function::Signum => {
                 let (coefficient, mut factors) = self.factorise(argument);
-                factors.retain(|&(base, power)| !self.is_positive(base) && is_integer(power) && !is_even(power));
-                factors.iter_mut().for_each(|factor| *factor = (self.insert(Node::Call(function, factor.0)), 1.0));
+                factors.retain(|&(base, power)| {
+                    !self.is_positive(base) && is_integer(power) && !is_even(power)
+                });
+                factors.iter_mut().for_each(|factor| {
+                    *factor = (self.insert(Node::Call(function, factor.0)), 1.0)
+                });
                 let product = self.product(&factors);
                 self.scale(product, coefficient.signum())
             }
@@ -137,14 +180,19 @@ impl Graph {
 
     fn abs(&mut self, base: Id) -> Id {
         let plain = self.is_positive(base) || matches!(self[base], Node::Call(Function::Abs, _));
-        if plain { base } else { self.insert(Node::Call(Function::Abs, base)) }
+        if plain {
+            base
+        } else {
+            self.insert(Node::Call(Function::Abs, base))
+        }
     }
 
     /// Takes out of the logarithm whatever could leave the range of a float, and leaves ratios together.
     fn ln(&mut self, argument: Id) -> Id {
         let (coefficient, factors) = self.factorise(argument);
         let is_simple = |id| matches!(self[id], Node::Density | Node::Call(Function::Exp, _));
-        let (simple, mut inside): (Vec<_>, Vec<_>) = factors.into_iter().partition(|factor| is_simple(factor.0));
+        let (simple, mut inside): (Vec<_>, Vec<_>) =
+            factors.into_iter().partition(|factor| is_simple(factor.0));
         let mut parts = vec![(Id::ONE, coefficient.abs().ln())];
         let keeps_ratio = !inside.is_empty();
         for (base, exponent) in simple {
@@ -161,7 +209,11 @@ impl Graph {
             [] if coefficient > 0.0 => {}
             [(base, exponent)] if self.is_positive(base) && coefficient > 0.0 => {
                 let excess = self.sub(base, Id::ONE);
-                let call = if self.is_positive(excess) { (Function::Ln1p, excess) } else { (Function::Ln, base) };
+                let call = if self.is_positive(excess) {
+                    (Function::Ln1p, excess)
+                } else {
+                    (Function::Ln, base)
+                };
                 parts.push((self.insert(Node::Call(call.0, call.1)), exponent));
             }
             _ => {
@@ -178,7 +230,9 @@ impl Graph {
         for (term, coefficient) in self.terms(argument) {
             match self[term] {
                 Node::Call(Function::Ln, inner) => factors.push((inner, coefficient)),
-                Node::Call(Function::Ln1p, inner) => factors.push((self.add(Id::ONE, inner), coefficient)),
+                Node::Call(Function::Ln1p, inner) => {
+                    factors.push((self.add(Id::ONE, inner), coefficient))
+                }
                 _ => rest.push((term, coefficient)),
             }
         }

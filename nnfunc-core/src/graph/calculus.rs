@@ -15,7 +15,10 @@ pub struct TooLarge;
 
 impl fmt::Display for TooLarge {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "the derivatives need more than {MAX_NODES} subexpressions; simplify φ or lower beta")
+        write!(
+            f,
+            "the derivatives need more than {MAX_NODES} subexpressions; simplify φ or lower beta"
+        )
     }
 }
 
@@ -61,14 +64,20 @@ impl Graph {
                     let inner = self.derive(base, density)?;
                     if inner != Id::ZERO {
                         let mut factors = self.factors(id);
-                        factors.iter_mut().filter(|factor| factor.0 == base).for_each(|factor| factor.1 -= 1.0);
+                        factors
+                            .iter_mut()
+                            .filter(|factor| factor.0 == base)
+                            .for_each(|factor| factor.1 -= 1.0);
                         factors.push((inner, 1.0));
                         parts.push((self.product(&factors), exponent));
                     }
                 }
             }
             Node::Call(function, argument) => {
-                let (outer, inner) = (self.slope(function, argument, id), self.derive(argument, density)?);
+                let (outer, inner) = (
+                    self.slope(function, argument, id),
+                    self.derive(argument, density)?,
+                );
                 parts.push((self.mul(outer, inner), 1.0));
             }
         }
@@ -99,12 +108,20 @@ impl Graph {
     }
 
     /// uⁱ vʲ φᵢⱼ for each (i, j) of [`orders`].
-    pub(crate) fn jet(&mut self, phi: Id, beta: usize, arguments: usize) -> Result<Vec<Id>, TooLarge> {
+    pub(crate) fn jet(
+        &mut self,
+        phi: Id,
+        beta: usize,
+        arguments: usize,
+    ) -> Result<Vec<Id>, TooLarge> {
         let mut jet: Vec<((usize, usize), Id)> = Vec::new();
         for (i, j) in orders(beta, arguments) {
             // u · ∂/∂u of uⁱ⁻¹ φᵢ₋₁ is uⁱ φᵢ + (i − 1) uⁱ⁻¹ φᵢ₋₁.
-            let (below, density, order) =
-                if j > 0 { ((i, j - 1), Id::V, j) } else { ((i.wrapping_sub(1), 0), Id::U, i) };
+            let (below, density, order) = if j > 0 {
+                ((i, j - 1), Id::V, j)
+            } else {
+                ((i.wrapping_sub(1), 0), Id::U, i)
+            };
             let entry = match jet.iter().find(|entry| entry.0 == below) {
                 None => phi,
                 Some(&(_, below)) => {

@@ -8,7 +8,12 @@ const MAX_CHARACTERS: usize = 400;
 impl Graph {
     /// The expression in mathematical notation, given the names of u and v and of the parameters.
     pub(crate) fn show(&self, id: Id, densities: [&str; 2], parameters: &[String]) -> String {
-        let mut writer = Writer { graph: self, densities, parameters, text: String::new() };
+        let mut writer = Writer {
+            graph: self,
+            densities,
+            parameters,
+            text: String::new(),
+        };
         writer.expression(id);
         match writer.text.char_indices().nth(MAX_CHARACTERS) {
             Some((end, _)) => format!("{}…", &writer.text[..end]),
@@ -39,7 +44,8 @@ impl Writer<'_> {
             _ if id == Id::ZERO => self.text += "0",
             _ => {
                 for (index, (term, coefficient)) in self.graph.terms(id).into_iter().enumerate() {
-                    self.text += [["", "-"], [" + ", " - "]][usize::from(index > 0)][usize::from(coefficient < 0.0)];
+                    self.text += [["", "-"], [" + ", " - "]][usize::from(index > 0)]
+                        [usize::from(coefficient < 0.0)];
                     self.product(coefficient.abs(), term);
                 }
             }
@@ -47,7 +53,11 @@ impl Writer<'_> {
     }
 
     fn product(&mut self, coefficient: f64, term: Id) {
-        let (above, below): (Vec<_>, Vec<_>) = self.graph.factors(term).into_iter().partition(|factor| factor.1 > 0.0);
+        let (above, below): (Vec<_>, Vec<_>) = self
+            .graph
+            .factors(term)
+            .into_iter()
+            .partition(|factor| factor.1 > 0.0);
         let mut separator = "";
         if coefficient != 1.0 || above.is_empty() {
             self.number(coefficient);

@@ -103,10 +103,24 @@ pub struct Graph {
 
 impl Graph {
     pub(crate) fn new() -> Self {
-        let mut graph = Self { nodes: Vec::new(), ids: HashMap::new(), derivatives: HashMap::new() };
+        let mut graph = Self {
+            nodes: Vec::new(),
+            ids: HashMap::new(),
+            derivatives: HashMap::new(),
+        };
         graph.insert(Node::Sum(Vec::new()));
         graph.insert(Node::Product(Vec::new()));
-        graph.nodes.extend([[true, false], [false, true]].map(|uses| (Node::Density, Traits { positive: true, uses })));
+        graph
+            .nodes
+            .extend([[true, false], [false, true]].map(|uses| {
+                (
+                    Node::Density,
+                    Traits {
+                        positive: true,
+                        uses,
+                    },
+                )
+            }));
         graph
     }
 
@@ -115,12 +129,22 @@ impl Graph {
             return id;
         }
         let positive = match &node {
-            Node::Density | Node::Parameter(_) | Node::Call(Function::Ln | Function::Sin | Function::Cos, _) => false,
-            Node::Sum(terms) => !terms.is_empty() && terms.iter().all(|&(term, c)| c.0 > 0.0 && self.is_positive(term)),
+            Node::Density
+            | Node::Parameter(_)
+            | Node::Call(Function::Ln | Function::Sin | Function::Cos, _) => false,
+            Node::Sum(terms) => {
+                !terms.is_empty()
+                    && terms
+                        .iter()
+                        .all(|&(term, c)| c.0 > 0.0 && self.is_positive(term))
+            }
             Node::Product(factors) => factors.iter().all(|&(base, _)| self.is_positive(base)),
-            Node::Call(function, argument) => *function == Function::Exp || self.is_positive(*argument),
+            Node::Call(function, argument) => {
+                *function == Function::Exp || self.is_positive(*argument)
+            }
         };
-        let uses = [Id::U, Id::V].map(|density| node.children().any(|child| self.uses(child, density)));
+        let uses =
+            [Id::U, Id::V].map(|density| node.children().any(|child| self.uses(child, density)));
         let id = Id(self.nodes.len() as u32);
         self.ids.insert(node.clone(), id);
         self.nodes.push((node, Traits { positive, uses }));
@@ -163,7 +187,10 @@ impl Graph {
     /// The expression as Σ coefficient · term.
     pub(crate) fn terms(&self, id: Id) -> Vec<(Id, f64)> {
         match &self[id] {
-            Node::Sum(terms) => terms.iter().map(|&(term, coefficient)| (term, coefficient.0)).collect(),
+            Node::Sum(terms) => terms
+                .iter()
+                .map(|&(term, coefficient)| (term, coefficient.0))
+                .collect(),
             _ => vec![(id, 1.0)],
         }
     }
@@ -171,7 +198,10 @@ impl Graph {
     /// The expression as Π base^exponent.
     pub(crate) fn factors(&self, id: Id) -> Vec<(Id, f64)> {
         match &self[id] {
-            Node::Product(factors) => factors.iter().map(|&(base, exponent)| (base, exponent.0)).collect(),
+            Node::Product(factors) => factors
+                .iter()
+                .map(|&(base, exponent)| (base, exponent.0))
+                .collect(),
             _ => vec![(id, 1.0)],
         }
     }
@@ -179,7 +209,8 @@ impl Graph {
     /// The powers of u and v among the expression's factors, and its other factors.
     pub(crate) fn split_monomial(&self, id: Id) -> ([f64; 2], Vec<(Id, f64)>) {
         let mut rest = self.factors(id);
-        let powers = [Id::U, Id::V].map(|density| rest.iter().find(|f| f.0 == density).map_or(0.0, |f| f.1));
+        let powers =
+            [Id::U, Id::V].map(|density| rest.iter().find(|f| f.0 == density).map_or(0.0, |f| f.1));
         rest.retain(|factor| self[factor.0] != Node::Density);
         (powers, rest)
     }
@@ -190,15 +221,24 @@ impl Graph {
         roots.iter().for_each(|root| needed[root.0 as usize] = true);
         for index in (0..needed.len()).rev() {
             if needed[index] {
-                self.nodes[index].0.children().for_each(|child| needed[child.0 as usize] = true);
+                self.nodes[index]
+                    .0
+                    .children()
+                    .for_each(|child| needed[child.0 as usize] = true);
             }
         }
-        (0..).map(Id).zip(needed).filter_map(|(id, needed)| needed.then_some(id)).collect()
+        (0..)
+            .map(Id)
+            .zip(needed)
+            .filter_map(|(id, needed)| needed.then_some(id))
+            .collect()
     }
 
     /// Whether every coefficient and exponent in the expression is a finite number.
     pub(crate) fn is_finite(&self, id: Id) -> bool {
-        self.reachable(&[id]).into_iter().all(|id| self[id].weighted().iter().all(|part| part.1.is_finite()))
+        self.reachable(&[id])
+            .into_iter()
+            .all(|id| self[id].weighted().iter().all(|part| part.1.is_finite()))
     }
 }
 
@@ -211,7 +251,11 @@ impl Node {
     }
 
     fn children(&self) -> impl Iterator<Item = Id> {
-        let argument = if let Node::Call(_, argument) = self { Some(*argument) } else { None };
+        let argument = if let Node::Call(_, argument) = self {
+            Some(*argument)
+        } else {
+            None
+        };
         self.weighted().iter().map(|part| part.0).chain(argument)
     }
 }

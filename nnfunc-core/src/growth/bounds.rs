@@ -22,7 +22,12 @@ pub(super) struct Bounds {
 
 impl Bounds {
     fn new(upper: Size, lower: Option<Size>, sign: i8) -> Self {
-        Self { upper, slopes: None, lower, sign }
+        Self {
+            upper,
+            slopes: None,
+            lower,
+            sign,
+        }
     }
 
     fn exactly(size: Size) -> Self {
@@ -55,7 +60,13 @@ pub(super) struct Cone<'a> {
 
 impl<'a> Cone<'a> {
     pub(super) fn new(graph: &'a Graph, edges: &'a [Ray], beta: usize) -> Self {
-        Self { graph, edges, beta, one: Size(vec![Order::logs(0); edges.len()]), known: HashMap::new() }
+        Self {
+            graph,
+            edges,
+            beta,
+            one: Size(vec![Order::logs(0); edges.len()]),
+            known: HashMap::new(),
+        }
     }
 
     pub(super) fn bounds(&mut self, id: Id) -> Found<Bounds> {
@@ -87,15 +98,25 @@ impl<'a> Cone<'a> {
 
     fn monomial(&self, powers: [f64; 2]) -> Bounds {
         let [a, b] = powers.map(rational);
-        let size = Size(self.edges.iter().map(|[x, y]| Order::rate(&a * x + &b * y)).collect());
-        Bounds { slopes: (powers == [0.0; 2]).then(|| self.vanishing()), ..Bounds::exactly(size) }
+        let size = Size(
+            self.edges
+                .iter()
+                .map(|[x, y]| Order::rate(&a * x + &b * y))
+                .collect(),
+        );
+        Bounds {
+            slopes: (powers == [0.0; 2]).then(|| self.vanishing()),
+            ..Bounds::exactly(size)
+        }
     }
 
     fn larger(&self, a: &Size, b: &Size) -> Found<Size> {
         match a.crossing(b) {
             Some(share) => {
                 let (from, to) = (&self.edges[0], &self.edges[1]);
-                Err(Stuck::Split(Box::new([0, 1].map(|axis| &from[axis] + &share * (&to[axis] - &from[axis])))))
+                Err(Stuck::Split(Box::new([0, 1].map(|axis| {
+                    &from[axis] + &share * (&to[axis] - &from[axis])
+                }))))
             }
             None => Ok(a.zip_with(b, |a, b| a.max(b).clone())),
         }
@@ -105,7 +126,9 @@ impl<'a> Cone<'a> {
         let mut parts = Vec::new();
         // a ln u + b ln v is the logarithm of one monomial, which may be far smaller than either part.
         let mut take = |density| {
-            let position = terms.iter().position(|term| self.graph[term.0] == Node::Call(Function::Ln, density));
+            let position = terms
+                .iter()
+                .position(|term| self.graph[term.0] == Node::Call(Function::Ln, density));
             position.map_or(0.0, |position| terms.remove(position).1)
         };
         let powers = [take(Id::U), take(Id::V)];
@@ -115,27 +138,42 @@ impl<'a> Cone<'a> {
         let absorbed = self.absorbed_term(&terms);
         for (term, coefficient) in terms {
             let mut part = self.bounds(term)?;
-            part.sign *= if coefficient < 0.0 && Some(term) != absorbed { -1 } else { 1 };
+            part.sign *= if coefficient < 0.0 && Some(term) != absorbed {
+                -1
+            } else {
+                1
+            };
             parts.push(part);
         }
         parts.sort_by(|a, b| b.upper.cmp(&a.upper));
         let mut parts = parts.into_iter();
-        let first = parts.next().unwrap_or_else(|| Bounds::new(self.vanishing(), None, 1));
+        let first = parts
+            .next()
+            .unwrap_or_else(|| Bounds::new(self.vanishing(), None, 1));
         parts.try_fold(first, |sum, part| self.add(&sum, &part))
     }
 
     /// In a x² − c xy + b y² with c² < 4ab the middle term changes neither the sign nor the size.
     fn absorbed_term(&self, terms: &[(Id, f64)]) -> Option<Id> {
         let (positive, negative): (Vec<_>, Vec<_>) = terms.iter().partition(|term| term.1 > 0.0);
-        let ([(first, a), (last, b)], [(middle, c)]) = (&positive[..], &negative[..]) else { return None };
-        let powers = |id: &Id| Some(self.graph.split_monomial(*id)).filter(|split| split.1.is_empty()).map(|s| s.0);
+        let ([(first, a), (last, b)], [(middle, c)]) = (&positive[..], &negative[..]) else {
+            return None;
+        };
+        let powers = |id: &Id| {
+            Some(self.graph.split_monomial(*id))
+                .filter(|split| split.1.is_empty())
+                .map(|s| s.0)
+        };
         let (p, q, r) = (powers(first)?, powers(last)?, powers(middle)?);
         let is_mean = (0..2).all(|i| rational(p[i]) + rational(q[i]) == rational(r[i]) * whole(2));
-        (is_mean && rational(*c) * rational(*c) < rational(*a) * rational(*b) * whole(4)).then_some(*middle)
+        (is_mean && rational(*c) * rational(*c) < rational(*a) * rational(*b) * whole(4))
+            .then_some(*middle)
     }
 
     fn add(&self, f: &Bounds, g: &Bounds) -> Found<Bounds> {
-        let outweighs = |f: &Bounds, g: &Bounds| self.is_ray() && f.lower.as_ref().is_some_and(|size| *size > g.upper);
+        let outweighs = |f: &Bounds, g: &Bounds| {
+            self.is_ray() && f.lower.as_ref().is_some_and(|size| *size > g.upper)
+        };
         let (lower, sign) = if outweighs(f, g) {
             (f.lower.clone(), f.sign)
         } else if outweighs(g, f) {
@@ -146,7 +184,12 @@ impl<'a> Cone<'a> {
             (None, 0)
         };
         let slopes = Some(self.larger(f.slopes(), g.slopes())?);
-        Ok(Bounds { upper: self.larger(&f.upper, &g.upper)?, slopes, lower, sign })
+        Ok(Bounds {
+            upper: self.larger(&f.upper, &g.upper)?,
+            slopes,
+            lower,
+            sign,
+        })
     }
 
     fn product(&mut self, id: Id) -> Found<Bounds> {
@@ -155,7 +198,11 @@ impl<'a> Cone<'a> {
         for (base, exponent) in rest {
             let factor = self.power(base, exponent)?;
             let lower = product.lower.zip(factor.lower).map(|(a, b)| a.times(&b));
-            product = Bounds::new(product.upper.times(&factor.upper), lower, product.sign * factor.sign);
+            product = Bounds::new(
+                product.upper.times(&factor.upper),
+                lower,
+                product.sign * factor.sign,
+            );
         }
         Ok(product)
     }
@@ -166,25 +213,50 @@ impl<'a> Cone<'a> {
             Node::Call(Function::Abs, inner) if hides_kinks => (self.bounds(inner)?, 1),
             _ => {
                 let f = self.bounds(base)?;
-                let sign = if is_even(exponent) || !is_integer(exponent) { 1 } else { f.sign };
+                let sign = if is_even(exponent) || !is_integer(exponent) {
+                    1
+                } else {
+                    f.sign
+                };
                 (f, sign)
             }
         };
         if hides_kinks || (exponent > 0.0 && is_integer(exponent)) {
-            return Ok(Bounds::new(f.upper.pow(&p), f.lower.map(|lower| lower.pow(&p)), sign));
+            return Ok(Bounds::new(
+                f.upper.pow(&p),
+                f.lower.map(|lower| lower.pow(&p)),
+                sign,
+            ));
         }
         let lower = f.lower.ok_or(Stuck::Unknown)?;
-        let upper = lower.pow(&(&p - self.beta())).times(&f.upper.pow(&self.beta()));
-        Ok(Bounds::new(upper, Some(if exponent > 0.0 { lower } else { f.upper }.pow(&p)), sign))
+        let upper = lower
+            .pow(&(&p - self.beta()))
+            .times(&f.upper.pow(&self.beta()));
+        Ok(Bounds::new(
+            upper,
+            Some(if exponent > 0.0 { lower } else { f.upper }.pow(&p)),
+            sign,
+        ))
     }
 
     fn ln(&self, f: &Bounds) -> Found<Bounds> {
-        let lower = f.lower.as_ref().filter(|_| f.sign > 0).ok_or(Stuck::Unknown)?;
+        let lower = f
+            .lower
+            .as_ref()
+            .filter(|_| f.sign > 0)
+            .ok_or(Stuck::Unknown)?;
         let unit = Order::logs(0);
-        let value = f.upper.zip_with(lower, |high, low| Order::logs(i8::from(*high != unit || *low != unit)));
+        let value = f.upper.zip_with(lower, |high, low| {
+            Order::logs(i8::from(*high != unit || *low != unit))
+        });
         let slopes = f.upper.times(&lower.pow(&whole(-1))).pow(&self.beta());
-        let shrinks = f.upper.0[0] != Order::Vanishing && f.upper.pow(&whole(-1)).0[0].grows_as_a_power();
-        let sign = if self.is_ray() { i8::from(lower.0[0].grows_as_a_power()) - i8::from(shrinks) } else { 0 };
+        let shrinks =
+            f.upper.0[0] != Order::Vanishing && f.upper.pow(&whole(-1)).0[0].grows_as_a_power();
+        let sign = if self.is_ray() {
+            i8::from(lower.0[0].grows_as_a_power()) - i8::from(shrinks)
+        } else {
+            0
+        };
         Ok(Bounds {
             upper: self.larger(&value, &slopes)?,
             slopes: Some(slopes),
@@ -200,18 +272,34 @@ impl<'a> Cone<'a> {
             Function::Ln => return self.ln(&f),
             Function::Abs if f.sign != 0 => return Ok(Bounds { sign: 1, ..f }),
             Function::Signum if f.sign != 0 && f.lower.is_some() => {
-                return Ok(Bounds { sign: f.sign, ..Bounds::exactly(one) });
+                return Ok(Bounds {
+                    sign: f.sign,
+                    ..Bounds::exactly(one)
+                });
             }
             _ => {}
         }
         let is_small = self.larger(&f.upper, &one)? == one;
         let chain = self.larger(f.slopes(), &one)?.pow(&self.beta());
         // Lower bounds on max(|f|, 1) and on min(|f|, 1).
-        let large = f.lower.clone().filter(|lower| lower.at_least(&one)).unwrap_or_else(|| one.clone());
-        let capped = f.lower.as_ref().map(|lower| lower.zip_with(&one, |a, b| a.min(b).clone()));
+        let large = f
+            .lower
+            .clone()
+            .filter(|lower| lower.at_least(&one))
+            .unwrap_or_else(|| one.clone());
+        let capped = f
+            .lower
+            .as_ref()
+            .map(|lower| lower.zip_with(&one, |a, b| a.min(b).clone()));
         let saturating = || self.larger(&chain.times(&large.pow(&-self.beta())), &one);
         let decaying = || {
-            large.zip_with(&chain, |size, cost| if size.grows_as_a_power() { Order::Vanishing } else { cost.clone() })
+            large.zip_with(&chain, |size, cost| {
+                if size.grows_as_a_power() {
+                    Order::Vanishing
+                } else {
+                    cost.clone()
+                }
+            })
         };
         Ok(match function {
             Function::Sin if is_small => Bounds::new(f.upper, None, 0),
@@ -220,16 +308,24 @@ impl<'a> Cone<'a> {
             Function::Ln1p if is_small && f.sign > 0 => f,
             Function::Tanh | Function::Atan => Bounds::new(saturating()?, capped, f.sign),
             Function::Asinh => {
-                let value = f.upper.zip_with(&one, |size, unit| Order::logs(i8::from(size > unit)));
+                let value = f
+                    .upper
+                    .zip_with(&one, |size, unit| Order::logs(i8::from(size > unit)));
                 Bounds::new(self.larger(&value, &saturating()?)?, capped, f.sign)
             }
             Function::Ln1p => {
                 let ln = self.ln(&self.add(&self.monomial([0.0; 2]), &f)?)?;
-                Bounds { lower: ln.lower.max(capped), sign: f.sign, ..ln }
+                Bounds {
+                    lower: ln.lower.max(capped),
+                    sign: f.sign,
+                    ..ln
+                }
             }
             Function::Exp if is_small => Bounds::exactly(one),
             Function::Exp if f.sign < 0 => Bounds::new(decaying(), None, 1),
-            Function::ExpM1 if f.sign < 0 => Bounds::new(self.larger(&decaying(), &one)?, capped, -1),
+            Function::ExpM1 if f.sign < 0 => {
+                Bounds::new(self.larger(&decaying(), &one)?, capped, -1)
+            }
             _ => return Err(Stuck::Unknown),
         })
     }

@@ -11,18 +11,32 @@ pub(super) struct Interval {
 }
 
 impl Interval {
-    const ANY: Self = Self { low: f64::NEG_INFINITY, high: f64::INFINITY };
+    const ANY: Self = Self {
+        low: f64::NEG_INFINITY,
+        high: f64::INFINITY,
+    };
 
     pub(super) fn point(value: f64) -> Self {
-        Self { low: value, high: value }
+        Self {
+            low: value,
+            high: value,
+        }
     }
 
     /// Covers the values, and the rounding of the operation that gave them.
     pub(super) fn around(values: &[f64]) -> Self {
         let slack = |value: f64| 8.0 * f64::EPSILON * value.abs() + f64::MIN_POSITIVE;
-        let low = values.iter().fold(f64::INFINITY, |low, &value| low.min(value - slack(value)));
-        let high = values.iter().fold(f64::NEG_INFINITY, |high, &value| high.max(value + slack(value)));
-        if values.iter().all(|value| value.is_finite()) { Self { low, high } } else { Self::ANY }
+        let low = values
+            .iter()
+            .fold(f64::INFINITY, |low, &value| low.min(value - slack(value)));
+        let high = values.iter().fold(f64::NEG_INFINITY, |high, &value| {
+            high.max(value + slack(value))
+        });
+        if values.iter().all(|value| value.is_finite()) {
+            Self { low, high }
+        } else {
+            Self::ANY
+        }
     }
 
     /// ±1 if zero is excluded, and otherwise 0.
@@ -31,7 +45,10 @@ impl Interval {
     }
 
     pub(super) fn abs(self) -> Self {
-        Self { low: self.low.max(-self.high).max(0.0), high: self.high.max(-self.low) }
+        Self {
+            low: self.low.max(-self.high).max(0.0),
+            high: self.high.max(-self.low),
+        }
     }
 
     pub(super) fn is_apart_from(self, other: Self) -> bool {
@@ -43,7 +60,12 @@ impl Interval {
     }
 
     fn mul(self, other: Self) -> Self {
-        Self::around(&[self.low * other.low, self.low * other.high, self.high * other.low, self.high * other.high])
+        Self::around(&[
+            self.low * other.low,
+            self.low * other.high,
+            self.high * other.low,
+            self.high * other.high,
+        ])
     }
 
     fn monotone(self, function: impl Fn(f64) -> f64) -> Self {
@@ -53,7 +75,9 @@ impl Interval {
     fn pow(self, exponent: f64) -> Self {
         match self.sign() {
             0 if exponent < 0.0 || self == Self::ANY => Self::ANY,
-            0 if is_even(exponent) || !is_integer(exponent) => self.abs().monotone(|x| x.powf(exponent)),
+            0 if is_even(exponent) || !is_integer(exponent) => {
+                self.abs().monotone(|x| x.powf(exponent))
+            }
             _ => self.monotone(|x| x.powf(exponent)),
         }
     }
@@ -66,7 +90,10 @@ impl Interval {
                 let width = self.high - self.low;
                 Self::around(&[function.apply(self.low)]).add(Self::around(&[-width, width]))
             }
-            Function::Signum if self.sign() == 0 => Self { low: -1.0, high: 1.0 },
+            Function::Signum if self.sign() == 0 => Self {
+                low: -1.0,
+                high: 1.0,
+            },
             _ => self.monotone(|x| function.apply(x)),
         }
     }
@@ -81,7 +108,11 @@ pub(super) struct Evaluator<'a> {
 
 impl<'a> Evaluator<'a> {
     pub(super) fn new(graph: &'a Graph, roots: &[Id]) -> Self {
-        Self { graph, roots: roots.to_vec(), order: graph.reachable(roots) }
+        Self {
+            graph,
+            roots: roots.to_vec(),
+            order: graph.reachable(roots),
+        }
     }
 
     pub(super) fn at(&self, point: [f64; 2]) -> Vec<Interval> {
@@ -89,20 +120,34 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The roots over a box of (u, v). `branch` gives one expression's sign, for `abs` and `signum` to follow.
-    pub(super) fn over(&self, densities: [Interval; 2], branch: Option<(Id, f64)>) -> Vec<Interval> {
+    pub(super) fn over(
+        &self,
+        densities: [Interval; 2],
+        branch: Option<(Id, f64)>,
+    ) -> Vec<Interval> {
         let mut values = HashMap::with_capacity(self.order.len());
         for &id in &self.order {
             let value = |id: Id| -> Interval { values[&id] };
-            let given_sign = |of: Id| branch.filter(|branch| branch.0 == of).map(|branch| Interval::point(branch.1));
+            let given_sign = |of: Id| {
+                branch
+                    .filter(|branch| branch.0 == of)
+                    .map(|branch| Interval::point(branch.1))
+            };
             let found = match &self.graph[id] {
                 Node::Density => densities[usize::from(id == Id::V)],
                 Node::Parameter(_) => Interval::ANY,
-                Node::Sum(terms) => terms.iter().fold(Interval::point(0.0), |sum, &(term, coefficient)| {
-                    sum.add(value(term).mul(Interval::point(coefficient.0)))
-                }),
+                Node::Sum(terms) => {
+                    terms
+                        .iter()
+                        .fold(Interval::point(0.0), |sum, &(term, coefficient)| {
+                            sum.add(value(term).mul(Interval::point(coefficient.0)))
+                        })
+                }
                 Node::Product(factors) => factors
                     .iter()
-                    .fold(Interval::point(1.0), |product, &(base, exponent)| product.mul(value(base).pow(exponent.0))),
+                    .fold(Interval::point(1.0), |product, &(base, exponent)| {
+                        product.mul(value(base).pow(exponent.0))
+                    }),
                 &Node::Call(function, argument) => match (function, given_sign(argument)) {
                     (Function::Abs, Some(sign)) => value(argument).mul(sign),
                     (Function::Signum, Some(sign)) => sign,

@@ -31,7 +31,11 @@ pub fn check(formula: &Formula, beta: usize) -> Verdict {
     if let Some(class) = class::prove(&formula.terms, beta) {
         return Verdict::Proved(class);
     }
-    formula.terms.iter().find_map(|term| witness::search(term, beta)).map_or(Verdict::Unknown, Verdict::Refuted)
+    formula
+        .terms
+        .iter()
+        .find_map(|term| witness::search(term, beta))
+        .map_or(Verdict::Unknown, Verdict::Refuted)
 }
 
 /// What to tell the author of a φ whose verdict is [`Verdict::Unknown`].

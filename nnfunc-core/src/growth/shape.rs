@@ -21,7 +21,10 @@ pub enum Limit {
 impl Limit {
     /// Whether it may be unbounded below, and whether above.
     pub fn open_ends(self) -> [bool; 2] {
-        [matches!(self, Self::Falling | Self::Unknown), matches!(self, Self::Rising | Self::Unknown)]
+        [
+            matches!(self, Self::Falling | Self::Unknown),
+            matches!(self, Self::Rising | Self::Unknown),
+        ]
     }
 }
 
@@ -38,10 +41,18 @@ pub struct Shape {
 
 impl Shape {
     /// The shape of φ = 0.
-    pub const ZERO: Self = Self { is_of_ratio: true, without_other: Limit::Bounded, without_own: Limit::Bounded };
+    pub const ZERO: Self = Self {
+        is_of_ratio: true,
+        without_other: Limit::Bounded,
+        without_own: Limit::Bounded,
+    };
 
     /// Nothing is proved.
-    pub const UNKNOWN: Self = Self { is_of_ratio: false, without_other: Limit::Unknown, without_own: Limit::Unknown };
+    pub const UNKNOWN: Self = Self {
+        is_of_ratio: false,
+        without_other: Limit::Unknown,
+        without_own: Limit::Unknown,
+    };
 }
 
 impl Term {
@@ -100,13 +111,27 @@ mod tests {
             ("(1.0 - v / u).powi(2)", Bounded, Rising),
         ];
         for (phi, without_other, without_own) in cases {
-            assert_eq!(shape(phi), Shape { is_of_ratio: true, without_other, without_own }, "{phi}");
+            assert_eq!(
+                shape(phi),
+                Shape {
+                    is_of_ratio: true,
+                    without_other,
+                    without_own
+                },
+                "{phi}"
+            );
         }
     }
 
     #[test]
     fn any_dependence_on_the_level_of_the_densities_is_seen() {
-        for phi in ["-v.ln()", "u - v", "v / (u + v + 1e-30)", "(u / v).ln() + 1e-14 * u.ln()", "-u.ln()"] {
+        for phi in [
+            "-v.ln()",
+            "u - v",
+            "v / (u + v + 1e-30)",
+            "(u / v).ln() + 1e-14 * u.ln()",
+            "-u.ln()",
+        ] {
             assert!(!shape(phi).is_of_ratio, "{phi}");
         }
     }

@@ -9,7 +9,16 @@ pub(super) type Q = BigRational;
 pub(super) type Ray = [Q; 2];
 
 /// The axes and diagonals, in order around the origin.
-pub(super) const COMPASS: [[i8; 2]; 8] = [[1, 0], [1, 1], [0, 1], [-1, 1], [-1, 0], [-1, -1], [0, -1], [1, -1]];
+pub(super) const COMPASS: [[i8; 2]; 8] = [
+    [1, 0],
+    [1, 1],
+    [0, 1],
+    [-1, 1],
+    [-1, 0],
+    [-1, -1],
+    [0, -1],
+    [1, -1],
+];
 
 pub(super) fn whole(value: impl Into<i64>) -> Q {
     Q::from_integer(value.into().into())
@@ -17,7 +26,8 @@ pub(super) fn whole(value: impl Into<i64>) -> Q {
 
 /// The fraction that a float stands for: 1/3 for 0.333…, and its exact value if no simple one rounds to it.
 pub(super) fn rational(value: f64) -> Q {
-    let simple = Rational64::approximate_float(value).filter(|fraction| fraction.to_f64() == Some(value));
+    let simple =
+        Rational64::approximate_float(value).filter(|fraction| fraction.to_f64() == Some(value));
     match simple {
         Some(fraction) => Q::new_raw((*fraction.numer()).into(), (*fraction.denom()).into()),
         None => Q::from_float(value).unwrap_or_default(),
@@ -37,11 +47,17 @@ pub(super) enum Order {
 
 impl Order {
     pub(super) fn rate(rate: Q) -> Self {
-        Self::Power { rate, logs: Q::zero() }
+        Self::Power {
+            rate,
+            logs: Q::zero(),
+        }
     }
 
     pub(super) fn logs(logs: i8) -> Self {
-        Self::Power { rate: Q::zero(), logs: whole(logs) }
+        Self::Power {
+            rate: Q::zero(),
+            logs: whole(logs),
+        }
     }
 
     pub(super) fn grows_as_a_power(&self) -> bool {
@@ -55,14 +71,27 @@ pub(super) struct Size(pub(super) Vec<Order>);
 
 impl Size {
     pub(super) fn zip_with(&self, other: &Self, combine: impl Fn(&Order, &Order) -> Order) -> Self {
-        Self(self.0.iter().zip(&other.0).map(|(a, b)| combine(a, b)).collect())
+        Self(
+            self.0
+                .iter()
+                .zip(&other.0)
+                .map(|(a, b)| combine(a, b))
+                .collect(),
+        )
     }
 
     pub(super) fn times(&self, other: &Self) -> Self {
         self.zip_with(other, |a, b| match (a, b) {
-            (Order::Power { rate, logs }, Order::Power { rate: more, logs: extra }) => {
-                Order::Power { rate: rate + more, logs: logs + extra }
-            }
+            (
+                Order::Power { rate, logs },
+                Order::Power {
+                    rate: more,
+                    logs: extra,
+                },
+            ) => Order::Power {
+                rate: rate + more,
+                logs: logs + extra,
+            },
             _ => Order::Vanishing,
         })
     }
@@ -70,7 +99,10 @@ impl Size {
     /// A negative exponent is for sizes of quantities that have a lower bound, which never vanish.
     pub(super) fn pow(&self, exponent: &Q) -> Self {
         let raise = |order: &Order| match order {
-            Order::Power { rate, logs } => Order::Power { rate: rate * exponent, logs: logs * exponent },
+            Order::Power { rate, logs } => Order::Power {
+                rate: rate * exponent,
+                logs: logs * exponent,
+            },
             Order::Vanishing => Order::Vanishing,
         };
         Self(self.0.iter().map(raise).collect())
@@ -87,6 +119,8 @@ impl Size {
             _ => None,
         };
         let (first, second) = (gap(0)?, gap(1)?);
-        (&first * &second).is_negative().then(|| &first / (&first - second))
+        (&first * &second)
+            .is_negative()
+            .then(|| &first / (&first - second))
     }
 }

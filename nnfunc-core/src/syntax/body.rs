@@ -31,7 +31,13 @@ pub(super) struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     pub(super) fn new(parameters: &'a [Parameter]) -> Self {
-        Self { graph: Graph::new(), sites: Vec::new(), known_logarithm: None, parameters, scope: Vec::new() }
+        Self {
+            graph: Graph::new(),
+            sites: Vec::new(),
+            known_logarithm: None,
+            parameters,
+            scope: Vec::new(),
+        }
     }
 
     /// Reads `body` with these variables, and no others, in scope.
@@ -41,12 +47,20 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn require(&mut self, needs: Need, argument: Id, written: &dyn ToTokens) {
-        self.sites.push(Site { tokens: written.to_token_stream(), argument, needs });
+        self.sites.push(Site {
+            tokens: written.to_token_stream(),
+            argument,
+            needs,
+        });
     }
 
     pub(super) fn finite(&self, id: Id, written: &Expr) -> Result<Id> {
         let message = "this is not a finite number: it divides by zero, overflows, or leaves a function's domain";
-        if self.graph.is_finite(id) { Ok(id) } else { Err(Error::new_spanned(written, message)) }
+        if self.graph.is_finite(id) {
+            Ok(id)
+        } else {
+            Err(Error::new_spanned(written, message))
+        }
     }
 
     pub(super) fn expression(&mut self, expression: &Expr) -> Result<Id> {
@@ -72,7 +86,9 @@ impl<'a> Reader<'a> {
             }
             Expr::Call(call) => self.function(call, expression)?,
             Expr::If(_) | Expr::Match(_) => {
-                return refuse("φ must be smooth, so it cannot branch; blend the cases, for example with `tanh`");
+                return refuse(
+                    "φ must be smooth, so it cannot branch; blend the cases, for example with `tanh`",
+                );
             }
             Expr::Field(field) => {
                 let name = field.member.to_token_stream();
@@ -83,27 +99,44 @@ impl<'a> Reader<'a> {
                     format!("a method needs brackets: `.{name}()`")
                 });
             }
-            Expr::Cast(_) => return refuse("every number here is a float already; remove the cast"),
-            _ => return refuse("φ may use only numbers, `+ - * /`, `let`, and float methods such as `.ln()`"),
+            Expr::Cast(_) => {
+                return refuse("every number here is a float already; remove the cast");
+            }
+            _ => {
+                return refuse(
+                    "φ may use only numbers, `+ - * /`, `let`, and float methods such as `.ln()`",
+                );
+            }
         };
         self.finite(id, expression)
     }
 
     fn binary(&mut self, binary: &ExprBinary) -> Result<Id> {
         let power = |spelled: &str| {
-            let message = format!("`{spelled}` is not a power in Rust; write `x.powi(2)` or `x.powf(0.5)`");
+            let message =
+                format!("`{spelled}` is not a power in Rust; write `x.powi(2)` or `x.powf(0.5)`");
             Err(Error::new_spanned(binary.op, message))
         };
         let operation = match (&binary.op, &*binary.right) {
             (BinOp::BitXor(_), _) => return power("^"),
-            (BinOp::Mul(_), Expr::Unary(unary)) if matches!(unary.op, UnOp::Deref(_)) => return power("**"),
+            (BinOp::Mul(_), Expr::Unary(unary)) if matches!(unary.op, UnOp::Deref(_)) => {
+                return power("**");
+            }
             (BinOp::Add(_), _) => Graph::add,
             (BinOp::Sub(_), _) => Graph::sub,
             (BinOp::Mul(_), _) => Graph::mul,
             (BinOp::Div(_), _) => Graph::div,
-            _ => return Err(Error::new_spanned(binary.op, "the only operators in φ are `+`, `-`, `*` and `/`")),
+            _ => {
+                return Err(Error::new_spanned(
+                    binary.op,
+                    "the only operators in φ are `+`, `-`, `*` and `/`",
+                ));
+            }
         };
-        let (left, right) = (self.expression(&binary.left)?, self.expression(&binary.right)?);
+        let (left, right) = (
+            self.expression(&binary.left)?,
+            self.expression(&binary.right)?,
+        );
         if matches!(binary.op, BinOp::Div(_)) {
             self.require(Need::NotZero, right, &binary.right);
         }
@@ -113,9 +146,17 @@ impl<'a> Reader<'a> {
     /// `f64::ln(x)` is Rust, and `ln(x)` is not.
     fn function(&mut self, call: &ExprCall, written: &Expr) -> Result<Id> {
         let Expr::Path(path) = &*call.func else {
-            return Err(Error::new_spanned(written, "expected an operator before the bracket, such as `*`"));
+            return Err(Error::new_spanned(
+                written,
+                "expected an operator before the bracket, such as `*`",
+            ));
         };
-        let names: Vec<_> = path.path.segments.iter().map(|segment| &segment.ident).collect();
+        let names: Vec<_> = path
+            .path
+            .segments
+            .iter()
+            .map(|segment| &segment.ident)
+            .collect();
         match names[..] {
             [owner, method] if owner == "f64" && !call.args.is_empty() => {
                 methods::call(self, method, call.args.iter().collect(), written)
@@ -130,13 +171,24 @@ impl<'a> Reader<'a> {
     fn block(&mut self, block: &Block) -> Result<Id> {
         let outer = self.scope.len();
         let Some((Stmt::Expr(last, None), bindings)) = block.stmts.split_last() else {
-            return Err(Error::new_spanned(block, "the block must end in the value of φ, with no `;` after it"));
+            return Err(Error::new_spanned(
+                block,
+                "the block must end in the value of φ, with no `;` after it",
+            ));
         };
         for statement in bindings {
-            let Stmt::Local(syn::Local { pat, init: Some(init), .. }) = statement else {
+            let Stmt::Local(syn::Local {
+                pat,
+                init: Some(init),
+                ..
+            }) = statement
+            else {
                 return Err(Error::new_spanned(statement, "expected `let name = …;`"));
             };
-            let variable = Variable { name: binding_name(pat)?, value: self.expression(&init.expr)? };
+            let variable = Variable {
+                name: binding_name(pat)?,
+                value: self.expression(&init.expr)?,
+            };
             self.scope.push(variable);
         }
         let value = self.expression(last);
@@ -145,13 +197,21 @@ impl<'a> Reader<'a> {
     }
 
     fn name(&mut self, path: &Path) -> Result<Id> {
-        let mut segments: Vec<_> = path.segments.iter().map(|segment| segment.ident.to_string()).collect();
+        let mut segments: Vec<_> = path
+            .segments
+            .iter()
+            .map(|segment| segment.ident.to_string())
+            .collect();
         let name = segments.pop().unwrap_or_default();
         if segments.is_empty() {
             if let Some(variable) = self.scope.iter().rfind(|variable| variable.name == name) {
                 return Ok(variable.value);
             }
-            if let Some(index) = self.parameters.iter().position(|parameter| parameter.name == name) {
+            if let Some(index) = self
+                .parameters
+                .iter()
+                .position(|parameter| parameter.name == name)
+            {
                 return Ok(match self.parameters[index].value {
                     Some(value) => self.graph.number(value),
                     None => self.graph.parameter(index),
@@ -159,16 +219,34 @@ impl<'a> Reader<'a> {
             }
         }
         let is_standard = segments.last().is_none_or(|module| module == "consts");
-        if let Some(&(_, value)) = CONSTANTS.iter().find(|constant| is_standard && constant.0 == name) {
+        if let Some(&(_, value)) = CONSTANTS
+            .iter()
+            .find(|constant| is_standard && constant.0 == name)
+        {
             return Ok(self.graph.number(value));
         }
         let variables = self.scope.iter().map(|variable| variable.name.as_str());
-        let known: Vec<_> = variables.chain(self.parameters.iter().map(|parameter| parameter.name.as_str())).collect();
-        let advice = suggestion(&name, known.iter().copied().chain(CONSTANTS.iter().map(|constant| constant.0)));
+        let known: Vec<_> = variables
+            .chain(
+                self.parameters
+                    .iter()
+                    .map(|parameter| parameter.name.as_str()),
+            )
+            .collect();
+        let advice = suggestion(
+            &name,
+            known
+                .iter()
+                .copied()
+                .chain(CONSTANTS.iter().map(|constant| constant.0)),
+        );
         let advice = advice.filter(|_| is_standard).unwrap_or_else(|| {
             let known: String = known.iter().map(|name| format!("`{name}`, ")).collect();
             format!("φ sees only {known}its own `let`s and the constants of `std::f64::consts`")
         });
-        Err(Error::new_spanned(path, format!("unknown name `{name}`; {advice}")))
+        Err(Error::new_spanned(
+            path,
+            format!("unknown name `{name}`; {advice}"),
+        ))
     }
 }

@@ -18,7 +18,9 @@ fn walk(tokens: TokenStream, outer_depth: usize, count: &mut usize) -> Result<()
         *count += 1;
         match &token {
             TokenTree::Punct(mark) if mark.as_char() == ';' => (prefixes, chain) = (0, 0),
-            TokenTree::Punct(mark) if "+-*/,.:".contains(mark.as_char()) && !after_dot => prefixes += 1,
+            TokenTree::Punct(mark) if "+-*/,.:".contains(mark.as_char()) && !after_dot => {
+                prefixes += 1
+            }
             TokenTree::Punct(_) => chain += 1,
             TokenTree::Ident(word) if is_keyword(word) => chain += 1,
             TokenTree::Ident(_) | TokenTree::Literal(_) | TokenTree::Group(_) => {}
@@ -26,10 +28,15 @@ fn walk(tokens: TokenStream, outer_depth: usize, count: &mut usize) -> Result<()
         after_dot = matches!(&token, TokenTree::Punct(mark) if mark.as_char() == '.');
         let depth = outer_depth + chain + prefixes.max(1) - 1;
         if *count > MAX_TOKENS {
-            return Err(Error::new(token.span(), format!("the expression has more than {MAX_TOKENS} tokens")));
+            return Err(Error::new(
+                token.span(),
+                format!("the expression has more than {MAX_TOKENS} tokens"),
+            ));
         }
         if depth > MAX_DEPTH {
-            let message = format!("the expression nests more than {MAX_DEPTH} deep; name its parts with `let`");
+            let message = format!(
+                "the expression nests more than {MAX_DEPTH} deep; name its parts with `let`"
+            );
             return Err(Error::new(token.span(), message));
         }
         if let TokenTree::Group(group) = &token {

@@ -9,8 +9,9 @@ use syn::{Error, Expr, Ident, Result};
 /// The methods that take 0, 1 and 2 arguments after the receiver.
 const METHODS: [&[&str]; 3] = [
     &[
-        "ln", "log2", "log10", "ln_1p", "exp", "exp2", "exp_m1", "sqrt", "cbrt", "recip", "abs", "signum", "sin",
-        "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "asinh", "acosh", "atanh",
+        "ln", "log2", "log10", "ln_1p", "exp", "exp2", "exp_m1", "sqrt", "cbrt", "recip", "abs",
+        "signum", "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "asinh",
+        "acosh", "atanh",
     ],
     &["powi", "powf", "log", "min", "max", "hypot"],
     &["mul_add", "clamp"],
@@ -33,13 +34,18 @@ fn arity(name: &str) -> Option<usize> {
 }
 
 fn alias(name: &str) -> Option<&'static str> {
-    ALIASES.iter().find(|alias| alias.0 == name).map(|alias| alias.1)
+    ALIASES
+        .iter()
+        .find(|alias| alias.0 == name)
+        .map(|alias| alias.1)
 }
 
 fn advice_on_method(name: &str) -> String {
     let advice = match alias(name) {
         Some(method) => format!("in Rust it is `.{method}`"),
-        None if JUMPS.contains(&name) => return format!("`{name}` has jumps, and φ must be smooth"),
+        None if JUMPS.contains(&name) => {
+            return format!("`{name}` has jumps, and φ must be smooth");
+        }
         None => suggestion(name, METHODS.concat())
             .unwrap_or_else(|| format!("the methods are {}", METHODS.concat().join(", "))),
     };
@@ -51,22 +57,43 @@ pub(super) fn advice_on_function(name: &str) -> String {
         (Some(method), _) => format!("`{name}` is a method in Rust; write `(…).{method}`"),
         (_, Some(0)) => format!("`{name}` is a method in Rust; write `(…).{name}()`"),
         (_, Some(_)) => format!("`{name}` is a method in Rust; write `(…).{name}(…)`"),
-        _ => format!("φ cannot call `{name}`, because it has to be differentiated; write it out with float methods"),
+        _ => format!(
+            "φ cannot call `{name}`, because it has to be differentiated; write it out with float methods"
+        ),
     }
 }
 
 /// `arguments` starts with the receiver.
-pub(super) fn call(reader: &mut Reader<'_>, method: &Ident, arguments: Vec<&Expr>, written: &Expr) -> Result<Id> {
+pub(super) fn call(
+    reader: &mut Reader<'_>,
+    method: &Ident,
+    arguments: Vec<&Expr>,
+    written: &Expr,
+) -> Result<Id> {
     let name = method.to_string();
-    let values = arguments.iter().map(|argument| reader.expression(argument)).collect::<Result<Vec<_>>>()?;
-    let expected = arity(&name).ok_or_else(|| Error::new_spanned(method, advice_on_method(&name)))?;
+    let values = arguments
+        .iter()
+        .map(|argument| reader.expression(argument))
+        .collect::<Result<Vec<_>>>()?;
+    let expected =
+        arity(&name).ok_or_else(|| Error::new_spanned(method, advice_on_method(&name)))?;
     if values.len() != expected + 1 {
         let takes = ["no argument", "one argument", "two arguments"][expected];
-        let advice = if name == "log" { ", the base; the natural logarithm is `.ln()`" } else { "" };
-        return Err(Error::new_spanned(method, format!("`{name}` takes {takes}{advice}")));
+        let advice = if name == "log" {
+            ", the base; the natural logarithm is `.ln()`"
+        } else {
+            ""
+        };
+        return Err(Error::new_spanned(
+            method,
+            format!("`{name}` takes {takes}{advice}"),
+        ));
     }
     if name == "powi" && !reader.graph.as_number(values[1]).is_some_and(is_integer) {
-        return Err(Error::new_spanned(arguments[1], "`powi` takes a whole number; use `powf` for any other exponent"));
+        return Err(Error::new_spanned(
+            arguments[1],
+            "`powi` takes a whole number; use `powf` for any other exponent",
+        ));
     }
     Ok(Method { reader, written }.apply(&name, &values))
 }
@@ -84,7 +111,9 @@ impl Method<'_, '_> {
             ("ln", _) => self.ln(x),
             ("log2" | "log10", _) => {
                 let ln = self.ln(x);
-                self.reader.graph.scale(ln, if name == "log2" { LN_2 } else { LN_10 }.recip())
+                self.reader
+                    .graph
+                    .scale(ln, if name == "log2" { LN_2 } else { LN_10 }.recip())
             }
             ("log", &[base]) => {
                 let (above, below) = (self.ln(x), self.ln(base));
@@ -95,9 +124,15 @@ impl Method<'_, '_> {
             ("exp2", _) => self.exponential(Function::Exp, x, LN_2),
             ("exp_m1", _) => self.exponential(Function::ExpM1, x, 1.0),
             ("sinh" | "cosh", _) => {
-                let (function, sign) = if name == "sinh" { (Function::ExpM1, -1.0) } else { (Function::Exp, 1.0) };
+                let (function, sign) = if name == "sinh" {
+                    (Function::ExpM1, -1.0)
+                } else {
+                    (Function::Exp, 1.0)
+                };
                 let [rising, falling] = [1.0, -1.0].map(|rate| self.exponential(function, x, rate));
-                self.reader.graph.sum(&[(rising, 0.5), (falling, 0.5 * sign)])
+                self.reader
+                    .graph
+                    .sum(&[(rising, 0.5), (falling, 0.5 * sign)])
             }
             ("sqrt", _) => self.power(x, 0.5),
             ("recip", _) => self.power(x, -1.0),
@@ -110,7 +145,10 @@ impl Method<'_, '_> {
                 }
             },
             ("cbrt", _) => {
-                let (sign, size) = (self.kinked(Function::Signum, x), self.kinked(Function::Abs, x));
+                let (sign, size) = (
+                    self.kinked(Function::Signum, x),
+                    self.kinked(Function::Abs, x),
+                );
                 self.reader.graph.product(&[(sign, 1.0), (size, 1.0 / 3.0)])
             }
             ("hypot", &[y]) => {
@@ -162,7 +200,10 @@ impl Method<'_, '_> {
     fn ln(&mut self, x: Id) -> Id {
         self.reader.require(Need::Positive, x, self.written);
         let ln = self.reader.graph.call(Function::Ln, x);
-        self.reader.known_logarithm.filter(|known| known.0 == ln).map_or(ln, |known| known.1)
+        self.reader
+            .known_logarithm
+            .filter(|known| known.0 == ln)
+            .map_or(ln, |known| known.1)
     }
 
     /// ln(1 + sign · x).
@@ -203,8 +244,14 @@ impl Method<'_, '_> {
     fn extreme(&mut self, a: Id, b: Id, sign: f64) -> Id {
         let graph = &mut self.reader.graph;
         let (gap, opposite) = (graph.sub(a, b), graph.sub(b, a));
-        let size = if graph.is_positive(opposite) { opposite } else { self.kinked(Function::Abs, gap) };
-        self.reader.graph.sum(&[(a, 0.5), (b, 0.5), (size, 0.5 * sign)])
+        let size = if graph.is_positive(opposite) {
+            opposite
+        } else {
+            self.kinked(Function::Abs, gap)
+        };
+        self.reader
+            .graph
+            .sum(&[(a, 0.5), (b, 0.5), (size, 0.5 * sign)])
     }
 
     /// 2 atan(x / (1 + √(1 − x²))).

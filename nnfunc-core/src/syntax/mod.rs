@@ -46,19 +46,33 @@ const MEANS: [&str; 2] = ["mean_x", "mean_y"];
 
 /// Parses a closure, a sum of `mean_x(…)` and `mean_y(…)` terms, or a bare expression in `u` and `v`.
 pub fn formula(expression: &Expr, parameters: &[Parameter]) -> Result<Formula> {
-    let is_sum = mentions(expression.to_token_stream(), &MEANS) && !matches!(expression, Expr::Closure(_));
+    let is_sum =
+        mentions(expression.to_token_stream(), &MEANS) && !matches!(expression, Expr::Closure(_));
     let samples = match expression {
         Expr::Closure(closure) => closure.inputs.len(),
         _ => 1 + usize::from(is_sum || mentions(expression.to_token_stream(), &["v"])),
     };
     let mut readers = [Reader::new(parameters), Reader::new(parameters)];
-    let phis =
-        if is_sum { sum(expression, &mut readers)? } else { [integrand(expression, &mut readers[0], 0)?, Id::ZERO] };
+    let phis = if is_sum {
+        sum(expression, &mut readers)?
+    } else {
+        [integrand(expression, &mut readers[0], 0)?, Id::ZERO]
+    };
     let mut terms = Vec::new();
     for (sample, (reader, phi)) in readers.into_iter().zip(phis).enumerate() {
         if phi != Id::ZERO || !reader.sites.is_empty() {
-            let parameters = parameters.iter().map(|parameter| parameter.name.clone()).collect();
-            terms.push(Term { sample, arguments: samples, graph: reader.graph, phi, sites: reader.sites, parameters });
+            let parameters = parameters
+                .iter()
+                .map(|parameter| parameter.name.clone())
+                .collect();
+            terms.push(Term {
+                sample,
+                arguments: samples,
+                graph: reader.graph,
+                phi,
+                sites: reader.sites,
+                parameters,
+            });
         }
     }
     if terms.iter().all(|term| term.graph.is_constant(term.phi)) {
@@ -73,21 +87,38 @@ pub fn formula(expression: &Expr, parameters: &[Parameter]) -> Result<Formula> {
 /// Parses a closure in one argument, to be applied to the estimate.
 pub fn transform(closure: &ExprClosure, parameters: &[Parameter]) -> Result<Transform> {
     let [name] = &argument_names(closure)?[..] else {
-        return Err(Error::new_spanned(&closure.inputs, "a transform takes one argument, the estimate: `|t| t.ln()`"));
+        return Err(Error::new_spanned(
+            &closure.inputs,
+            "a transform takes one argument, the estimate: `|t| t.ln()`",
+        ));
     };
     let mut reader = Reader::new(parameters);
     let estimate = reader.graph.parameter(parameters.len());
-    let logarithm = (reader.graph.call(Function::Ln, estimate), reader.graph.call(Function::Ln, Id::U));
+    let logarithm = (
+        reader.graph.call(Function::Ln, estimate),
+        reader.graph.call(Function::Ln, Id::U),
+    );
     reader.known_logarithm = Some(logarithm);
-    let root = reader.scoped(vec![Variable { name: name.clone(), value: estimate }], &closure.body)?;
-    Ok(Transform { program: Program::lower(&reader.graph, &[root]) })
+    let root = reader.scoped(
+        vec![Variable {
+            name: name.clone(),
+            value: estimate,
+        }],
+        &closure.body,
+    )?;
+    Ok(Transform {
+        program: Program::lower(&reader.graph, &[root]),
+    })
 }
 
 /// Evaluates an expression in numbers alone.
 pub fn constant(expression: &Expr) -> Result<f64> {
     let mut reader = Reader::new(&[]);
     let id = reader.scoped(Vec::new(), expression)?;
-    reader.graph.as_number(id).ok_or_else(|| Error::new_spanned(expression, "expected a number"))
+    reader
+        .graph
+        .as_number(id)
+        .ok_or_else(|| Error::new_spanned(expression, "expected a number"))
 }
 
 fn mentions(tokens: TokenStream, names: &[&str]) -> bool {
@@ -108,11 +139,19 @@ fn integrand(expression: &Expr, reader: &mut Reader<'_>, sample: usize) -> Resul
         (1, _) | (2, 0) => [Id::U, Id::V],
         (2, _) => [Id::V, Id::U],
         (count, _) => {
-            let message = format!("φ takes one density, `|u| …`, or two, `|u, v| …`, but this takes {count}");
+            let message =
+                format!("φ takes one density, `|u| …`, or two, `|u, v| …`, but this takes {count}");
             return Err(Error::new_spanned(expression, message));
         }
     };
-    reader.scoped(names.into_iter().zip(densities).map(|(name, value)| Variable { name, value }).collect(), body)
+    reader.scoped(
+        names
+            .into_iter()
+            .zip(densities)
+            .map(|(name, value)| Variable { name, value })
+            .collect(),
+        body,
+    )
 }
 
 /// The φ over X and the φ over Y that a linear combination of means adds up to.
@@ -134,12 +173,19 @@ fn sum(expression: &Expr, readers: &mut [Reader<'_>; 2]) -> Result<[Id; 2]> {
         }
         Expr::Call(call) if call.args.len() == 1 => {
             let name = call.func.to_token_stream().to_string();
-            let sample = MEANS.iter().position(|mean| *mean == name).ok_or_else(misplaced)?;
+            let sample = MEANS
+                .iter()
+                .position(|mean| *mean == name)
+                .ok_or_else(misplaced)?;
             phis[sample] = integrand(&call.args[0], &mut readers[sample], sample)?;
         }
         Expr::Binary(binary) if matches!(binary.op, BinOp::Add(_) | BinOp::Sub(_)) => {
             let (left, right) = (sum(&binary.left, readers)?, sum(&binary.right, readers)?);
-            let sign = if matches!(binary.op, BinOp::Add(_)) { 1.0 } else { -1.0 };
+            let sign = if matches!(binary.op, BinOp::Add(_)) {
+                1.0
+            } else {
+                -1.0
+            };
             phis = [0, 1].map(|i| readers[i].graph.sum(&[(left[i], 1.0), (right[i], sign)]));
         }
         Expr::Binary(binary) => {
@@ -166,7 +212,10 @@ fn argument_names(closure: &ExprClosure) -> Result<Vec<String>> {
     for input in &closure.inputs {
         let name = binding_name(input)?;
         if name != "_" && names.contains(&name) {
-            return Err(Error::new_spanned(input, format!("both densities are called `{name}`; rename one")));
+            return Err(Error::new_spanned(
+                input,
+                format!("both densities are called `{name}`; rename one"),
+            ));
         }
         names.push(name);
     }
@@ -184,8 +233,12 @@ fn binding_name(pattern: &Pat) -> Result<String> {
 
 /// "did you mean `x`?" for the candidate that `name` is most likely a misspelling of.
 pub fn suggestion<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<String> {
-    let distance = |candidate: &str| strsim::damerau_levenshtein(&name.to_lowercase(), &candidate.to_lowercase());
-    let nearest = candidates.into_iter().min_by_key(|candidate| distance(candidate))?;
+    let distance = |candidate: &str| {
+        strsim::damerau_levenshtein(&name.to_lowercase(), &candidate.to_lowercase())
+    };
+    let nearest = candidates
+        .into_iter()
+        .min_by_key(|candidate| distance(candidate))?;
     let near = distance(nearest) <= name.len().div_ceil(3) && distance(nearest) < name.len();
     near.then(|| format!("did you mean `{nearest}`?"))
 }

@@ -8,7 +8,11 @@ impl Estimate {
     pub fn rounded(&self, number: f64) -> String {
         let magnitude = |x: f64| x.abs().log10().floor() as i32;
         // An exact value is shown as if its error were a thousandth.
-        let error = if self.standard_error == 0.0 { 1e-3 * self.value.abs().max(1.0) } else { self.standard_error };
+        let error = if self.standard_error == 0.0 {
+            1e-3 * self.value.abs().max(1.0)
+        } else {
+            self.standard_error
+        };
         let last_place = magnitude(error.max(self.value.abs() * 1e-14).max(f64::MIN_POSITIVE)) - 1;
         match number {
             f64::INFINITY => "∞".to_owned(),
@@ -17,7 +21,10 @@ impl Estimate {
             _ if (-8..=3).contains(&last_place) && magnitude(number) < 12 => {
                 format!("{number:.*}", (-last_place).max(0) as usize)
             }
-            _ => format!("{number:.*e}", (magnitude(number) - last_place).clamp(1, 15) as usize),
+            _ => format!(
+                "{number:.*e}",
+                (magnitude(number) - last_place).clamp(1, 15) as usize
+            ),
         }
     }
 }
@@ -32,7 +39,9 @@ impl fmt::Display for Estimate {
         });
         let unit = self.unit.map(|unit| format!(" {unit}")).unwrap_or_default();
         write!(f, "{value}{unit} (95% interval {low} to {high})")?;
-        self.notes.iter().try_for_each(|note| write!(f, "\nnote: {note}"))
+        self.notes
+            .iter()
+            .try_for_each(|note| write!(f, "\nnote: {note}"))
     }
 }
 

@@ -16,14 +16,20 @@ pub(crate) struct Scale {
 
 impl Scale {
     pub(crate) fn linear(recipe: &Recipe<'_>, ln_factor: f64) -> Self {
-        Self { is_logarithmic: false, ln_factor, transform: recipe.transform.clone() }
+        Self {
+            is_logarithmic: false,
+            ln_factor,
+            transform: recipe.transform.clone(),
+        }
     }
 
     /// Logarithmic for a single power, whose bias is a factor, and wherever the transform has no value at zero.
     pub(crate) fn new(recipe: &Recipe<'_>, sums: &[f64], ln_factor: f64) -> Self {
         let is_power = matches!(&recipe.terms[..], [term] if term.single_power().is_some());
-        let avoids_zero =
-            recipe.transform.as_ref().is_some_and(|transform| !transform.apply(0.0, f64::NEG_INFINITY).is_finite());
+        let avoids_zero = recipe
+            .transform
+            .as_ref()
+            .is_some_and(|transform| !transform.apply(0.0, f64::NEG_INFINITY).is_finite());
         Self {
             is_logarithmic: (is_power || avoids_zero) && sums.iter().all(|&sum| sum > 0.0),
             ..Self::linear(recipe, ln_factor)
@@ -36,21 +42,43 @@ impl Scale {
 
     /// The derivative of `inwards`.
     pub(crate) fn slope(&self, sum: f64) -> f64 {
-        if self.is_logarithmic { sum.recip() } else { 1.0 }
+        if self.is_logarithmic {
+            sum.recip()
+        } else {
+            1.0
+        }
     }
 
     /// The reported value. NaN outside the transform's domain.
     pub(crate) fn outwards(&self, inner: f64) -> f64 {
-        let (sign, ln_size) = if self.is_logarithmic { (1.0, inner) } else { (inner.signum(), inner.abs().ln()) };
-        let t =
-            if self.ln_factor == 0.0 && !self.is_logarithmic { inner } else { sign * (ln_size + self.ln_factor).exp() };
-        let ln_t = if sign > 0.0 { ln_size + self.ln_factor } else { f64::NAN };
-        self.transform.as_ref().map_or(t, |transform| transform.apply(t, ln_t))
+        let (sign, ln_size) = if self.is_logarithmic {
+            (1.0, inner)
+        } else {
+            (inner.signum(), inner.abs().ln())
+        };
+        let t = if self.ln_factor == 0.0 && !self.is_logarithmic {
+            inner
+        } else {
+            sign * (ln_size + self.ln_factor).exp()
+        };
+        let ln_t = if sign > 0.0 {
+            ln_size + self.ln_factor
+        } else {
+            f64::NAN
+        };
+        self.transform
+            .as_ref()
+            .map_or(t, |transform| transform.apply(t, ln_t))
     }
 
     /// The derivative of `outwards`.
     pub(super) fn outward_slope(&self, inner: f64) -> f64 {
-        let step = 1e-6 * if self.is_logarithmic || inner == 0.0 { 1.0 } else { inner.abs() };
+        let step = 1e-6
+            * if self.is_logarithmic || inner == 0.0 {
+                1.0
+            } else {
+                inner.abs()
+            };
         match (&self.transform, self.is_logarithmic) {
             (None, false) => self.ln_factor.exp(),
             _ => (self.outwards(inner + step) - self.outwards(inner - step)) / (2.0 * step),
@@ -80,7 +108,11 @@ pub(crate) struct Components {
 
 impl Components {
     pub(crate) fn first_order(&self, sizes: &[f64]) -> f64 {
-        self.efficient.iter().zip(sizes).map(|(variance, size)| variance / size).sum()
+        self.efficient
+            .iter()
+            .zip(sizes)
+            .map(|(variance, size)| variance / size)
+            .sum()
     }
 }
 
@@ -106,7 +138,13 @@ pub(crate) struct Inner {
 }
 
 impl Inner {
-    pub(crate) fn new(scale: Scale, value: f64, variance: f64, components: Components, sizes: Vec<f64>) -> Self {
+    pub(crate) fn new(
+        scale: Scale,
+        value: f64,
+        variance: f64,
+        components: Components,
+        sizes: Vec<f64>,
+    ) -> Self {
         Self {
             scale,
             value,
@@ -129,13 +167,16 @@ impl Inner {
 
     /// Opens the lower end, the upper, or both.
     pub(crate) fn open(&mut self, ends: [bool; 2]) {
-        (0..2).filter(|&end| ends[end]).for_each(|end| self.slack[end] = f64::INFINITY);
+        (0..2)
+            .filter(|&end| ends[end])
+            .for_each(|end| self.slack[end] = f64::INFINITY);
     }
 
     /// The values within `z` standard errors and the slack that the truth can have, and the estimate itself.
     fn ends(&self, z: f64) -> [f64; 2] {
         let [least, most] = self.range;
-        let [below, above] = [0, 1].map(|end| z * (self.variance + self.one_sided[end]).sqrt() + self.slack[end]);
+        let [below, above] =
+            [0, 1].map(|end| z * (self.variance + self.one_sided[end]).sqrt() + self.slack[end]);
         // An estimate that noise took out of the range says that the truth is near that end, and not that it is at it.
         let low = (self.value - below).min(most - 0.5 * below).max(least);
         let high = (self.value + above).max(least + 0.5 * above).min(most);
@@ -145,14 +186,23 @@ impl Inner {
     /// The same as reported values.
     pub(super) fn interval(&self, z: f64) -> [f64; 2] {
         const STEPS: u32 = 8;
-        let (centre, slope) = (self.scale.outwards(self.value), self.scale.outward_slope(self.value));
+        let (centre, slope) = (
+            self.scale.outwards(self.value),
+            self.scale.outward_slope(self.value),
+        );
         let mut ends = [centre; 2];
         for (end, sign) in self.ends(z).into_iter().zip([-1.0, 1.0]) {
             // A transform need not be monotone. Where it has no value, the interval has no end.
             for step in 1..=STEPS {
                 let between = self.value + (end - self.value) * f64::from(step) / f64::from(STEPS);
-                let value = self.scale.outwards(if step == STEPS { end } else { between });
-                let value = if value.is_nan() { (sign * slope).signum() * f64::INFINITY } else { value };
+                let value = self
+                    .scale
+                    .outwards(if step == STEPS { end } else { between });
+                let value = if value.is_nan() {
+                    (sign * slope).signum() * f64::INFINITY
+                } else {
+                    value
+                };
                 ends = [ends[0].min(value), ends[1].max(value)];
             }
         }

@@ -61,7 +61,11 @@ pub struct Interval {
 
 /// A unit of information.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "lowercase"))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize),
+    serde(rename_all = "lowercase")
+)]
 pub enum Unit {
     /// Natural logarithms.
     Nats,
@@ -143,7 +147,11 @@ pub(crate) struct Quantity<'a> {
 
 impl<'a> From<&Recipe<'a>> for Quantity<'a> {
     fn from(recipe: &Recipe<'a>) -> Self {
-        Self { name: recipe.name, nats: recipe.nats, non_negative: recipe.non_negative }
+        Self {
+            name: recipe.name,
+            nats: recipe.nats,
+            non_negative: recipe.non_negative,
+        }
     }
 }
 
@@ -157,7 +165,11 @@ pub(crate) struct Subject {
 impl Subject {
     pub(crate) fn of(raw: &Prepared, method: Method) -> Self {
         Self {
-            rows: raw.samples.iter().map(|sample| sample.points.len()).collect(),
+            rows: raw
+                .samples
+                .iter()
+                .map(|sample| sample.points.len())
+                .collect(),
             dimension: raw.columns.len(),
             method,
         }
@@ -177,31 +189,54 @@ impl Estimate {
         if !(value.is_finite() && standard_error.is_finite()) {
             return Err(Error::OutOfRange);
         }
-        let [v1, v2, efficient, oracle] =
-            [components.efficient[0], components.efficient[1], components.first_order(&inner.sizes), components.oracle]
-                .map(|v| v * slope * slope);
+        let [v1, v2, efficient, oracle] = [
+            components.efficient[0],
+            components.efficient[1],
+            components.first_order(&inner.sizes),
+            components.oracle,
+        ]
+        .map(|v| v * slope * slope);
         let point = |&(rank, value, fitted): &(f64, f64, f64)| CurvePoint {
             rank,
             value: scale.outwards(value),
             fitted: scale.outwards(fitted),
         };
-        let curve =
-            inner.curve.iter().map(point).filter(|point| point.value.is_finite() && point.fitted.is_finite()).collect();
+        let curve = inner
+            .curve
+            .iter()
+            .map(point)
+            .filter(|point| point.value.is_finite() && point.fitted.is_finite())
+            .collect();
         let negative = (quantity.non_negative && value < 0.0).then_some(Note::Negative);
         let [low, high] = inner.interval(z_score(DEFAULT_LEVEL));
         Ok(Self {
             name: quantity.name.to_owned(),
             value,
             standard_error,
-            interval: Interval { low, high, level: DEFAULT_LEVEL },
+            interval: Interval {
+                low,
+                high,
+                level: DEFAULT_LEVEL,
+            },
             unit: quantity.nats.then_some(Unit::Nats),
             m: subject.rows[0],
             n: subject.rows.get(1).copied(),
             dimension: subject.dimension,
             method: subject.method,
-            variance: Variance { v1, v2, efficient, oracle },
+            variance: Variance {
+                v1,
+                v2,
+                efficient,
+                oracle,
+            },
             curve,
-            notes: prepared.notes.iter().cloned().chain(inner.notes.drain(..)).chain(negative).collect(),
+            notes: prepared
+                .notes
+                .iter()
+                .cloned()
+                .chain(inner.notes.drain(..))
+                .chain(negative)
+                .collect(),
             contributions: inner
                 .rows
                 .drain(..)
@@ -224,9 +259,15 @@ impl Estimate {
     /// If the level is not between 0 and 1.
     pub fn interval_at(&self, level: f64) -> Result<Interval> {
         if !(level > 0.0 && level < 1.0) {
-            return Err(Error::Setting("the level of an interval must be between 0 and 1, such as 0.95"));
+            return Err(Error::Setting(
+                "the level of an interval must be between 0 and 1, such as 0.95",
+            ));
         }
-        let per_nat = if self.unit == Some(Unit::Bits) { std::f64::consts::LOG2_E } else { 1.0 };
+        let per_nat = if self.unit == Some(Unit::Bits) {
+            std::f64::consts::LOG2_E
+        } else {
+            1.0
+        };
         let [low, high] = self.inner.interval(z_score(level)).map(|end| end * per_nat);
         Ok(Interval { low, high, level })
     }
@@ -236,11 +277,28 @@ impl Estimate {
     pub fn in_bits(mut self) -> Self {
         if self.unit == Some(Unit::Nats) {
             self.unit = Some(Unit::Bits);
-            let curve = self.curve.iter_mut().flat_map(|point| [&mut point.value, &mut point.fitted]);
-            let Variance { v1, v2, efficient, oracle } = &mut self.variance;
-            let values = [&mut self.value, &mut self.standard_error, &mut self.interval.low, &mut self.interval.high];
-            curve.chain(values).for_each(|value| *value *= std::f64::consts::LOG2_E);
-            [v1, v2, efficient, oracle].into_iter().for_each(|variance| *variance *= std::f64::consts::LOG2_E.powi(2));
+            let curve = self
+                .curve
+                .iter_mut()
+                .flat_map(|point| [&mut point.value, &mut point.fitted]);
+            let Variance {
+                v1,
+                v2,
+                efficient,
+                oracle,
+            } = &mut self.variance;
+            let values = [
+                &mut self.value,
+                &mut self.standard_error,
+                &mut self.interval.low,
+                &mut self.interval.high,
+            ];
+            curve
+                .chain(values)
+                .for_each(|value| *value *= std::f64::consts::LOG2_E);
+            [v1, v2, efficient, oracle]
+                .into_iter()
+                .for_each(|variance| *variance *= std::f64::consts::LOG2_E.powi(2));
         }
         self
     }
@@ -253,8 +311,15 @@ fn z_score(level: f64) -> f64 {
 }
 
 fn in_input_order(rows: &[Contribution], sample: &Sample) -> Vec<Option<Contribution>> {
-    match sample.repeats.as_ref().and_then(|repeats| repeats.survivors.as_ref()) {
-        Some(survivors) => survivors.iter().map(|row| row.map(|row| rows[row as usize])).collect(),
+    match sample
+        .repeats
+        .as_ref()
+        .and_then(|repeats| repeats.survivors.as_ref())
+    {
+        Some(survivors) => survivors
+            .iter()
+            .map(|row| row.map(|row| rows[row as usize]))
+            .collect(),
         None => rows.iter().copied().map(Some).collect(),
     }
 }

@@ -86,12 +86,18 @@ impl Estimator {
 
     /// Sets the highest rank in X and in Y separately.
     pub fn k_each(self, in_x: usize, in_y: usize) -> Self {
-        Self { k: [Some(in_x), Some(in_y)], ..self }
+        Self {
+            k: [Some(in_x), Some(in_y)],
+            ..self
+        }
     }
 
     /// Sets the lowest weighted rank, as a share of k. The default is 0.05.
     pub fn lowest_rank_share(self, lowest_share: f64) -> Self {
-        Self { lowest_share, ..self }
+        Self {
+            lowest_share,
+            ..self
+        }
     }
 
     /// Seeds every random choice: folds, the noise that breaks ties, the dealing into cells, and permutations. The default is 0.
@@ -101,18 +107,30 @@ impl Estimator {
 
     /// Asks the default method to keep each row's [`Contribution`](crate::Contribution).
     pub fn contributions(self, wanted: bool) -> Self {
-        Self { keeps_rows: wanted, ..self }
+        Self {
+            keeps_rows: wanted,
+            ..self
+        }
     }
 
     /// Names the columns, for notes and errors.
     pub fn column_names(self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self { names: names.into_iter().map(Into::into).collect(), ..self }
+        Self {
+            names: names.into_iter().map(Into::into).collect(),
+            ..self
+        }
     }
 
     /// Calls `callback`, from any thread, with the share of the work that is done. If it breaks, the estimate ends with
     /// [`Error::Cancelled`].
-    pub fn progress(self, callback: impl Fn(f64) -> ControlFlow<()> + Send + Sync + 'static) -> Self {
-        Self { callback: Some(Arc::new(callback)), ..self }
+    pub fn progress(
+        self,
+        callback: impl Fn(f64) -> ControlFlow<()> + Send + Sync + 'static,
+    ) -> Self {
+        Self {
+            callback: Some(Arc::new(callback)),
+            ..self
+        }
     }
 
     /// Estimates a functional of the density of `x`.
@@ -120,7 +138,11 @@ impl Estimator {
     /// # Errors
     ///
     /// If the data cannot give an estimate, or the options do not fit it.
-    pub fn one_sample(&self, functional: &(impl OneSample + ?Sized), x: &(impl Samples + ?Sized)) -> Result<Estimate> {
+    pub fn one_sample(
+        &self,
+        functional: &(impl OneSample + ?Sized),
+        x: &(impl Samples + ?Sized),
+    ) -> Result<Estimate> {
         Ok(self.estimate(vec![functional.recipe()], &[&x])?.remove(0))
     }
 
@@ -135,7 +157,9 @@ impl Estimator {
         x: &(impl Samples + ?Sized),
         y: &(impl Samples + ?Sized),
     ) -> Result<Estimate> {
-        Ok(self.estimate(vec![functional.recipe()], &[&x, &y])?.remove(0))
+        Ok(self
+            .estimate(vec![functional.recipe()], &[&x, &y])?
+            .remove(0))
     }
 
     /// Estimates several functionals. The default method takes all those of f/g alone from one model, so that they
@@ -150,28 +174,55 @@ impl Estimator {
         x: &(impl Samples + ?Sized),
         y: &(impl Samples + ?Sized),
     ) -> Result<Vec<Estimate>> {
-        self.estimate(functionals.iter().map(|functional| functional.recipe()).collect(), &[&x, &y])
+        self.estimate(
+            functionals
+                .iter()
+                .map(|functional| functional.recipe())
+                .collect(),
+            &[&x, &y],
+        )
     }
 
     fn estimate(&self, recipes: Vec<Recipe<'_>>, sources: &[&dyn Source]) -> Result<Vec<Estimate>> {
         self.check_settings()?;
-        if let Some(recipe) = recipes.iter().find(|recipe| recipe.samples != sources.len()) {
-            return Err(Error::SampleCount { expected: recipe.samples, found: sources.len() });
+        if let Some(recipe) = recipes
+            .iter()
+            .find(|recipe| recipe.samples != sources.len())
+        {
+            return Err(Error::SampleCount {
+                expected: recipe.samples,
+                found: sources.len(),
+            });
         }
         let (mut ratios, mut others) = (Vec::new(), Vec::new());
         let is_ratio = |recipe: &Recipe<'_>| self.method == Method::Auto && recipe.is_of_ratio();
         let kinds: Vec<bool> = recipes.iter().map(is_ratio).collect();
-        recipes
+        recipes.into_iter().for_each(|recipe| {
+            if is_ratio(&recipe) {
+                ratios.push(recipe)
+            } else {
+                others.push(recipe)
+            }
+        });
+        let mut results = [
+            self.estimate_alike(&others, sources)?.into_iter(),
+            self.estimate_alike(&ratios, sources)?.into_iter(),
+        ];
+        Ok(kinds
             .into_iter()
-            .for_each(|recipe| if is_ratio(&recipe) { ratios.push(recipe) } else { others.push(recipe) });
-        let mut results =
-            [self.estimate_alike(&others, sources)?.into_iter(), self.estimate_alike(&ratios, sources)?.into_iter()];
-        Ok(kinds.into_iter().filter_map(|is_ratio| results[usize::from(is_ratio)].next()).collect())
+            .filter_map(|is_ratio| results[usize::from(is_ratio)].next())
+            .collect())
     }
 
     /// For functionals that one method serves together.
-    fn estimate_alike(&self, recipes: &[Recipe<'_>], sources: &[&dyn Source]) -> Result<Vec<Estimate>> {
-        let Some(first) = recipes.first() else { return Ok(Vec::new()) };
+    fn estimate_alike(
+        &self,
+        recipes: &[Recipe<'_>],
+        sources: &[&dyn Source],
+    ) -> Result<Vec<Estimate>> {
+        let Some(first) = recipes.first() else {
+            return Ok(Vec::new());
+        };
         let mut prepared = self.load(sources)?;
         let subject = Subject::of(&prepared, self.method);
         let results = match self.method {
@@ -182,10 +233,15 @@ impl Estimator {
             }
             _ => {
                 let paper = paper::Paper::new(self, &mut prepared);
-                recipes.iter().map(|recipe| paper.run(recipe)).collect::<Result<_>>()?
+                recipes
+                    .iter()
+                    .map(|recipe| paper.run(recipe))
+                    .collect::<Result<_>>()?
             }
         };
-        let report = |(recipe, inner): (&Recipe<'_>, Inner)| Estimate::new(recipe.into(), &subject, &prepared, inner);
+        let report = |(recipe, inner): (&Recipe<'_>, Inner)| {
+            Estimate::new(recipe.into(), &subject, &prepared, inner)
+        };
         recipes.iter().zip(results).map(report).collect()
     }
 
@@ -209,7 +265,9 @@ impl Estimator {
     pub(crate) fn require_default_method(&self) -> Result<()> {
         match self.method {
             Method::Auto => self.check_settings(),
-            _ => Err(Error::Setting("information and tests have only the default method")),
+            _ => Err(Error::Setting(
+                "information and tests have only the default method",
+            )),
         }
     }
 

@@ -18,9 +18,17 @@ pub(super) struct Noise {
 /// Hurwitz's Σ (start + i)^−order over i ≥ 0, for order ≥ 2. It is the size of a polygamma value over (order − 1)!.
 pub(super) fn zeta(order: usize, start: f64) -> f64 {
     let (s, terms) = (order as i32, (24.0 - start).ceil().max(0.0));
-    let (direct, x) = ((0..terms as u32).map(|i| (start + f64::from(i)).powi(-s)).sum::<f64>(), start + terms);
-    let (r, rising) = (f64::from(s), |count: i32| (0..count).map(|i| f64::from(s + i)).product::<f64>());
-    let corrections = r / 12.0 / x - rising(3) / 720.0 / x.powi(3) + rising(5) / 30_240.0 / x.powi(5);
+    let (direct, x) = (
+        (0..terms as u32)
+            .map(|i| (start + f64::from(i)).powi(-s))
+            .sum::<f64>(),
+        start + terms,
+    );
+    let (r, rising) = (f64::from(s), |count: i32| {
+        (0..count).map(|i| f64::from(s + i)).product::<f64>()
+    });
+    let corrections =
+        r / 12.0 / x - rising(3) / 720.0 / x.powi(3) + rising(5) / 30_240.0 / x.powi(5);
     direct + x.powi(1 - s) / (r - 1.0) + x.powi(-s) * (0.5 + corrections)
 }
 
@@ -33,9 +41,9 @@ impl Noise {
     fn power_factor(self, power: f64) -> f64 {
         let part = |k: f64| match k {
             // Its series is exact where differences of ln Γ lose their digits.
-            _ if power.abs() < 0.01 * k => {
-                (2..9).map(|order| zeta(order, k) * power.powi(order as i32) / order as f64).sum()
-            }
+            _ if power.abs() < 0.01 * k => (2..9)
+                .map(|order| zeta(order, k) * power.powi(order as i32) / order as f64)
+                .sum(),
             _ => ln_gamma((k - power).max(0.5)) - ln_gamma(k) + power * digamma(k),
         };
         (part(self.total) - part(self.rank)).exp()
@@ -45,16 +53,33 @@ impl Noise {
     fn series(self, beta: usize) -> Vec<Vec<f64>> {
         // The series is 1/M(D), where M is the noise's moment generating function and D = u ∂/∂u.
         let mut coefficients = vec![1.0, 0.0];
-        let cumulants: Vec<f64> = (2..=beta).map(|order| zeta(order, self.rank) - zeta(order, self.total)).collect();
+        let cumulants: Vec<f64> = (2..=beta)
+            .map(|order| zeta(order, self.rank) - zeta(order, self.total))
+            .collect();
         for order in 2..=beta {
-            let sum: f64 = (2..=order).map(|j| cumulants[j - 2] * coefficients[order - j]).sum();
+            let sum: f64 = (2..=order)
+                .map(|j| cumulants[j - 2] * coefficients[order - j])
+                .sum();
             coefficients.push(-sum / order as f64);
         }
         // Dʳ = Σ S(r, i) uⁱ ∂ⁱ, in Stirling numbers of the second kind.
         let next = |row: &Vec<f64>| {
-            Some((0..=beta).map(|i| if i == 0 { 0.0 } else { i as f64 * row[i] + row[i - 1] }).collect())
+            Some(
+                (0..=beta)
+                    .map(|i| {
+                        if i == 0 {
+                            0.0
+                        } else {
+                            i as f64 * row[i] + row[i - 1]
+                        }
+                    })
+                    .collect(),
+            )
         };
-        let stirling = std::iter::successors(Some(Vec::from_iter((0..=beta).map(|i| f64::from(i == 0)))), next);
+        let stirling = std::iter::successors(
+            Some(Vec::from_iter((0..=beta).map(|i| f64::from(i == 0)))),
+            next,
+        );
         coefficients
             .into_iter()
             .zip(stirling)
@@ -72,12 +97,20 @@ pub(super) fn plain(term: &Term<'_>) -> Vec<f64> {
 pub(super) fn debiasing(term: &Term<'_>, own: Noise, other: Noise) -> Vec<f64> {
     let factor = |[a, b]: [f64; 2]| own.power_factor(a) * other.power_factor(b);
     if let Some(power) = term.single_power() {
-        return plain(term).iter().map(|weight| weight * factor(power)).collect();
+        return plain(term)
+            .iter()
+            .map(|weight| weight * factor(power))
+            .collect();
     }
     let (beta, orders) = (term.beta, orders(term.beta, term.arguments));
     let series = || {
         let (first, second) = (own.series(beta), other.series(beta));
-        let weight = |(i, j): (usize, usize)| orders.clone().map(|(r, s)| first[r][i] * second[s][j]).sum();
+        let weight = |(i, j): (usize, usize)| {
+            orders
+                .clone()
+                .map(|(r, s)| first[r][i] * second[s][j])
+                .sum()
+        };
         orders.clone().map(weight).collect()
     };
     match &term.form {
@@ -85,15 +118,25 @@ pub(super) fn debiasing(term: &Term<'_>, own: Noise, other: Noise) -> Vec<f64> {
         Form::General => series(),
         Form::Powers(powers) => {
             // Move the series as little as makes it exact for each power.
-            let falling = |power: f64, order: usize| (0..order).map(|i| power - i as f64).product::<f64>();
-            let rows =
-                powers.iter().flat_map(|&[a, b]| orders.clone().map(move |(i, j)| falling(a, i) * falling(b, j)));
-            let (response, series) =
-                (DMatrix::from_row_iterator(powers.len(), term.used, rows), DVector::from_vec(series()));
-            let missing =
-                DVector::from_iterator(powers.len(), powers.iter().copied().map(factor)) - &response * &series;
-            let step = response.try_svd(true, true, f64::EPSILON, 1000).and_then(|svd| svd.solve(&missing, 1e-12).ok());
-            step.map_or_else(|| series.clone(), |step| &series + step).data.into()
+            let falling =
+                |power: f64, order: usize| (0..order).map(|i| power - i as f64).product::<f64>();
+            let rows = powers.iter().flat_map(|&[a, b]| {
+                orders
+                    .clone()
+                    .map(move |(i, j)| falling(a, i) * falling(b, j))
+            });
+            let (response, series) = (
+                DMatrix::from_row_iterator(powers.len(), term.used, rows),
+                DVector::from_vec(series()),
+            );
+            let missing = DVector::from_iterator(powers.len(), powers.iter().copied().map(factor))
+                - &response * &series;
+            let step = response
+                .try_svd(true, true, f64::EPSILON, 1000)
+                .and_then(|svd| svd.solve(&missing, 1e-12).ok());
+            step.map_or_else(|| series.clone(), |step| &series + step)
+                .data
+                .into()
         }
     }
 }
@@ -109,8 +152,12 @@ pub(super) fn ball_law(rank: usize, repeats: Option<&Repeats>) -> (f64, f64) {
     let (mut left, mut mean, mut square) = (1.0, 0.0, 0.0);
     for points in (1..=rank).map(|points| points as f64) {
         for rows in (0..rank).rev() {
-            short[rows] =
-                repeats.law.iter().zip(short[..=rows].iter().rev()).map(|(share, chance)| share * chance).sum();
+            short[rows] = repeats
+                .law
+                .iter()
+                .zip(short[..=rows].iter().rev())
+                .map(|(share, chance)| share * chance)
+                .sum();
         }
         let reached = left - short.iter().sum::<f64>();
         left -= reached;
@@ -120,7 +167,10 @@ pub(super) fn ball_law(rank: usize, repeats: Option<&Repeats>) -> (f64, f64) {
             break;
         }
     }
-    (mean + repeats.moment(1).ln(), ((square - mean * mean).recip() + 0.5).max(1.0))
+    (
+        mean + repeats.moment(1).ln(),
+        ((square - mean * mean).recip() + 0.5).max(1.0),
+    )
 }
 
 #[cfg(test)]
@@ -130,19 +180,34 @@ mod tests {
 
     #[test]
     fn zeta_matches_closed_forms() {
-        for (order, start, expected) in
-            [(2, 1.0, PI * PI / 6.0), (2, 0.5, PI * PI / 2.0), (4, 2.0, PI.powi(4) / 90.0 - 1.0)]
-        {
+        for (order, start, expected) in [
+            (2, 1.0, PI * PI / 6.0),
+            (2, 0.5, PI * PI / 2.0),
+            (4, 2.0, PI.powi(4) / 90.0 - 1.0),
+        ] {
             assert!((zeta(order, start) / expected - 1.0).abs() < 1e-12);
         }
     }
 
     #[test]
     fn the_series_tends_to_the_exact_factor_of_a_power() {
-        let (noise, power) = (Noise { rank: 8.0, total: 50.0 }, 0.7f64);
+        let (noise, power) = (
+            Noise {
+                rank: 8.0,
+                total: 50.0,
+            },
+            0.7f64,
+        );
         let falling = |order: usize| (0..order).map(|i| power - i as f64).product::<f64>();
-        let sum: f64 =
-            noise.series(10).iter().flat_map(|row| row.iter().enumerate().map(|(i, weight)| weight * falling(i))).sum();
+        let sum: f64 = noise
+            .series(10)
+            .iter()
+            .flat_map(|row| {
+                row.iter()
+                    .enumerate()
+                    .map(|(i, weight)| weight * falling(i))
+            })
+            .sum();
         assert!((sum - noise.power_factor(power)).abs() < 1e-10);
     }
 }

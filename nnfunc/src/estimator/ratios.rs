@@ -8,17 +8,30 @@ use crate::ratio::divergence::Ratio;
 use crate::ratio::table::{LEAST_UNMATCHED, Table, Target};
 use crate::{Error, Note, Result, Side};
 
-pub(super) fn run(settings: &Estimator, recipes: &[Recipe<'_>], input: &mut Prepared) -> Result<Vec<Inner>> {
+pub(super) fn run(
+    settings: &Estimator,
+    recipes: &[Recipe<'_>],
+    input: &mut Prepared,
+) -> Result<Vec<Inner>> {
     input.note_serial();
     without_shared_relations(input)?;
     let table = Table::new(input, Target::Sample, settings.stream());
     input.notes.extend(table.notes.iter().cloned());
-    let ratio = Ratio::new(&table, input.samples[0].points.len(), settings.whole_progress())?;
-    let mut results: Vec<Inner> = recipes.iter().map(|recipe| ratio.estimate(recipe, settings.keeps_rows())).collect();
+    let ratio = Ratio::new(
+        &table,
+        input.samples[0].points.len(),
+        settings.whole_progress(),
+    )?;
+    let mut results: Vec<Inner> = recipes
+        .iter()
+        .map(|recipe| ratio.estimate(recipe, settings.keeps_rows()))
+        .collect();
 
     for (side, error) in unmatched_atoms(input, &table) {
         for (recipe, inner) in recipes.iter().zip(&mut results) {
-            let (ends, Error::UnmatchedAtom { share, .. }) = (recipe.unbounded_where_alone(side), &error) else {
+            let (ends, Error::UnmatchedAtom { share, .. }) =
+                (recipe.unbounded_where_alone(side), &error)
+            else {
                 continue;
             };
             if ends == [false; 2] {
@@ -30,7 +43,10 @@ pub(super) fn run(settings: &Estimator, recipes: &[Recipe<'_>], input: &mut Prep
             }
             inner.open(ends);
             inner.notes.retain(|note| !matches!(note, Note::NoOverlap { side: noted, .. } if *noted == Side::of(side)));
-            inner.notes.push(Note::NoOverlap { side: Side::of(side), share: *share });
+            inner.notes.push(Note::NoOverlap {
+                side: Side::of(side),
+                share: *share,
+            });
         }
     }
     Ok(results)
@@ -42,12 +58,25 @@ fn unmatched_atoms(input: &Prepared, table: &Table) -> Vec<(usize, Error)> {
     for (column, &axis) in table.columns.iter().zip(&table.axes) {
         for value in column.atoms.iter().map(|atom| atom.value) {
             let sizes = [0, 1].map(|side| input.samples[side].points.len() as f64);
-            let counts = [0, 1]
-                .map(|side| input.samples[side].points.column(axis).filter(|&other| other == value).count() as f64);
+            let counts = [0, 1].map(|side| {
+                input.samples[side]
+                    .points
+                    .column(axis)
+                    .filter(|&other| other == value)
+                    .count() as f64
+            });
             for own in (0..2).filter(|own| counts[1 - own] == 0.0) {
                 let (side, share) = (Side::of(own), counts[own] / sizes[own]);
                 if share * sizes[0].min(sizes[1]) >= LEAST_UNMATCHED {
-                    found.push((own, Error::UnmatchedAtom { side, column: input.columns[axis].clone(), value, share }));
+                    found.push((
+                        own,
+                        Error::UnmatchedAtom {
+                            side,
+                            column: input.columns[axis].clone(),
+                            value,
+                            share,
+                        },
+                    ));
                 }
             }
         }

@@ -38,7 +38,11 @@ pub(super) struct Sweep<'a> {
 
 impl<'a> Sweep<'a> {
     pub(super) fn new(settings: &'a Estimator, queries: usize) -> Self {
-        Self { settings, blocks: queries.div_ceil(BLOCK), done: AtomicUsize::new(0) }
+        Self {
+            settings,
+            blocks: queries.div_ceil(BLOCK),
+            done: AtomicUsize::new(0),
+        }
     }
 
     /// Hands out runs of blocks, and returns their results in order. The runs do not depend on the number of threads, and
@@ -52,9 +56,15 @@ impl<'a> Sweep<'a> {
         let one = |index: usize| {
             let blocks = index * run..blocks.min((index + 1) * run);
             let done = self.done.fetch_add(blocks.len(), Ordering::Relaxed);
-            self.settings.whole_progress().report(done as f64 / self.blocks as f64)?;
+            self.settings
+                .whole_progress()
+                .report(done as f64 / self.blocks as f64)?;
             work(blocks)
         };
-        (0..blocks.div_ceil(run)).into_par_iter().with_max_len(1).map(one).collect()
+        (0..blocks.div_ceil(run))
+            .into_par_iter()
+            .with_max_len(1)
+            .map(one)
+            .collect()
     }
 }

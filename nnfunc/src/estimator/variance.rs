@@ -14,7 +14,10 @@ pub(super) struct Spread([f64; 9]);
 
 impl AddAssign for Spread {
     fn add_assign(&mut self, other: Self) {
-        self.0.iter_mut().zip(other.0).for_each(|(sum, more)| *sum += more);
+        self.0
+            .iter_mut()
+            .zip(other.0)
+            .for_each(|(sum, more)| *sum += more);
     }
 }
 
@@ -25,7 +28,11 @@ impl Spread {
         let at = |own: &Block, other: &Block| Self::at(recipe, around, own, other, most_ratio);
         // A second difference one standard deviation wide is twice what the noise adds to each sum.
         let (centre, mut sums) = (at(own, other), [0.0; 9]);
-        for (axis, sample) in [around.sample, around.other()].into_iter().enumerate().take(recipe.samples) {
+        for (axis, sample) in [around.sample, around.other()]
+            .into_iter()
+            .enumerate()
+            .take(recipe.samples)
+        {
             for shift in [-1.0, 1.0].map(|sign| sign * around.noise[sample].variance().sqrt()) {
                 let shifted = if axis == 0 {
                     at(&block!(|i| own[i] + shift), other)
@@ -38,23 +45,41 @@ impl Spread {
                     .for_each(|((sum, shifted), centre)| *sum += shifted - centre);
             }
         }
-        Self(std::array::from_fn(|index| centre.0[index] - 0.5 * sums[index]))
+        Self(std::array::from_fn(|index| {
+            centre.0[index] - 0.5 * sums[index]
+        }))
     }
 
-    fn at(recipe: &Recipe<'_>, around: &Neighbourhood<'_>, own: &Block, other: &Block, most_ratio: f64) -> Self {
-        let slopes = |sample: usize, own, other| recipe.term_over(sample).map(|term| term.kernel.slopes(own, other));
-        let [phi, by_own, by_other] = slopes(around.sample, own, other).unwrap_or([[0.0; BLOCK]; 3]);
-        let opposite = (recipe.terms.len() > 1).then(|| slopes(around.other(), other, own)).flatten();
+    fn at(
+        recipe: &Recipe<'_>,
+        around: &Neighbourhood<'_>,
+        own: &Block,
+        other: &Block,
+        most_ratio: f64,
+    ) -> Self {
+        let slopes = |sample: usize, own, other| {
+            recipe
+                .term_over(sample)
+                .map(|term| term.kernel.slopes(own, other))
+        };
+        let [phi, by_own, by_other] =
+            slopes(around.sample, own, other).unwrap_or([[0.0; BLOCK]; 3]);
+        let opposite = (recipe.terms.len() > 1)
+            .then(|| slopes(around.other(), other, own))
+            .flatten();
         let (presence, ln_most) = (&around.presence, most_ratio.ln());
         vectorized(
             #[inline(always)]
             || {
-                let (mut influence, mut reweighted) = (block!(|i| phi[i] + by_own[i]), [0.0; BLOCK]);
+                let (mut influence, mut reweighted) =
+                    (block!(|i| phi[i] + by_own[i]), [0.0; BLOCK]);
                 if let Some([_, _, by_this]) = &opposite {
                     let ratio = block!(|i| (other[i] - own[i]).min(ln_most).inline_exp());
                     influence = block!(|i| influence[i] + ratio[i] * by_this[i]);
                 } else if recipe.samples > 1 {
-                    reweighted = block!(|i| by_other[i] * by_other[i] * (own[i] - other[i]).min(ln_most).inline_exp());
+                    reweighted = block!(|i| by_other[i]
+                        * by_other[i]
+                        * (own[i] - other[i]).min(ln_most).inline_exp());
                 }
                 Self([
                     dot(presence, &influence),
@@ -73,12 +98,26 @@ impl Spread {
 }
 
 /// `rows` are the samples' sizes, and `sizes` their effective sizes.
-pub(super) fn components(recipe: &Recipe<'_>, spreads: &[Spread], rows: &[usize], sizes: &[f64]) -> Components {
+pub(super) fn components(
+    recipe: &Recipe<'_>,
+    spreads: &[Spread],
+    rows: &[usize],
+    sizes: &[f64],
+) -> Components {
     let mut components = Components::default();
     for term in &recipe.terms {
         let (own, other) = (term.sample, recipe.samples - 1 - term.sample);
-        let [influence, influence_2, phi, phi_2, by_other, reweighted, by_own_2, by_other_2, by_own] =
-            spreads[own].0.map(|sum| sum / rows[own] as f64);
+        let [
+            influence,
+            influence_2,
+            phi,
+            phi_2,
+            by_other,
+            reweighted,
+            by_own_2,
+            by_other_2,
+            by_own,
+        ] = spreads[own].0.map(|sum| sum / rows[own] as f64);
         components.efficient[own] = (influence_2 - influence * influence).max(0.0);
         if recipe.terms.len() < recipe.samples {
             components.efficient[other] = (reweighted - by_other * by_other).max(0.0);

@@ -115,6 +115,9 @@ impl HenzePenrose {
     pub fn bayes_error(&self, divergence: f64) -> [f64; 2] {
         let (p, q) = (self.prior, 1.0 - self.prior);
         let separation = 4.0 * p * q * divergence.clamp(0.0, 1.0) + (p - q).powi(2);
-        [0.5 - 0.5 * separation.sqrt(), (0.5 - 0.5 * separation).min(p.min(q))]
+        [
+            0.5 - 0.5 * separation.sqrt(),
+            (0.5 - 0.5 * separation).min(p.min(q)),
+        ]
     }
 }

@@ -65,7 +65,11 @@ impl Expression {
     /// If the text is not a φ, is too large, or is shown to be outside the class that can be estimated.
     pub fn new(text: &str, beta: usize) -> Result<Self, ExpressionError> {
         let expression = Self::unchecked(text, beta)?;
-        if let Growth::Refuted(error) = expression.growth { Err(error) } else { Ok(expression) }
+        if let Growth::Refuted(error) = expression.growth {
+            Err(error)
+        } else {
+            Ok(expression)
+        }
     }
 
     /// Like [`Expression::new`], but keeps a φ that is outside the class.
@@ -74,15 +78,26 @@ impl Expression {
     ///
     /// If the text is not a φ, or is too large.
     pub fn unchecked(text: &str, beta: usize) -> Result<Self, ExpressionError> {
-        let whole = |message: String| ExpressionError { text: text.to_owned(), bytes: 0..text.len(), message };
+        let whole = |message: String| ExpressionError {
+            text: text.to_owned(),
+            bytes: 0..text.len(),
+            message,
+        };
         if !BETA_RANGE.contains(&beta) {
-            return Err(whole(format!("beta must be from {} to {}", BETA_RANGE.start(), BETA_RANGE.end())));
+            return Err(whole(format!(
+                "beta must be from {} to {}",
+                BETA_RANGE.start(),
+                BETA_RANGE.end()
+            )));
         }
         if text.len() > MAX_BYTES {
-            return Err(whole(format!("the expression is longer than {MAX_BYTES} bytes")));
+            return Err(whole(format!(
+                "the expression is longer than {MAX_BYTES} bytes"
+            )));
         }
         on_own_thread(|| {
-            let mut formula = parse(text, &[]).map_err(|error| ExpressionError::new(text, &error))?;
+            let mut formula =
+                parse(text, &[]).map_err(|error| ExpressionError::new(text, &error))?;
             let (mut terms, mut outline) = (Vec::new(), Vec::new());
             for term in &mut formula.terms {
                 let (lowered, written) =
@@ -91,19 +106,30 @@ impl Expression {
                 outline.push(written);
             }
             let growth = match growth::check(&formula, beta) {
-                Verdict::Proved(class) => {
-                    Growth::Proved { kappa: class.kappa, open: class.open, tame: class.is_tame() }
-                }
+                Verdict::Proved(class) => Growth::Proved {
+                    kappa: class.kappa,
+                    open: class.open,
+                    tame: class.is_tame(),
+                },
                 Verdict::Unknown => Growth::Unknown,
                 Verdict::Refuted(witness) => {
                     let message = format!("{witness}; {}", witness.remedy);
                     Growth::Refuted(match witness.tokens {
-                        Some(tokens) => ExpressionError::new(text, &syn::Error::new_spanned(tokens, message)),
+                        Some(tokens) => {
+                            ExpressionError::new(text, &syn::Error::new_spanned(tokens, message))
+                        }
                         None => whole(message),
                     })
                 }
             };
-            Ok(Self { text: text.trim().to_owned(), samples: formula.samples, beta, terms, growth, outline })
+            Ok(Self {
+                text: text.trim().to_owned(),
+                samples: formula.samples,
+                beta,
+                terms,
+                growth,
+                outline,
+            })
         })
     }
 
@@ -132,24 +158,53 @@ struct Lowered {
     kernel: Interpreted,
 }
 
-fn lower(term: &mut nnfunc_core::Term, beta: usize, samples: usize) -> Result<(Lowered, Outline), TooLarge> {
+fn lower(
+    term: &mut nnfunc_core::Term,
+    beta: usize,
+    samples: usize,
+) -> Result<(Lowered, Outline), TooLarge> {
     let (form, sample) = (term.form()?, term.sample);
-    let kernel = Interpreted { used: term.derivatives(form.order_needed(beta))?, first_order: term.derivatives(1)? };
+    let kernel = Interpreted {
+        used: term.derivatives(form.order_needed(beta))?,
+        first_order: term.derivatives(1)?,
+    };
     let form = match form {
         nnfunc_core::Form::Logs => Form::Logs,
-        nnfunc_core::Form::Powers(exponents) => Form::Powers(exponents.evaluate(0.0, 0.0, &[]).as_chunks().0.to_vec()),
+        nnfunc_core::Form::Powers(exponents) => {
+            Form::Powers(exponents.evaluate(0.0, 0.0, &[]).as_chunks().0.to_vec())
+        }
         nnfunc_core::Form::General => Form::General,
     };
-    let orders =
-        nnfunc_core::orders(beta, samples).map(|(own, other)| if sample == 0 { [own, other] } else { [other, own] });
+    let orders = nnfunc_core::orders(beta, samples).map(|(own, other)| {
+        if sample == 0 {
+            [own, other]
+        } else {
+            [other, own]
+        }
+    });
     let derivatives = orders.zip(term.show_derivatives(beta)?).collect();
-    let outline = Outline { sample, derivatives, influences: term.show_influences()? };
-    Ok((Lowered { sample, form, shape: term.shape()?, kernel }, outline))
+    let outline = Outline {
+        sample,
+        derivatives,
+        influences: term.show_influences()?,
+    };
+    Ok((
+        Lowered {
+            sample,
+            form,
+            shape: term.shape()?,
+            kernel,
+        },
+        outline,
+    ))
 }
 
 pub(super) fn parse(text: &str, parameters: &[Parameter]) -> syn::Result<Formula> {
     let unbalanced = |error: proc_macro2::LexError| {
-        syn::Error::new(error.span(), "a bracket or quote has no partner, or a character is not Rust")
+        syn::Error::new(
+            error.span(),
+            "a bracket or quote has no partner, or a character is not Rust",
+        )
     };
     let tokens: TokenStream = text.parse().map_err(unbalanced)?;
     syntax::check_size(&tokens)?;
@@ -159,8 +214,13 @@ pub(super) fn parse(text: &str, parameters: &[Parameter]) -> syn::Result<Formula
 /// The tokeniser keeps all text that it has seen until its thread ends, and the caller's stack may be small.
 pub(super) fn on_own_thread<R: Send>(work: impl FnOnce() -> R + Send) -> R {
     std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(16 << 20).spawn_scoped(scope, work);
-        thread.expect("the system can start a thread").join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        let thread = std::thread::Builder::new()
+            .stack_size(16 << 20)
+            .spawn_scoped(scope, work);
+        thread
+            .expect("the system can start a thread")
+            .join()
+            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
 }
 
@@ -174,15 +234,22 @@ impl FromStr for Expression {
 
 impl Functional for Expression {
     fn recipe(&self) -> Recipe<'_> {
-        let terms = self.terms.iter().map(|Lowered { sample, form, shape, kernel }| Term {
-            sample: *sample,
-            arguments: self.samples,
-            beta: self.beta,
-            used: kernel.used.outputs.len(),
-            form: form.clone(),
-            shape: *shape,
-            kernel: Box::new(kernel),
-        });
+        let terms = self.terms.iter().map(
+            |Lowered {
+                 sample,
+                 form,
+                 shape,
+                 kernel,
+             }| Term {
+                sample: *sample,
+                arguments: self.samples,
+                beta: self.beta,
+                used: kernel.used.outputs.len(),
+                form: form.clone(),
+                shape: *shape,
+                kernel: Box::new(kernel),
+            },
+        );
         Recipe {
             name: &self.text,
             samples: self.samples,
@@ -200,8 +267,13 @@ impl TwoSample for Expression {}
 impl ExpressionError {
     fn new(text: &str, error: &syn::Error) -> Self {
         // An error at the end of the input has no tokens to point at.
-        let bytes = Some(error.span().byte_range()).filter(|bytes| bytes.end > 0 || error.span().start().column > 0);
-        Self { text: text.to_owned(), bytes: bytes.unwrap_or(text.len()..text.len()), message: error.to_string() }
+        let bytes = Some(error.span().byte_range())
+            .filter(|bytes| bytes.end > 0 || error.span().start().column > 0);
+        Self {
+            text: text.to_owned(),
+            bytes: bytes.unwrap_or(text.len()..text.len()),
+            message: error.to_string(),
+        }
     }
 }
 
@@ -209,11 +281,32 @@ impl fmt::Display for ExpressionError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         const CONTEXT: usize = 60;
         let part = |bytes: Range<usize>| self.text.get(bytes).unwrap_or_default().chars().count();
-        let (start, width) = (part(0..self.bytes.start), part(self.bytes.clone()).clamp(1, CONTEXT));
+        let (start, width) = (
+            part(0..self.bytes.start),
+            part(self.bytes.clone()).clamp(1, CONTEXT),
+        );
         let indent = start.min(CONTEXT);
-        let shown = self.text.chars().skip(start - indent).take(indent + width + CONTEXT);
-        let line: String = shown.map(|character| if character.is_control() { ' ' } else { character }).collect();
-        write!(f, "{}\n    {line}\n    {}{}", self.message, " ".repeat(indent), "^".repeat(width))
+        let shown = self
+            .text
+            .chars()
+            .skip(start - indent)
+            .take(indent + width + CONTEXT);
+        let line: String = shown
+            .map(|character| {
+                if character.is_control() {
+                    ' '
+                } else {
+                    character
+                }
+            })
+            .collect();
+        write!(
+            f,
+            "{}\n    {line}\n    {}{}",
+            self.message,
+            " ".repeat(indent),
+            "^".repeat(width)
+        )
     }
 }
 

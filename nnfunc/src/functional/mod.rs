@@ -64,8 +64,13 @@ impl Recipe<'_> {
     /// For a functional of f/g: whether a row of this sample may add an infinite amount where the other has none, below
     /// and above.
     pub(crate) fn unbounded_where_alone(&self, sample: usize) -> [bool; 2] {
-        let limit =
-            |term: &Term<'_>| if term.sample == sample { term.shape.without_other } else { term.shape.without_own };
+        let limit = |term: &Term<'_>| {
+            if term.sample == sample {
+                term.shape.without_other
+            } else {
+                term.shape.without_own
+            }
+        };
         [0, 1].map(|end| self.terms.iter().any(|term| limit(term).open_ends()[end]))
     }
 
@@ -73,10 +78,15 @@ impl Recipe<'_> {
     pub(crate) fn degree(&self) -> Option<f64> {
         let mut degrees = Vec::new();
         for term in &self.terms {
-            let Form::Powers(powers) = &term.form else { return None };
+            let Form::Powers(powers) = &term.form else {
+                return None;
+            };
             degrees.extend(powers.iter().map(|[a, b]| a + b));
         }
-        degrees.first().copied().filter(|first| degrees.iter().all(|degree| (degree - first).abs() < 1e-12))
+        degrees
+            .first()
+            .copied()
+            .filter(|first| degrees.iter().all(|degree| (degree - first).abs() < 1e-12))
     }
 }
 

@@ -46,12 +46,24 @@ impl<'a> Term<'a> {
         derivatives: impl Fn(f64, f64) -> [f64; N] + Sync + 'a,
     ) -> Self {
         let kernel = Box::new(Compiled::<_, ARGUMENTS, USED>(derivatives));
-        Self { sample, arguments: ARGUMENTS, beta, used: USED, form, shape, kernel }
+        Self {
+            sample,
+            arguments: ARGUMENTS,
+            beta,
+            used: USED,
+            form,
+            shape,
+            kernel,
+        }
     }
 
     /// The exponents, if φ is a single power.
     pub(crate) fn single_power(&self) -> Option<[f64; 2]> {
-        if let Form::Powers(powers) = &self.form { powers.first().copied().filter(|_| powers.len() == 1) } else { None }
+        if let Form::Powers(powers) = &self.form {
+            powers.first().copied().filter(|_| powers.len() == 1)
+        } else {
+            None
+        }
     }
 
     /// Whether φ is a sum or a product of a function of u and a function of v, in the way of logarithms and powers.
@@ -69,7 +81,9 @@ impl<'a> Term<'a> {
             _ => {
                 // (u ∂/∂u)² = u ∂/∂u + u² ∂²/∂u².
                 let is_used = |order| f64::from(matches!(order, (1 | 2, 0)));
-                let weights: Vec<f64> = nnfunc_core::orders(self.beta, self.arguments).map(is_used).collect();
+                let weights: Vec<f64> = nnfunc_core::orders(self.beta, self.arguments)
+                    .map(is_used)
+                    .collect();
                 self.kernel.combine(own, &other, &weights)
             }
         };
@@ -79,8 +93,8 @@ impl<'a> Term<'a> {
 
 struct Compiled<F, const ARGUMENTS: usize, const USED: usize>(F);
 
-impl<F: Fn(f64, f64) -> [f64; N] + Sync, const ARGUMENTS: usize, const USED: usize, const N: usize> Kernel
-    for Compiled<F, ARGUMENTS, USED>
+impl<F: Fn(f64, f64) -> [f64; N] + Sync, const ARGUMENTS: usize, const USED: usize, const N: usize>
+    Kernel for Compiled<F, ARGUMENTS, USED>
 {
     fn combine(&self, own: &Block, other: &Block, weights: &[f64]) -> Block {
         let weights: [f64; USED] = std::array::from_fn(|index| weights[index]);
@@ -154,7 +168,9 @@ impl Kernel for &Interpreted {
 
     fn slopes(&self, own: &Block, other: &Block) -> [Block; 3] {
         let mut slopes = [[0.0; BLOCK]; 3];
-        interpret(&self.first_order, [own, other], |position, derivative| slopes[position] = *derivative);
+        interpret(&self.first_order, [own, other], |position, derivative| {
+            slopes[position] = *derivative
+        });
         slopes
     }
 }

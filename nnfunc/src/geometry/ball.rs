@@ -26,14 +26,26 @@ impl BallCorrection {
     pub(crate) fn shared(dimension: usize) -> Arc<Self> {
         static TABLES: Mutex<BTreeMap<usize, Arc<BallCorrection>>> = Mutex::new(BTreeMap::new());
         let mut tables = TABLES.lock().unwrap_or_else(PoisonError::into_inner);
-        Arc::clone(tables.entry(dimension).or_insert_with(|| Arc::new(Self::new(dimension as f64))))
+        Arc::clone(
+            tables
+                .entry(dimension)
+                .or_insert_with(|| Arc::new(Self::new(dimension as f64))),
+        )
     }
 
     fn new(dimension: f64) -> Self {
         let resolution = (GRID - 1) as f64 / ((2.0 * dimension).sqrt() + 6.0);
         let square = |step: usize| (step as f64 / resolution).powi(2).max(1e-8);
-        let row = |norm| std::array::from_fn(|radius| exact(dimension, square(norm), square(radius)) / square(radius));
-        Self { dimension, resolution, table: std::array::from_fn(row) }
+        let row = |norm| {
+            std::array::from_fn(|radius| {
+                exact(dimension, square(norm), square(radius)) / square(radius)
+            })
+        };
+        Self {
+            dimension,
+            resolution,
+            table: std::array::from_fn(row),
+        }
     }
 
     /// The correction for balls with these squared norms of their centres and squared radii.
@@ -54,7 +66,10 @@ impl BallCorrection {
         block!(|i| {
             let (row, column) = (rows[i].floor(), columns[i].floor());
             let (down, across) = (rows[i] - row, columns[i] - column);
-            let (row, column) = ((row as u32 as usize).min(GRID - 2), (column as u32 as usize).min(GRID - 2));
+            let (row, column) = (
+                (row as u32 as usize).min(GRID - 2),
+                (column as u32 as usize).min(GRID - 2),
+            );
             let along = |row: &[f64; GRID]| row[column] + across * (row[column + 1] - row[column]);
             let (above, below) = (along(&self.table[row]), along(&self.table[row + 1]));
             ((above + down * (below - above)) * (columns[i] / self.resolution).powi(2)).min(cap)
@@ -89,7 +104,8 @@ mod tests {
     use statrs::function::gamma::gamma_lr;
 
     fn looked_up(dimension: usize, centre: f64, radius: f64) -> f64 {
-        BallCorrection::shared(dimension).at(&[centre * centre; BLOCK], &[radius * radius; BLOCK])[0]
+        BallCorrection::shared(dimension).at(&[centre * centre; BLOCK], &[radius * radius; BLOCK])
+            [0]
     }
 
     #[test]
@@ -98,7 +114,10 @@ mod tests {
         for (centre, radius) in [(0.0, 0.01), (2.0, 0.05), (0.3, 0.5), (2.5, 1.0), (1.0, 4.0)] {
             let mass = normal.cdf(centre + radius) - normal.cdf(centre - radius);
             let expected = (mass / (2.0 * radius * normal.pdf(centre))).ln();
-            assert!((looked_up(1, centre, radius) / expected - 1.0).abs() < 5e-3, "{centre}, {radius}");
+            assert!(
+                (looked_up(1, centre, radius) / expected - 1.0).abs() < 5e-3,
+                "{centre}, {radius}"
+            );
         }
     }
 
@@ -106,9 +125,13 @@ mod tests {
     fn matches_the_chi_squared_law_at_the_origin() {
         for (dimension, radius) in [(3, 1.0f64), (12, 3.0), (400, 21.0)] {
             let d = dimension as f64;
-            let flat = ln_unit_volume(dimension) + d * radius.ln() - d / 2.0 * std::f64::consts::TAU.ln();
+            let flat =
+                ln_unit_volume(dimension) + d * radius.ln() - d / 2.0 * std::f64::consts::TAU.ln();
             let expected = gamma_lr(d / 2.0, radius * radius / 2.0).ln() - flat;
-            assert!((looked_up(dimension, 0.0, radius) / expected - 1.0).abs() < 2e-3, "{dimension}");
+            assert!(
+                (looked_up(dimension, 0.0, radius) / expected - 1.0).abs() < 2e-3,
+                "{dimension}"
+            );
         }
     }
 }

@@ -12,7 +12,9 @@ pub(super) fn all(samples: &[Sample], mixture: &mut Mixture, stream: Stream) -> 
     loop {
         let deal = |(index, sample)| Deal::new(sample, mixture, stream.branch(index));
         let dealt: Vec<_> = samples.iter().enumerate().map(deal).collect();
-        match (0..mixture.len()).find(|&cell| dealt.iter().any(|deal| deal.distinct[cell] < LEAST_IN_CELL)) {
+        match (0..mixture.len())
+            .find(|&cell| dealt.iter().any(|deal| deal.distinct[cell] < LEAST_IN_CELL))
+        {
             Some(sparse) if mixture.len() > 1 => *mixture = mixture.without(sparse),
             _ => return dealt,
         }
@@ -40,17 +42,26 @@ impl Deal {
         }
         let deal = |index: usize| {
             // Copies go together, so that a query can tell its own from the rest.
-            let uniform = |lane: usize| stream.uniform(sample.original((index * BLOCK + lane).min(points.len() - 1)));
+            let uniform = |lane: usize| {
+                stream.uniform(sample.original((index * BLOCK + lane).min(points.len() - 1)))
+            };
             let (labels, ln_shares) = mixture.deal(points.block(index), uniform);
             (labels, block!(|i| ln_shares[i] as f32))
         };
-        let (labels, ln_shares): (Vec<_>, _) =
-            (0..points.block_count()).into_par_iter().with_min_len(16).map(deal).unzip();
+        let (labels, ln_shares): (Vec<_>, _) = (0..points.block_count())
+            .into_par_iter()
+            .with_min_len(16)
+            .map(deal)
+            .unzip();
         let (mut members, mut distinct) = (vec![Vec::new(); cells], vec![0; cells]);
         for (row, &label) in labels.as_flattened()[..points.len()].iter().enumerate() {
             members[usize::from(label)].push(row as u32);
             distinct[usize::from(label)] += usize::from(sample.original(row) == row);
         }
-        Self { members, distinct, ln_shares }
+        Self {
+            members,
+            distinct,
+            ln_shares,
+        }
     }
 }

@@ -27,7 +27,10 @@ pub(crate) struct Overfit {
 
 impl Overfit {
     pub(super) fn new(parameters: Parameters, points: f64, fitted_points: f64) -> Self {
-        Self { per_point: parameters.total() / points, per_fitted_point: parameters.total() / fitted_points }
+        Self {
+            per_point: parameters.total() / points,
+            per_fitted_point: parameters.total() / fitted_points,
+        }
     }
 
     /// The bias of a log density whose ball sees the share `resolved` of the model's errors, and corrects that much.
@@ -54,9 +57,21 @@ impl Doubt {
         points: f64,
     ) -> Self {
         let beyond_first = 1.0 - (cells.len() as f64).recip();
-        let of_cells = cells.clone().map(|cell| beyond_first * cell.normal + cell.radial).sum::<f64>() / points;
-        let (of_flow, of_cells) = if is_flow_separate { (0.0, of_flow + of_cells) } else { (of_flow, of_cells) };
-        Self { of_flow, of_cells, of_edges: (cells.map(|cell| cell.edge * cell.normal).sum::<f64>() / points).sqrt() }
+        let of_cells = cells
+            .clone()
+            .map(|cell| beyond_first * cell.normal + cell.radial)
+            .sum::<f64>()
+            / points;
+        let (of_flow, of_cells) = if is_flow_separate {
+            (0.0, of_flow + of_cells)
+        } else {
+            (of_flow, of_cells)
+        };
+        Self {
+            of_flow,
+            of_cells,
+            of_edges: (cells.map(|cell| cell.edge * cell.normal).sum::<f64>() / points).sqrt(),
+        }
     }
 
     /// For a mean log density.

@@ -52,11 +52,13 @@ impl Layer {
 }
 
 /// The ways to extend a flow by one step. Each is `None` where it finds nothing to do.
-pub(super) const STEPS: [fn(&Pilot) -> Option<Pilot>; 3] = [normal_scores, whitened_normal_scores, shears];
+pub(super) const STEPS: [fn(&Pilot) -> Option<Pilot>; 3] =
+    [normal_scores, whitened_normal_scores, shears];
 
 /// Centres and scales each column, and draws in its far outliers.
 pub(super) fn standardised(pilot: &Pilot) -> Option<Pilot> {
-    let splines = (0..pilot.points.dimension()).map(|axis| Spline::linear(&pilot.points.sorted_column(axis)).map(Some));
+    let splines = (0..pilot.points.dimension())
+        .map(|axis| Spline::linear(&pilot.points.sorted_column(axis)).map(Some));
     Some(pilot.through(Layer::Columns(splines.collect::<Option<_>>()?)))
 }
 
@@ -68,7 +70,10 @@ fn normal_scores(pilot: &Pilot) -> Option<Pilot> {
 pub(super) fn separate_scores(pilot: &Pilot) -> Option<Pilot> {
     let layers = pilot.halves()?.map(|half| column_splines(&half));
     let or_nothing = |layer: Option<Layer>| layer.unwrap_or(Layer::Columns(Vec::new()));
-    layers.iter().any(Option::is_some).then(|| pilot.through_each(layers.map(or_nothing)))
+    layers
+        .iter()
+        .any(Option::is_some)
+        .then(|| pilot.through_each(layers.map(or_nothing)))
 }
 
 fn column_splines(pilot: &Pilot) -> Option<Layer> {
@@ -76,15 +81,23 @@ fn column_splines(pilot: &Pilot) -> Option<Layer> {
     let best_spline = |axis: usize| {
         let sorted = points.sorted_column(axis);
         let score = |spline: Option<&Spline>| {
-            column_likelihood(points, axis, spline) - pilot.penalty(spline.map_or(0.0, Spline::parameters))
+            column_likelihood(points, axis, spline)
+                - pilot.penalty(spline.map_or(0.0, Spline::parameters))
         };
-        let affordable = [4, 7, 14].into_iter().filter(|segments| 12 * segments <= sorted.len());
+        let affordable = [4, 7, 14]
+            .into_iter()
+            .filter(|segments| 12 * segments <= sorted.len());
         let splines = affordable.filter_map(|segments| Spline::normal_scores(&sorted, segments));
-        let (best, spline) = splines.map(|spline| (score(Some(&spline)), spline)).max_by(|a, b| a.0.total_cmp(&b.0))?;
+        let (best, spline) = splines
+            .map(|spline| (score(Some(&spline)), spline))
+            .max_by(|a, b| a.0.total_cmp(&b.0))?;
         (best > score(None)).then_some(spline)
     };
     let splines: Vec<_> = (0..points.dimension()).map(best_spline).collect();
-    splines.iter().any(Option::is_some).then_some(Layer::Columns(splines))
+    splines
+        .iter()
+        .any(Option::is_some)
+        .then_some(Layer::Columns(splines))
 }
 
 /// The mean log likelihood of one column under a normal law fitted after the map, up to a constant.
@@ -112,12 +125,18 @@ fn column_likelihood(points: &Points, axis: usize, spline: Option<&Spline>) -> f
 /// For columns that are linear mixtures of what is not normal.
 fn whitened_normal_scores(pilot: &Pilot) -> Option<Pilot> {
     let moments = (pilot.points.dimension() > 1).then(|| Moments::of(&pilot.points))?;
-    normal_scores(&pilot.through(Layer::Whitening(Whitening::new(&moments.mean, &moments.covariance)?)))
+    normal_scores(&pilot.through(Layer::Whitening(Whitening::new(
+        &moments.mean,
+        &moments.covariance,
+    )?)))
 }
 
 fn shears(pilot: &Pilot) -> Option<Pilot> {
     let dimension = Some(pilot.points.dimension()).filter(|&dimension| dimension > 1)?;
     let choice = 2.0 * (dimension as f64).ln() / pilot.points.len() as f64;
-    let shears = Shear::fit(&pilot.points, pilot.penalty(shear::FEATURES as f64) + choice)?;
+    let shears = Shear::fit(
+        &pilot.points,
+        pilot.penalty(shear::FEATURES as f64) + choice,
+    )?;
     Some(pilot.through(Layer::Shears(shears)))
 }

@@ -35,9 +35,14 @@ impl Mixture {
 
     fn of(moments: Vec<Moments>) -> Option<Self> {
         let component = |moments: Moments| {
-            Some(Component { whitening: Whitening::new(&moments.mean, &moments.covariance)?, moments })
+            Some(Component {
+                whitening: Whitening::new(&moments.mean, &moments.covariance)?,
+                moments,
+            })
         };
-        Some(Self { components: moments.into_iter().map(component).collect::<Option<_>>()? })
+        Some(Self {
+            components: moments.into_iter().map(component).collect::<Option<_>>()?,
+        })
     }
 
     pub(super) fn len(&self) -> usize {
@@ -58,7 +63,11 @@ impl Mixture {
     /// A mixture with more components, if the pilot supports one: the widest are cut in two, and all are refitted.
     pub(super) fn refined(&self, pilot: &Pilot) -> Option<Self> {
         let least = (2 * super::LEAST_IN_CELL).max(pilot.points.dimension() + 2) as f64;
-        let mut moments: Vec<_> = self.components.iter().map(|component| component.moments.clone()).collect();
+        let mut moments: Vec<_> = self
+            .components
+            .iter()
+            .map(|component| component.moments.clone())
+            .collect();
         let spread = |moments: &Moments| moments.count * moments.covariance.trace();
         moments.sort_by(|a, b| spread(b).total_cmp(&spread(a)));
         for index in 0..self.len().div_ceil(2).min(MAX_COMPONENTS - self.len()) {
@@ -66,8 +75,14 @@ impl Mixture {
             let eigen = whole.covariance.clone().try_symmetric_eigen(1e-9, 1000)?;
             let (widest, variance) = eigen.eigenvalues.argmax();
             let step = eigen.eigenvectors.column(widest) * (0.7 * variance).sqrt();
-            (whole.count, whole.covariance) = (whole.count / 2.0, &whole.covariance - &step * step.transpose());
-            let half = Moments { mean: &whole.mean - &step, ..whole.clone() };
+            (whole.count, whole.covariance) = (
+                whole.count / 2.0,
+                &whole.covariance - &step * step.transpose(),
+            );
+            let half = Moments {
+                mean: &whole.mean - &step,
+                ..whole.clone()
+            };
             whole.mean += step;
             moments.push(half);
         }
@@ -94,20 +109,36 @@ impl Mixture {
             let (shares, ln_density) = self.shares(points.block(index), &presence);
             (shares, dot(&ln_density, &presence))
         };
-        let blocks: Vec<_> = (0..points.block_count()).into_par_iter().with_min_len(8).map(of_block).collect();
-        let shares = (0..self.len()).map(|component| blocks.iter().map(|block| block.0[component]).collect()).collect();
-        (shares, blocks.iter().map(|block| block.1).sum::<f64>() / points.len() as f64)
+        let blocks: Vec<_> = (0..points.block_count())
+            .into_par_iter()
+            .with_min_len(8)
+            .map(of_block)
+            .collect();
+        let shares = (0..self.len())
+            .map(|component| blocks.iter().map(|block| block.0[component]).collect())
+            .collect();
+        (
+            shares,
+            blocks.iter().map(|block| block.1).sum::<f64>() / points.len() as f64,
+        )
     }
 
     /// The M step, with each covariance drawn towards the common shape by a prior worth d + 2 points.
     fn fitted(pilot: &Pilot, shares: &[Vec<Block>]) -> Option<Self> {
         let dimension = pilot.points.dimension() as f64;
-        let mut moments: Vec<_> = shares.par_iter().map(|shares| Moments::weighted(&pilot.points, shares)).collect();
+        let mut moments: Vec<_> = shares
+            .par_iter()
+            .map(|shares| Moments::weighted(&pilot.points, shares))
+            .collect();
         let common = common_covariance(moments.iter()).0;
         let precision = common.clone().cholesky()?.inverse();
-        for Moments { count, covariance, .. } in &mut moments {
+        for Moments {
+            count, covariance, ..
+        } in &mut moments
+        {
             let (size, prior) = (precision.dot(covariance) / dimension, dimension + 2.0);
-            *covariance = (&*covariance * *count + &common * (size.max(1e-12) * prior)) / (*count + prior);
+            *covariance =
+                (&*covariance * *count + &common * (size.max(1e-12) * prior)) / (*count + prior);
         }
         Self::of(moments)
     }
@@ -121,7 +152,10 @@ impl Mixture {
                 let (mut top, mut sum) = ([f64::MIN; BLOCK], [0.0; BLOCK]);
                 for Component { moments, whitening } in &self.components {
                     spare.copy_from_slice(columns);
-                    let (squares, constant) = (whitening.apply(&mut spare), moments.count.ln() + whitening.ln_jacobian);
+                    let (squares, constant) = (
+                        whitening.apply(&mut spare),
+                        moments.count.ln() + whitening.ln_jacobian,
+                    );
                     let ln_part = block!(|i| constant - 0.5 * squares[i]);
                     top = block!(|i| top[i].max(ln_part[i]));
                     shares.push(ln_part);
@@ -141,11 +175,18 @@ impl Mixture {
     }
 
     /// A component for each point, given a uniform number for each lane, and the logarithm of its responsibility.
-    pub(super) fn deal(&self, columns: &Columns, uniform: impl Fn(usize) -> f64) -> ([u8; BLOCK], Block) {
+    pub(super) fn deal(
+        &self,
+        columns: &Columns,
+        uniform: impl Fn(usize) -> f64,
+    ) -> ([u8; BLOCK], Block) {
         if self.len() == 1 {
             return ([0; BLOCK], [0.0; BLOCK]);
         }
-        let (shares, mut left) = (self.shares(columns, &[1.0; BLOCK]).0, block!(|lane| uniform(lane)));
+        let (shares, mut left) = (
+            self.shares(columns, &[1.0; BLOCK]).0,
+            block!(|lane| uniform(lane)),
+        );
         vectorized(
             #[inline(always)]
             || {
@@ -161,7 +202,14 @@ impl Mixture {
     }
 }
 
-fn common_covariance<'a>(moments: impl Iterator<Item = &'a Moments> + Clone) -> (DMatrix<f64>, f64) {
+fn common_covariance<'a>(
+    moments: impl Iterator<Item = &'a Moments> + Clone,
+) -> (DMatrix<f64>, f64) {
     let count: f64 = moments.clone().map(|moments| moments.count).sum();
-    (moments.map(|moments| &moments.covariance * (moments.count / count)).sum(), count)
+    (
+        moments
+            .map(|moments| &moments.covariance * (moments.count / count))
+            .sum(),
+        count,
+    )
 }

@@ -58,13 +58,23 @@ impl Geometry {
     /// Fits the geometry and takes the samples through its flow. `None` if a sample has no spread in some direction.
     pub(crate) fn fit(samples: &mut [Sample], stream: Stream) -> Option<Self> {
         let redundancy = samples.iter().map(Sample::redundancy).fold(1.0, f64::max);
-        let pilot = Pilot::new(&Vec::from_iter(samples.iter().map(|sample| &sample.points)), redundancy);
-        let Model { pilot, mut mixture, score } = Model::select(&pilot)?;
+        let pilot = Pilot::new(
+            &Vec::from_iter(samples.iter().map(|sample| &sample.points)),
+            redundancy,
+        );
+        let Model {
+            pilot,
+            mut mixture,
+            score,
+        } = Model::select(&pilot)?;
 
         let map = |sample: &mut Sample| {
             let apply = |columns: &mut _| {
                 let mut ln_jacobian = [0.0; BLOCK];
-                pilot.layers.iter().for_each(|layer| layer.apply(columns, &mut ln_jacobian));
+                pilot
+                    .layers
+                    .iter()
+                    .for_each(|layer| layer.apply(columns, &mut ln_jacobian));
                 block!(|i| ln_jacobian[i] as f32)
             };
             sample.points.par_blocks_mut().map(apply).collect()
@@ -73,11 +83,23 @@ impl Geometry {
         let dealt = deal::all(samples, &mut mixture, stream);
         let mut members = vec![Vec::new(); mixture.len()];
         for (deal, offsets) in dealt.into_iter().zip(&mut offsets) {
-            offsets.iter_mut().zip(&deal.ln_shares).for_each(|(sum, share)| *sum = block!(|i| sum[i] - share[i]));
-            members.iter_mut().zip(deal.members).for_each(|(cell, rows)| cell.push(rows));
+            offsets
+                .iter_mut()
+                .zip(&deal.ln_shares)
+                .for_each(|(sum, share)| *sum = block!(|i| sum[i] - share[i]));
+            members
+                .iter_mut()
+                .zip(deal.members)
+                .for_each(|(cell, rows)| cell.push(rows));
         }
 
-        let (target, total) = (Target::new(&mixture)?, samples.iter().map(|sample| sample.points.len()).sum::<usize>());
+        let (target, total) = (
+            Target::new(&mixture)?,
+            samples
+                .iter()
+                .map(|sample| sample.points.len())
+                .sum::<usize>(),
+        );
         let cells: Vec<_> = members
             .into_par_iter()
             .map(|members| Cell::fit(samples, members, &pilot.own_layers, &target, redundancy))
@@ -90,7 +112,12 @@ impl Geometry {
             cells.iter().map(|cell| cell.parameters),
             total as f64 / redundancy,
         );
-        Some(Self { cells, offsets, doubt, typical_ln_density: score - dimension / 2.0 * std::f64::consts::TAU.ln() })
+        Some(Self {
+            cells,
+            offsets,
+            doubt,
+            typical_ln_density: score - dimension / 2.0 * std::f64::consts::TAU.ln(),
+        })
     }
 }
 
@@ -105,16 +132,26 @@ impl Cell {
         // Beyond this many points the references' noise is far below what the search corrects.
         let most = 8192.max(400 * samples[0].points.dimension().pow(2));
         let thinned = |(sample, rows): (&Sample, &Vec<u32>)| {
-            sample.points.select(&Vec::from_iter(spread(rows.len(), most).map(|index| rows[index as usize])))
+            sample.points.select(&Vec::from_iter(
+                spread(rows.len(), most).map(|index| rows[index as usize]),
+            ))
         };
         let mut fitted: Vec<Points> = samples.iter().zip(&members).map(thinned).collect();
         for (points, layer) in fitted.iter_mut().zip(own_layers) {
-            points.par_blocks_mut().for_each(|columns| layer.apply(columns, &mut [0.0; BLOCK]));
+            points
+                .par_blocks_mut()
+                .for_each(|columns| layer.apply(columns, &mut [0.0; BLOCK]));
         }
         let mut fit = reference::fit(&fitted, target, redundancy)?;
-        fit.references.iter_mut().zip(own_layers).for_each(|(reference, layer)| reference.first = Some(layer.clone()));
-        let [points, fitted] = [members.iter().map(Vec::len).sum::<usize>(), fitted.iter().map(Points::len).sum()]
-            .map(|rows| rows as f64 / redundancy);
+        fit.references
+            .iter_mut()
+            .zip(own_layers)
+            .for_each(|(reference, layer)| reference.first = Some(layer.clone()));
+        let [points, fitted] = [
+            members.iter().map(Vec::len).sum::<usize>(),
+            fitted.iter().map(Points::len).sum(),
+        ]
+        .map(|rows| rows as f64 / redundancy);
         Some(Self {
             members,
             references: fit.references,

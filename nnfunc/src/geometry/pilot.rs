@@ -33,9 +33,13 @@ impl Pilot {
     pub(super) fn new(samples: &[&Points], redundancy: f64) -> Self {
         let dimension = samples[0].dimension();
         let most = ROWS.max(64 * dimension) / samples.len();
-        let rows = samples.iter().flat_map(|&sample| spread(sample.len(), most).map(move |row| (sample, row as usize)));
+        let rows = samples
+            .iter()
+            .flat_map(|&sample| spread(sample.len(), most).map(move |row| (sample, row as usize)));
         let rows: Vec<_> = rows.collect();
-        let points = Points::from_fn(rows.len(), dimension, |row, axis| rows[row].0.get(rows[row].1, axis));
+        let points = Points::from_fn(rows.len(), dimension, |row, axis| {
+            rows[row].0.get(rows[row].1, axis)
+        });
         Self {
             points,
             boundary: samples[0].len().min(most),
@@ -51,7 +55,8 @@ impl Pilot {
         for index in 0..next.points.block_count() {
             let mut ln_jacobian = [0.0; BLOCK];
             layer.apply(next.points.block_mut(index), &mut ln_jacobian);
-            next.mean_ln_jacobian += dot(&ln_jacobian, &self.points.presence(index)) / self.points.len() as f64;
+            next.mean_ln_jacobian +=
+                dot(&ln_jacobian, &self.points.presence(index)) / self.points.len() as f64;
         }
         next.layers.push(layer);
         next
@@ -60,16 +65,33 @@ impl Pilot {
     /// Each sample as a pilot of its own, if there are two.
     pub(super) fn halves(&self) -> Option<[Self; 2]> {
         let (boundary, len) = (self.boundary as u32, self.points.len() as u32);
-        let half = |rows: Range<u32>| Self::new(&[&self.points.select(&Vec::from_iter(rows))], self.redundancy);
+        let half = |rows: Range<u32>| {
+            Self::new(
+                &[&self.points.select(&Vec::from_iter(rows))],
+                self.redundancy,
+            )
+        };
         (boundary < len).then(|| [0..boundary, boundary..len].map(half))
     }
 
     pub(super) fn through_each(&self, layers: [Layer; 2]) -> Self {
-        let mapped: Vec<_> =
-            self.halves().iter().flatten().zip(&layers).map(|(half, layer)| half.through(layer.clone())).collect();
-        let gained: f64 = mapped.iter().map(|half| half.mean_ln_jacobian * half.points.len() as f64).sum();
+        let mapped: Vec<_> = self
+            .halves()
+            .iter()
+            .flatten()
+            .zip(&layers)
+            .map(|(half, layer)| half.through(layer.clone()))
+            .collect();
+        let gained: f64 = mapped
+            .iter()
+            .map(|half| half.mean_ln_jacobian * half.points.len() as f64)
+            .sum();
         Self {
-            points: Self::new(&Vec::from_iter(mapped.iter().map(|half| &half.points)), self.redundancy).points,
+            points: Self::new(
+                &Vec::from_iter(mapped.iter().map(|half| &half.points)),
+                self.redundancy,
+            )
+            .points,
             own_layers: layers.into(),
             layers: self.layers.clone(),
             mean_ln_jacobian: self.mean_ln_jacobian + gained / self.points.len() as f64,
@@ -83,7 +105,11 @@ impl Pilot {
     }
 
     pub(super) fn flow_parameters(&self) -> f64 {
-        self.layers.iter().chain(&self.own_layers).map(Layer::parameters).sum()
+        self.layers
+            .iter()
+            .chain(&self.own_layers)
+            .map(Layer::parameters)
+            .sum()
     }
 
     /// The penalised mean log likelihood of the references that this flow and mixture lead to, up to a constant.
@@ -92,8 +118,9 @@ impl Pilot {
         let mut cells = vec![[Vec::new(), Vec::new()]; mixture.len()];
         let mut likelihood = 0.0;
         for index in 0..self.points.block_count() {
-            let (labels, ln_shares) =
-                mixture.deal(self.points.block(index), |lane| stream.uniform(index * BLOCK + lane));
+            let (labels, ln_shares) = mixture.deal(self.points.block(index), |lane| {
+                stream.uniform(index * BLOCK + lane)
+            });
             for (row, label) in (index * BLOCK..len).zip(labels) {
                 cells[usize::from(label)][usize::from(row >= self.boundary)].push(row as u32);
             }
@@ -102,20 +129,37 @@ impl Pilot {
         let sizes = [self.boundary, len - self.boundary];
         let target = Target::new(mixture)?;
         let of_cell = |cell: &[Vec<u32>; 2]| {
-            let members: Vec<_> = cell.iter().zip(sizes).filter(|(_, size)| *size > 0).collect();
-            if members.iter().any(|(rows, _)| rows.len() < super::LEAST_IN_CELL) {
+            let members: Vec<_> = cell
+                .iter()
+                .zip(sizes)
+                .filter(|(_, size)| *size > 0)
+                .collect();
+            if members
+                .iter()
+                .any(|(rows, _)| rows.len() < super::LEAST_IN_CELL)
+            {
                 return None;
             }
-            let samples: Vec<_> = members.iter().map(|(rows, _)| self.points.select(rows)).collect();
+            let samples: Vec<_> = members
+                .iter()
+                .map(|(rows, _)| self.points.select(rows))
+                .collect();
             let fit = reference::fit(&samples, &target, self.redundancy)?;
-            let ln_weight =
-                |(rows, size): &(&Vec<u32>, usize)| rows.len() as f64 * (rows.len() as f64 / *size as f64).ln();
+            let ln_weight = |(rows, size): &(&Vec<u32>, usize)| {
+                rows.len() as f64 * (rows.len() as f64 / *size as f64).ln()
+            };
             // Its weight in each sample is a parameter too.
-            Some((fit.likelihood + members.iter().map(ln_weight).sum::<f64>(), fit.parameters.total() + 2.0))
+            Some((
+                fit.likelihood + members.iter().map(ln_weight).sum::<f64>(),
+                fit.parameters.total() + 2.0,
+            ))
         };
         let fits: Vec<_> = cells.par_iter().map(of_cell).collect::<Option<_>>()?;
-        let (likelihood, parameters) =
-            fits.iter().fold((likelihood, self.flow_parameters()), |sum, fit| (sum.0 + fit.0, sum.1 + fit.1));
+        let (likelihood, parameters) = fits
+            .iter()
+            .fold((likelihood, self.flow_parameters()), |sum, fit| {
+                (sum.0 + fit.0, sum.1 + fit.1)
+            });
         let score = likelihood / len as f64 + self.mean_ln_jacobian - self.penalty(parameters);
         score.is_finite().then_some(score)
     }
@@ -125,8 +169,16 @@ impl Pilot {
         let (before, after) = shares.as_flattened().split_at(self.boundary);
         let sum = |shares: &[f64]| {
             let (blocks, rest) = shares.as_chunks();
-            blocks.iter().map(|&block| total(block)).chain(rest.iter().copied()).sum::<f64>()
+            blocks
+                .iter()
+                .map(|&block| total(block))
+                .chain(rest.iter().copied())
+                .sum::<f64>()
         };
-        if self.boundary < self.points.len() { sum(before).min(sum(after)) } else { sum(before) }
+        if self.boundary < self.points.len() {
+            sum(before).min(sum(after))
+        } else {
+            sum(before)
+        }
     }
 }

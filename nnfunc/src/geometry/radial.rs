@@ -46,8 +46,15 @@ impl Radii {
                 }
             },
         );
-        let weights = (0..points.block_count()).map(|index| points.presence(index)).collect();
-        Self { dimension: points.dimension() as f64, len: points.len(), logs, weights }
+        let weights = (0..points.block_count())
+            .map(|index| points.presence(index))
+            .collect();
+        Self {
+            dimension: points.dimension() as f64,
+            len: points.len(),
+            logs,
+            weights,
+        }
     }
 }
 
@@ -71,7 +78,11 @@ impl Radial {
         Self {
             centre,
             spread,
-            coefficients: Vector3::new(centre - 0.5 * (radius_squared / radii.dimension).ln(), spread, 0.0),
+            coefficients: Vector3::new(
+                centre - 0.5 * (radius_squared / radii.dimension).ln(),
+                spread,
+                0.0,
+            ),
         }
     }
 
@@ -86,15 +97,25 @@ impl Radial {
         let mut here = self.expand(radii);
         for _ in 0..12 {
             let scale_only = Vector3::x() * (here.gradient.x / here.information.m11);
-            let step =
-                here.information.cholesky().filter(|_| bends).map_or(scale_only, |root| root.solve(&here.gradient));
+            let step = here
+                .information
+                .cholesky()
+                .filter(|_| bends)
+                .map_or(scale_only, |root| root.solve(&here.gradient));
             if step.dot(&here.gradient) < 0.1 {
                 break;
             }
-            let trials =
-                [1.0, 0.5, 0.2, 0.05].map(|share| Self { coefficients: self.coefficients + step * share, ..self });
-            let mut valid = trials.into_iter().filter(Self::is_increasing).map(|trial| (trial, trial.expand(radii)));
-            let Some(better) = valid.find(|trial| trial.1.likelihood > here.likelihood) else { break };
+            let trials = [1.0, 0.5, 0.2, 0.05].map(|share| Self {
+                coefficients: self.coefficients + step * share,
+                ..self
+            });
+            let mut valid = trials
+                .into_iter()
+                .filter(Self::is_increasing)
+                .map(|trial| (trial, trial.expand(radii)));
+            let Some(better) = valid.find(|trial| trial.1.likelihood > here.likelihood) else {
+                break;
+            };
             (self, here) = better;
         }
         (self, here)
@@ -105,13 +126,19 @@ impl Radial {
     }
 
     pub(super) fn towards(&self, other: &Self, share: f64) -> Self {
-        Self { coefficients: self.coefficients + (other.coefficients - self.coefficients) * share, ..*self }
+        Self {
+            coefficients: self.coefficients + (other.coefficients - self.coefficients) * share,
+            ..*self
+        }
     }
 
     /// The new log radius, the terms t and √(1 + t²), and the slope in t.
     #[inline(always)]
     fn at(&self, y: f64) -> [f64; 4] {
-        let ([a, b, c], t) = (self.coefficients.data.0[0], (y - self.centre) * self.spread.recip());
+        let ([a, b, c], t) = (
+            self.coefficients.data.0[0],
+            (y - self.centre) * self.spread.recip(),
+        );
         let bend = (1.0 + t * t).sqrt();
         [a + b * t + c * bend, t, bend, b + c * t / bend]
     }
@@ -121,7 +148,10 @@ impl Radial {
     pub(super) fn apply(&self, logs: &mut Block, ln_slopes: &mut Block) {
         for (y, ln_slope) in logs.iter_mut().zip(ln_slopes) {
             let [mapped, _, _, slope] = self.at(*y);
-            (*y, *ln_slope) = (mapped, *ln_slope + (slope * self.spread.recip()).inline_ln());
+            (*y, *ln_slope) = (
+                mapped,
+                *ln_slope + (slope * self.spread.recip()).inline_ln(),
+            );
         }
     }
 
@@ -133,10 +163,12 @@ impl Radial {
                 for (logs, weights) in radii.logs.iter().zip(&radii.weights) {
                     for i in 0..BLOCK {
                         let [mapped, t, bend, slope] = self.at(logs[i]);
-                        let (square, lean, steep) = ((2.0 * mapped).inline_exp(), t / bend, slope.recip());
+                        let (square, lean, steep) =
+                            ((2.0 * mapped).inline_exp(), t / bend, slope.recip());
                         let (pull, stiffness) = (dimension - square, 2.0 * square);
                         let terms = [
-                            dimension * (mapped - logs[i]) - 0.5 * square + (slope * self.spread.recip()).inline_ln(),
+                            dimension * (mapped - logs[i]) - 0.5 * square
+                                + (slope * self.spread.recip()).inline_ln(),
                             pull,
                             pull * t + steep,
                             pull * bend + steep * lean,

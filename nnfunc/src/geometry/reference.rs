@@ -24,7 +24,8 @@ pub(crate) struct Reference {
 impl Reference {
     /// Maps the columns in place. Returns their squared norms, and the logarithm of the Jacobian determinant.
     pub(crate) fn apply(&self, columns: &mut Columns) -> (Block, Block) {
-        let (dimension, mut of_earlier) = (columns.len() as f64, [self.whitening.ln_jacobian; BLOCK]);
+        let (dimension, mut of_earlier) =
+            (columns.len() as f64, [self.whitening.ln_jacobian; BLOCK]);
         if let Some(layer) = &self.first {
             layer.apply(columns, &mut of_earlier);
         }
@@ -36,7 +37,10 @@ impl Reference {
                 for column in columns {
                     column.0 = block!(|i| column[i] * factors[i]);
                 }
-                (block!(|i| squares[i] * factors[i] * factors[i]), block!(|i| ln_jacobian[i] + of_earlier[i]))
+                (
+                    block!(|i| squares[i] * factors[i] * factors[i]),
+                    block!(|i| ln_jacobian[i] + of_earlier[i]),
+                )
             },
         )
     }
@@ -65,10 +69,16 @@ impl Target {
         let (common, count) = mixture.common_covariance();
         let (dimension, diagonal) = (common.nrows(), DMatrix::from_diagonal(&common.diagonal()));
         let path = ShapePath::new(&diagonal, &common)?;
-        let kept =
-            if mixture.len() == 1 { 0.0 } else { signal_share(path.squared_length(), shape_noise(dimension, count)) };
+        let kept = if mixture.len() == 1 {
+            0.0
+        } else {
+            signal_share(path.squared_length(), shape_noise(dimension, count))
+        };
         let parameters = kept * shape_parameters(dimension) + (1.0 - kept) * (dimension - 1) as f64;
-        Some(Self { covariance: path.at(kept), parameters_per_cell: parameters / mixture.len() as f64 })
+        Some(Self {
+            covariance: path.at(kept),
+            parameters_per_cell: parameters / mixture.len() as f64,
+        })
     }
 }
 
@@ -93,8 +103,15 @@ impl Summary {
         let regularised = |mut moments: Moments| {
             let prior = ((3.0 * d + 2.0 - count / redundancy) / (3.0 * d + 2.0)).max(0.0);
             if prior > 0.0 {
-                let size = target.covariance.clone().cholesky()?.inverse().dot(&moments.covariance) / d;
-                moments.covariance = moments.covariance * (1.0 - prior) + &target.covariance * (prior * size);
+                let size = target
+                    .covariance
+                    .clone()
+                    .cholesky()?
+                    .inverse()
+                    .dot(&moments.covariance)
+                    / d;
+                moments.covariance =
+                    moments.covariance * (1.0 - prior) + &target.covariance * (prior * size);
             }
             Some(moments)
         };
@@ -104,9 +121,12 @@ impl Summary {
         let mut kurtosis = 1.0;
         for _ in 0..3 {
             let squares = Whitening::new(&moments.mean, &moments.covariance)?.squared_norms(points);
-            let capped = squares.as_flattened()[..points.len()].iter().map(|square| square.min(cap));
-            let (second, fourth) =
-                capped.fold((0.0, 0.0), |(second, fourth), square| (second + square, fourth + square * square));
+            let capped = squares.as_flattened()[..points.len()]
+                .iter()
+                .map(|square| square.min(cap));
+            let (second, fourth) = capped.fold((0.0, 0.0), |(second, fourth), square| {
+                (second + square, fourth + square * square)
+            });
             kurtosis = fourth * count / (second * second) * d / (d + 2.0);
             if second > 0.98 * d * count || count < 3.0 * d + 2.0 {
                 break;
@@ -115,23 +135,34 @@ impl Summary {
                 let presence = points.presence(index);
                 block!(|i| presence[i] * cap / squares[i].max(cap))
             };
-            moments = regularised(Moments::weighted(points, &Vec::from_iter(squares.iter().enumerate().map(weigh))))?;
+            moments = regularised(Moments::weighted(
+                points,
+                &Vec::from_iter(squares.iter().enumerate().map(weigh)),
+            ))?;
         }
         moments.count = count / redundancy;
-        Some(Self { shape_noise: kurtosis * shape_noise(dimension, moments.count), moments })
+        Some(Self {
+            shape_noise: kurtosis * shape_noise(dimension, moments.count),
+            moments,
+        })
     }
 }
 
 /// Fits one or two samples. `None` if one of them lies in a subspace.
 pub(super) fn fit(samples: &[Points], target: &Target, redundancy: f64) -> Option<Fit> {
     let dimension = samples[0].dimension();
-    let summaries: Vec<_> =
-        samples.iter().map(|points| Summary::new(points, target, redundancy)).collect::<Option<_>>()?;
+    let summaries: Vec<_> = samples
+        .iter()
+        .map(|points| Summary::new(points, target, redundancy))
+        .collect::<Option<_>>()?;
     let (x, y) = (&summaries[0], &summaries[summaries.len() - 1]);
     let between = ShapePath::new(&x.moments.covariance, &y.moments.covariance)?;
     let (midpoint, noise) = (between.at(0.5), x.shape_noise + y.shape_noise);
     let from_target = ShapePath::new(&target.covariance, &midpoint)?;
-    let shared_shape = signal_share(from_target.squared_length(), noise / (2 * samples.len()) as f64);
+    let shared_shape = signal_share(
+        from_target.squared_length(),
+        noise / (2 * samples.len()) as f64,
+    );
     let own_shape = signal_share(between.squared_length(), DOUBT * noise);
 
     // The difference between the shapes is laid over the shrunken midpoint.
@@ -139,32 +170,57 @@ pub(super) fn fit(samples: &[Points], target: &Target, redundancy: f64) -> Optio
     let to_midpoint = Whitening::new(&x.moments.mean, &midpoint)?.inverse_root;
     let transport = shrunken.clone().cholesky()?.l() * &to_midpoint;
     let gap = &y.moments.mean - &x.moments.mean;
-    let mean_noise =
-        |summary: &Summary| (&to_midpoint * &summary.moments.covariance).dot(&to_midpoint) / summary.moments.count;
-    let own_mean = signal_share((&to_midpoint * &gap).norm_squared(), DOUBT * (mean_noise(x) + mean_noise(y)));
+    let mean_noise = |summary: &Summary| {
+        (&to_midpoint * &summary.moments.covariance).dot(&to_midpoint) / summary.moments.count
+    };
+    let own_mean = signal_share(
+        (&to_midpoint * &gap).norm_squared(),
+        DOUBT * (mean_noise(x) + mean_noise(y)),
+    );
     let whitening = |side: f64| {
         let shape = &transport * between.at(0.5 + side * own_shape) * transport.transpose();
         Whitening::new(&(&x.moments.mean + &gap * (0.5 + side * own_mean)), &shape)
     };
-    let whitenings: Vec<_> = [-0.5, 0.5][..samples.len()].iter().map(|&side| whitening(side)).collect::<Option<_>>()?;
+    let whitenings: Vec<_> = [-0.5, 0.5][..samples.len()]
+        .iter()
+        .map(|&side| whitening(side))
+        .collect::<Option<_>>()?;
 
-    let radii: Vec<_> =
-        samples.iter().zip(&whitenings).map(|(points, whitening)| Radii::new(points, whitening)).collect();
-    let Profiles { profiles, likelihood, parameters: radial } = Profiles::fit(&radii, redundancy)?;
-    let of_whitening: f64 =
-        samples.iter().zip(&whitenings).map(|(points, whitening)| points.len() as f64 * whitening.ln_jacobian).sum();
-    let shape =
-        (shared_shape + own_shape) * shape_parameters(dimension) + (1.0 - shared_shape) * target.parameters_per_cell;
+    let radii: Vec<_> = samples
+        .iter()
+        .zip(&whitenings)
+        .map(|(points, whitening)| Radii::new(points, whitening))
+        .collect();
+    let Profiles {
+        profiles,
+        likelihood,
+        parameters: radial,
+    } = Profiles::fit(&radii, redundancy)?;
+    let of_whitening: f64 = samples
+        .iter()
+        .zip(&whitenings)
+        .map(|(points, whitening)| points.len() as f64 * whitening.ln_jacobian)
+        .sum();
+    let shape = (shared_shape + own_shape) * shape_parameters(dimension)
+        + (1.0 - shared_shape) * target.parameters_per_cell;
     let normal = (1.0 + own_mean) * dimension as f64 + shape + 1.0;
     let edge = profiles.iter().map(Profile::edge).fold(0.0, f64::max);
     Some(Fit {
         references: whitenings
             .into_iter()
             .zip(profiles)
-            .map(|(whitening, profile)| Reference { first: None, whitening, profile })
+            .map(|(whitening, profile)| Reference {
+                first: None,
+                whitening,
+                profile,
+            })
             .collect(),
         likelihood: likelihood + of_whitening,
-        parameters: Parameters { normal, radial: radial - 1.0, edge },
+        parameters: Parameters {
+            normal,
+            radial: radial - 1.0,
+            edge,
+        },
     })
     .filter(|fit| fit.likelihood.is_finite())
 }

@@ -28,12 +28,21 @@ impl Spline {
         const REACH: f64 = 3.0;
         let tail = (TAIL_POINTS / sorted.len() as f64).min(0.2);
         let (low, high) = (quantile(sorted, tail), quantile(sorted, 1.0 - tail));
-        let slope = (quantile(sorted, 0.84) - quantile(sorted, 0.16)).max((high - low) / 1e6).recip() * 2.0;
+        let slope = (quantile(sorted, 0.84) - quantile(sorted, 0.16))
+            .max((high - low) / 1e6)
+            .recip()
+            * 2.0;
         let knot = |side: f64| {
             let x = (low + high) / 2.0 + side * REACH * (high - low) / 2.0;
-            Knot { x, z: (x - quantile(sorted, 0.5)) * slope, slope }
+            Knot {
+                x,
+                z: (x - quantile(sorted, 0.5)) * slope,
+                slope,
+            }
         };
-        (high > low && slope.is_finite()).then(|| Self { knots: vec![knot(-1.0), knot(1.0)] })
+        (high > low && slope.is_finite()).then(|| Self {
+            knots: vec![knot(-1.0), knot(1.0)],
+        })
     }
 
     /// Takes the values' quantiles to those of N(0, 1) at the ends of `segments` equal steps.
@@ -42,27 +51,47 @@ impl Spline {
     }
 
     /// Takes the values' quantiles to `target` of their normal scores, at the ends of `segments` equal steps of those.
-    pub(super) fn matching(sorted: &[f64], segments: usize, target: impl Fn(f64) -> f64) -> Option<Self> {
+    pub(super) fn matching(
+        sorted: &[f64],
+        segments: usize,
+        target: impl Fn(f64) -> f64,
+    ) -> Option<Self> {
         let normal = Normal::standard();
         let top = normal.inverse_cdf(1.0 - (TAIL_POINTS / sorted.len() as f64).min(0.2));
         let scores = (0..=segments).map(|index| top * (2.0 * index as f64 / segments as f64 - 1.0));
-        let places: Vec<_> = scores.map(|score| (quantile(sorted, normal.cdf(score)), target(score))).collect();
-        let secants: Vec<f64> =
-            places.windows(2).map(|pair| (pair[1].1 - pair[0].1) / (pair[1].0 - pair[0].0)).collect();
+        let places: Vec<_> = scores
+            .map(|score| (quantile(sorted, normal.cdf(score)), target(score)))
+            .collect();
+        let secants: Vec<f64> = places
+            .windows(2)
+            .map(|pair| (pair[1].1 - pair[0].1) / (pair[1].0 - pair[0].0))
+            .collect();
         let inner = |index: usize| secants[index - 1].sqrt() * secants[index].sqrt();
         let slope = |index: usize| match index {
             0 => secants[0] * (secants[0] / inner(1)),
             _ if index == segments => secants[index - 1] * (secants[index - 1] / inner(index - 1)),
             _ => inner(index),
         };
-        let knots: Vec<_> =
-            places.iter().enumerate().map(|(index, &(x, z))| Knot { x, z, slope: slope(index) }).collect();
-        knots.iter().all(|knot| knot.slope.is_normal()).then_some(Self { knots })
+        let knots: Vec<_> = places
+            .iter()
+            .enumerate()
+            .map(|(index, &(x, z))| Knot {
+                x,
+                z,
+                slope: slope(index),
+            })
+            .collect();
+        knots
+            .iter()
+            .all(|knot| knot.slope.is_normal())
+            .then_some(Self { knots })
     }
 
     /// The greater of the slopes at the two ends.
     pub(super) fn end_slope(&self) -> f64 {
-        self.knots[0].slope.max(self.knots[self.knots.len() - 1].slope)
+        self.knots[0]
+            .slope
+            .max(self.knots[self.knots.len() - 1].slope)
     }
 
     pub(super) fn parameters(&self) -> f64 {
@@ -82,10 +111,18 @@ impl Spline {
         } else {
             self.interpolate(&inside, column, ln_jacobian);
         }
-        if beyond.iter().fold(false, |any, &beyond| any | (beyond != 0.0)) {
+        if beyond
+            .iter()
+            .fold(false, |any, &beyond| any | (beyond != 0.0))
+        {
             for lane in (0..BLOCK).filter(|&lane| beyond[lane] != 0.0) {
-                let run =
-                    (beyond[lane] * if beyond[lane] < 0.0 { first.slope } else { last.slope }).clamp(-1e300, 1e300);
+                let run = (beyond[lane]
+                    * if beyond[lane] < 0.0 {
+                        first.slope
+                    } else {
+                        last.slope
+                    })
+                .clamp(-1e300, 1e300);
                 column[lane] += run.asinh();
                 ln_jacobian[lane] -= run.hypot(1.0).ln();
             }
@@ -94,7 +131,13 @@ impl Spline {
 
     #[inline(always)]
     fn interpolate(&self, xs: &Block, zs: &mut Block, ln_jacobian: &mut Block) {
-        let [mut left, mut scales, mut rises, mut left_slope, mut right_slope] = [[0.0; BLOCK]; 5];
+        let [
+            mut left,
+            mut scales,
+            mut rises,
+            mut left_slope,
+            mut right_slope,
+        ] = [[0.0; BLOCK]; 5];
         for pair in self.knots.windows(2) {
             let (from, to) = (pair[0], pair[1]);
             let (scale, rise) = ((to.x - from.x).recip(), to.z - from.z);
@@ -103,7 +146,10 @@ impl Spline {
                 let pick = |new: f64, old: f64| if is_past { new } else { old };
                 (left[i], zs[i]) = (pick(from.x, left[i]), pick(from.z, zs[i]));
                 (scales[i], rises[i]) = (pick(scale, scales[i]), pick(rise, rises[i]));
-                (left_slope[i], right_slope[i]) = (pick(from.slope, left_slope[i]), pick(to.slope, right_slope[i]));
+                (left_slope[i], right_slope[i]) = (
+                    pick(from.slope, left_slope[i]),
+                    pick(to.slope, right_slope[i]),
+                );
             }
         }
         for i in 0..BLOCK {
@@ -111,8 +157,8 @@ impl Spline {
             let (bend, rest) = (t * (1.0 - t), (1.0 - t) * (1.0 - t));
             let scale = (secant + (left_slope[i] + right_slope[i] - 2.0 * secant) * bend).recip();
             zs[i] += rises[i] * (secant * t * t + left_slope[i] * bend) * scale;
-            let slope =
-                (right_slope[i] * t * t + 2.0 * secant * bend + left_slope[i] * rest) * (secant * scale).powi(2);
+            let slope = (right_slope[i] * t * t + 2.0 * secant * bend + left_slope[i] * rest)
+                * (secant * scale).powi(2);
             ln_jacobian[i] += slope.inline_ln();
         }
     }

@@ -15,9 +15,17 @@ impl Whitening {
     /// `None` if the covariance is singular.
     pub(super) fn new(mean: &DVector<f64>, covariance: &DMatrix<f64>) -> Option<Self> {
         let identity = DMatrix::identity(mean.len(), mean.len());
-        let inverse_root = covariance.clone().cholesky()?.l().solve_lower_triangular(&identity)?;
+        let inverse_root = covariance
+            .clone()
+            .cholesky()?
+            .l()
+            .solve_lower_triangular(&identity)?;
         let ln_jacobian: f64 = inverse_root.diagonal().iter().map(|entry| entry.ln()).sum();
-        ln_jacobian.is_finite().then(|| Self { mean: mean.clone(), inverse_root, ln_jacobian })
+        ln_jacobian.is_finite().then(|| Self {
+            mean: mean.clone(),
+            inverse_root,
+            ln_jacobian,
+        })
     }
 
     /// Maps the columns in place, and returns their squared norms.
@@ -41,7 +49,10 @@ impl Whitening {
 
     /// The squared norms of the mapped points, by block.
     pub(super) fn squared_norms(&self, points: &Points) -> Vec<Block> {
-        let (mut spare, mut squares) = (points.block(0).to_vec(), Vec::with_capacity(points.block_count()));
+        let (mut spare, mut squares) = (
+            points.block(0).to_vec(),
+            Vec::with_capacity(points.block_count()),
+        );
         vectorized(
             #[inline(always)]
             || {

@@ -16,15 +16,26 @@ pub(crate) struct Grid {
 
 impl Grid {
     pub(crate) fn new(values: Values) -> Self {
-        Self { meanings: if values.tied_share() > 0.0 { values.meanings() } else { Vec::new() }, values }
+        Self {
+            meanings: if values.tied_share() > 0.0 {
+                values.meanings()
+            } else {
+                Vec::new()
+            },
+            values,
+        }
     }
 
     /// The rounded values that recur, with their numbers of rows and the widths of their intervals.
     fn rounded(&self) -> impl Iterator<Item = (usize, f64)> {
-        self.meanings.iter().zip(&self.values.counts).filter_map(|(meaning, &count)| match meaning {
-            Meaning::Rounded([below, above]) if count > 1 => Some((count as usize, below + above)),
-            _ => None,
-        })
+        self.meanings.iter().zip(&self.values.counts).filter_map(
+            |(meaning, &count)| match meaning {
+                Meaning::Rounded([below, above]) if count > 1 => {
+                    Some((count as usize, below + above))
+                }
+                _ => None,
+            },
+        )
     }
 
     /// The median width over the rows that are rounded, or 0 if they are too few to matter.
@@ -53,7 +64,10 @@ impl Grid {
     }
 
     pub(super) fn meaning(&self, value: f64) -> Option<Meaning> {
-        (!self.meanings.is_empty()).then(|| self.values.position(value)).flatten().map(|index| self.meanings[index])
+        (!self.meanings.is_empty())
+            .then(|| self.values.position(value))
+            .flatten()
+            .map(|index| self.meanings[index])
     }
 
     /// How far below and above it lie the values that round to this one of the grid's. `None` for an atom.
@@ -69,9 +83,14 @@ impl Grid {
     pub(crate) fn round(&self, number: f64) -> Option<f64> {
         let next = self.values.values.partition_point(|&value| value < number);
         let holds = |&index: &usize| match self.meanings.get(index) {
-            Some(Meaning::Rounded([below, above])) => (-below..=*above).contains(&(number - self.values.values[index])),
+            Some(Meaning::Rounded([below, above])) => {
+                (-below..=*above).contains(&(number - self.values.values[index]))
+            }
             _ => false,
         };
-        [next, next.saturating_sub(1)].into_iter().find(holds).map(|index| self.values.values[index])
+        [next, next.saturating_sub(1)]
+            .into_iter()
+            .find(holds)
+            .map(|index| self.values.values[index])
     }
 }

@@ -38,12 +38,18 @@ impl<'a> Joined<'a> {
         for source in sources {
             match source.shape()? {
                 (_, 0) => return Err(Error::NoColumns),
-                (other, _) if other != rows => return Err(Error::LengthMismatch { x: rows, y: other }),
+                (other, _) if other != rows => {
+                    return Err(Error::LengthMismatch { x: rows, y: other });
+                }
                 (_, width) => columns.push(start..start + width),
             }
             start = columns[columns.len() - 1].end;
         }
-        Ok(Self { sources, rows, columns })
+        Ok(Self {
+            sources,
+            rows,
+            columns,
+        })
     }
 
     /// The columns that come from each source.
@@ -69,26 +75,46 @@ pub(crate) fn least_rows(dimension: usize) -> usize {
 }
 
 pub(crate) fn load(sources: &[&dyn Source], names: &[String]) -> Result<Prepared> {
-    let shapes = sources.iter().map(|source| source.shape()).collect::<Result<Vec<_>>>()?;
+    let shapes = sources
+        .iter()
+        .map(|source| source.shape())
+        .collect::<Result<Vec<_>>>()?;
     for (index, &(rows, columns)) in shapes.iter().enumerate() {
         let side = Side::of(index);
         if columns == 0 {
             return Err(Error::NoColumns);
         } else if rows > 0 && columns > rows && columns >= least_rows(0) {
-            return Err(Error::MoreColumnsThanRows { side, rows, columns });
+            return Err(Error::MoreColumnsThanRows {
+                side,
+                rows,
+                columns,
+            });
         } else if rows > MAX_ROWS || columns > MAX_COLUMNS || rows * columns > MAX_VALUES {
             return Err(Error::TooLarge { rows, columns });
         } else if rows < least_rows(columns) {
-            return Err(Error::TooFewRows { side, rows, needed: least_rows(columns) });
+            return Err(Error::TooFewRows {
+                side,
+                rows,
+                needed: least_rows(columns),
+            });
         } else if columns != shapes[0].1 {
-            return Err(Error::DimensionMismatch { x: shapes[0].1, y: columns });
+            return Err(Error::DimensionMismatch {
+                x: shapes[0].1,
+                y: columns,
+            });
         }
     }
-    let columns: Vec<_> = (0..shapes[0].1).map(|index| Column { index, name: names.get(index).cloned() }).collect();
+    let columns: Vec<_> = (0..shapes[0].1)
+        .map(|index| Column {
+            index,
+            name: names.get(index).cloned(),
+        })
+        .collect();
     let mut samples = Vec::new();
     for (index, (source, (rows, dimension))) in sources.iter().zip(shapes).enumerate() {
-        let points =
-            Points::from_blocks(rows, dimension, |block, columns| source.fill(block * BLOCK, rows - 1, columns));
+        let points = Points::from_blocks(rows, dimension, |block, columns| {
+            source.fill(block * BLOCK, rows - 1, columns)
+        });
         if let Some((row, axis)) = first_not_finite(&points) {
             return Err(Error::NotFinite {
                 side: Side::of(index),
@@ -99,20 +125,26 @@ pub(crate) fn load(sources: &[&dyn Source], names: &[String]) -> Result<Prepared
         }
         samples.push(Sample::new(points));
     }
-    Ok(Prepared { columns, ..Prepared::of(samples) })
+    Ok(Prepared {
+        columns,
+        ..Prepared::of(samples)
+    })
 }
 
 fn first_not_finite(points: &Points) -> Option<(usize, usize)> {
     let position = vectorized(
         #[inline(always)]
         || {
-            points
-                .all_columns()
-                .iter()
-                .position(|column| column.iter().fold(false, |any, value| any | !value.is_finite()))
+            points.all_columns().iter().position(|column| {
+                column
+                    .iter()
+                    .fold(false, |any, value| any | !value.is_finite())
+            })
         },
     )?;
     let cells = (position / points.dimension() * BLOCK..points.len())
         .flat_map(|row| (0..points.dimension()).map(move |axis| (row, axis)));
-    cells.into_iter().find(|&(row, axis)| !points.get(row, axis).is_finite())
+    cells
+        .into_iter()
+        .find(|&(row, axis)| !points.get(row, axis).is_finite())
 }

@@ -32,12 +32,19 @@ pub(crate) struct Sample {
 
 impl Sample {
     pub(crate) fn new(points: Points) -> Self {
-        Self { points, repeats: None, blur: 0.0, in_end_steps: 0.0 }
+        Self {
+            points,
+            repeats: None,
+            blur: 0.0,
+            in_end_steps: 0.0,
+        }
     }
 
     /// The first row that this one is a copy of, or else the row itself.
     pub(crate) fn original(&self, row: usize) -> usize {
-        self.repeats.as_ref().map_or(row, |repeats| repeats.originals[row] as usize)
+        self.repeats
+            .as_ref()
+            .map_or(row, |repeats| repeats.originals[row] as usize)
     }
 
     /// The mean number of copies of a row's own value, itself included.
@@ -64,20 +71,29 @@ pub(crate) struct Prepared {
 impl Prepared {
     /// Samples that need no more preparation, and so no names for their columns.
     pub(crate) fn of(samples: Vec<Sample>) -> Self {
-        Self { samples, ..Self::default() }
+        Self {
+            samples,
+            ..Self::default()
+        }
     }
 
     /// Leaves out all other axes.
     pub(crate) fn keep(&mut self, axes: &[usize]) {
         if axes.len() < self.columns.len() {
-            self.columns = axes.iter().map(|&axis| self.columns[axis].clone()).collect();
-            self.samples.iter_mut().for_each(|sample| sample.points = sample.points.project(axes));
+            self.columns = axes
+                .iter()
+                .map(|&axis| self.columns[axis].clone())
+                .collect();
+            self.samples
+                .iter_mut()
+                .for_each(|sample| sample.points = sample.points.project(axes));
         }
     }
 
     pub(crate) fn note_serial(&mut self) {
         let note = |(index, sample)| serial::note(sample, Side::of(index), &self.columns);
-        self.notes.extend(self.samples.iter().enumerate().filter_map(note));
+        self.notes
+            .extend(self.samples.iter().enumerate().filter_map(note));
     }
 
     /// The points as continuous samples that have a density.
@@ -94,18 +110,33 @@ impl Prepared {
 
     /// Brings extreme magnitudes into a range where squares are safe, by exact powers of two. Returns each column's factor.
     pub(crate) fn rescale(&mut self, separately: bool) -> Vec<f64> {
-        let largest = |axis: usize| self.samples.iter().map(|sample| sample.points.largest(axis)).fold(0.0, f64::max);
+        let largest = |axis: usize| {
+            self.samples
+                .iter()
+                .map(|sample| sample.points.largest(axis))
+                .fold(0.0, f64::max)
+        };
         let mut sizes: Vec<f64> = (0..self.columns.len()).map(largest).collect();
         if !separately {
             sizes = vec![sizes.iter().copied().fold(0.0, f64::max); sizes.len()];
         }
         let factor = |&size: &f64| {
-            if size == 0.0 || (1e-60..1e60).contains(&size) { 1.0 } else { (-size.log2().round()).min(1000.0).exp2() }
+            if size == 0.0 || (1e-60..1e60).contains(&size) {
+                1.0
+            } else {
+                (-size.log2().round()).min(1000.0).exp2()
+            }
         };
         let factors: Vec<f64> = sizes.iter().map(factor).collect();
-        for (axis, &factor) in factors.iter().enumerate().filter(|(_, factor)| **factor != 1.0) {
+        for (axis, &factor) in factors
+            .iter()
+            .enumerate()
+            .filter(|(_, factor)| **factor != 1.0)
+        {
             self.ln_jacobian += factor.ln();
-            self.samples.iter_mut().for_each(|sample| sample.points.update(axis, |_, value| value * factor));
+            self.samples
+                .iter_mut()
+                .for_each(|sample| sample.points.update(axis, |_, value| value * factor));
         }
         factors
     }

@@ -21,30 +21,50 @@ pub(super) fn are_present(samples: &[Sample]) -> bool {
             return Vec::from_iter(0..len);
         }
         let skip = |row: usize| (-(1.0 - stream.uniform(row)).ln() * mean_skip).round() as usize;
-        Vec::from_iter(std::iter::successors(Some(0), |&row| Some(row + 1 + skip(row))).take_while(|&row| row < len))
+        Vec::from_iter(
+            std::iter::successors(Some(0), |&row| Some(row + 1 + skip(row)))
+                .take_while(|&row| row < len),
+        )
     };
     let rows: Vec<_> = samples.iter().enumerate().map(rows).collect();
-    (0..samples[0].points.dimension()).into_par_iter().any(|axis| {
-        let values =
-            samples.iter().zip(&rows).flat_map(|(sample, rows)| rows.iter().map(|&row| sample.points.get(row, axis)));
-        let mut seen = HashSet::with_capacity_and_hasher(rows.iter().map(Vec::len).sum(), FixedState::default());
-        !values.into_iter().all(|value| seen.insert((value + 0.0).to_bits()))
-    })
+    (0..samples[0].points.dimension())
+        .into_par_iter()
+        .any(|axis| {
+            let values = samples
+                .iter()
+                .zip(&rows)
+                .flat_map(|(sample, rows)| rows.iter().map(|&row| sample.points.get(row, axis)));
+            let mut seen = HashSet::with_capacity_and_hasher(
+                rows.iter().map(Vec::len).sum(),
+                FixedState::default(),
+            );
+            !values
+                .into_iter()
+                .all(|value| seen.insert((value + 0.0).to_bits()))
+        })
 }
 
 /// `keys` gives each row of each sample a number, which only its copies share.
-pub(super) fn spread(prepared: &mut Prepared, keys: &[Vec<u32>], scales: &[f64], stream: Stream) -> Result<()> {
+pub(super) fn spread(
+    prepared: &mut Prepared,
+    keys: &[Vec<u32>],
+    scales: &[f64],
+    stream: Stream,
+) -> Result<()> {
     let mut variances = vec![Vec::new(); prepared.samples.len()];
     for (axis, &scale) in scales.iter().enumerate() {
         let column = TiedColumn::new(&prepared.samples, axis);
         column.report(prepared, scale)?;
         let stream = stream.branch(axis);
         for (index, (sample, keys)) in prepared.samples.iter_mut().zip(keys).enumerate() {
-            sample.points.update(axis, |row, value| column.spread(index, value, stream.uniform(keys[row] as usize)));
+            sample.points.update(axis, |row, value| {
+                column.spread(index, value, stream.uniform(keys[row] as usize))
+            });
             let (own, step) = (&column.own[index], column.grid(index).typical_step());
             variances[index].push(step * step / 12.0);
             if step > 0.0 {
-                sample.in_end_steps += f64::from(own.counts[0] + own.counts[own.counts.len() - 1]) / own.total as f64;
+                sample.in_end_steps +=
+                    f64::from(own.counts[0] + own.counts[own.counts.len() - 1]) / own.total as f64;
             }
         }
     }
@@ -60,7 +80,9 @@ fn blur(sample: &Sample, variances: &[f64]) -> f64 {
     if variances.iter().all(|&variance| variance == 0.0) {
         return 0.0;
     }
-    let Some(root) = Moments::robust(&sample.points).covariance.cholesky() else { return 0.0 };
+    let Some(root) = Moments::robust(&sample.points).covariance.cholesky() else {
+        return 0.0;
+    };
     let shares = root
         .inverse()
         .diagonal()
@@ -68,7 +90,10 @@ fn blur(sample: &Sample, variances: &[f64]) -> f64 {
         .zip(variances)
         .map(|(precision, variance)| precision * variance)
         .collect::<Vec<_>>();
-    shares.into_iter().map(|share| 0.5 * (share / (1.0 - 2.0 * share).max(0.02)).ln_1p()).sum()
+    shares
+        .into_iter()
+        .map(|share| 0.5 * (share / (1.0 - 2.0 * share).max(0.02)).ln_1p())
+        .sum()
 }
 
 struct TiedColumn {
@@ -82,11 +107,18 @@ struct TiedColumn {
 impl TiedColumn {
     fn new(samples: &[Sample], axis: usize) -> Self {
         let distinct = |sample| originals(sample, axis);
-        let own: Vec<_> = samples.iter().map(|sample| Values::new(distinct(sample))).collect();
+        let own: Vec<_> = samples
+            .iter()
+            .map(|sample| Values::new(distinct(sample)))
+            .collect();
         let are_alike = match &own[..] {
             [x, y] => {
-                let is_code = |a: &Values, b: &Values| a.values.len() < LEAST_MEASURED_VALUES && b.tied_share() > 0.8;
-                is_code(x, y) || is_code(y, x) || (x.share_in(y) > 0.8 && y.share_in(x) > 0.8 && x.tied_share() > 0.0)
+                let is_code = |a: &Values, b: &Values| {
+                    a.values.len() < LEAST_MEASURED_VALUES && b.tied_share() > 0.8
+                };
+                is_code(x, y)
+                    || is_code(y, x)
+                    || (x.share_in(y) > 0.8 && y.share_in(x) > 0.8 && x.tied_share() > 0.0)
             }
             _ => false,
         };
@@ -106,18 +138,35 @@ impl TiedColumn {
     fn report(&self, prepared: &mut Prepared, scale: f64) -> Result<()> {
         let column = || prepared.columns[self.axis].clone();
         let rows = |value: f64| self.own.iter().map(|own| own.count_of(value)).sum();
-        let step = self.grids.iter().map(Grid::typical_step).fold(0.0, f64::max) / scale;
-        prepared.notes.extend((step > 0.0).then(|| Note::Rounded { column: column(), step }));
-        if let [x, y] = Vec::from_iter(self.grids.iter().map(|grid| grid.typical_step() / scale))[..]
+        let step = self
+            .grids
+            .iter()
+            .map(Grid::typical_step)
+            .fold(0.0, f64::max)
+            / scale;
+        prepared.notes.extend((step > 0.0).then(|| Note::Rounded {
+            column: column(),
+            step,
+        }));
+        if let [x, y] =
+            Vec::from_iter(self.grids.iter().map(|grid| grid.typical_step() / scale))[..]
             && x.min(y) > 0.0
             && x.max(y) > 1.5 * x.min(y)
             && self.own.iter().all(|own| own.tied_share() > 0.8)
         {
-            prepared.notes.push(Note::StepsDiffer { column: column(), x, y });
+            prepared.notes.push(Note::StepsDiffer {
+                column: column(),
+                x,
+                y,
+            });
         }
-        let rare =
-            self.grids.iter().flat_map(|grid| grid.with_meaning(|meaning| matches!(meaning, Meaning::RareAtom(_))));
-        let commonest = rare.max_by_key(|&value| rows(value)).filter(|&value| rows(value) >= 20);
+        let rare = self
+            .grids
+            .iter()
+            .flat_map(|grid| grid.with_meaning(|meaning| matches!(meaning, Meaning::RareAtom(_))));
+        let commonest = rare
+            .max_by_key(|&value| rows(value))
+            .filter(|&value| rows(value) >= 20);
         prepared.notes.extend(commonest.map(|value| Note::RareAtom {
             column: column(),
             value: value / scale,
@@ -125,9 +174,19 @@ impl TiedColumn {
         }));
 
         for (index, own) in self.own.iter().enumerate() {
-            if let Some(atom) = self.grids.iter().flat_map(Grid::atoms).find(|&atom| own.count_of(atom) > 1) {
+            if let Some(atom) = self
+                .grids
+                .iter()
+                .flat_map(Grid::atoms)
+                .find(|&atom| own.count_of(atom) > 1)
+            {
                 let share = own.count_of(atom) as f64 / own.total as f64;
-                return Err(Error::Atom { side: Side::of(index), column: column(), value: atom / scale, share });
+                return Err(Error::Atom {
+                    side: Side::of(index),
+                    column: column(),
+                    value: atom / scale,
+                    share,
+                });
             }
         }
         Ok(())
@@ -144,5 +203,7 @@ impl TiedColumn {
 }
 
 fn originals(sample: &Sample, axis: usize) -> impl Iterator<Item = f64> {
-    (0..sample.points.len()).filter(|&row| sample.original(row) == row).map(move |row| sample.points.get(row, axis))
+    (0..sample.points.len())
+        .filter(|&row| sample.original(row) == row)
+        .map(move |row| sample.points.get(row, axis))
 }

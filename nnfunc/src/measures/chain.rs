@@ -19,8 +19,15 @@ const FULL_LINKS: usize = 6;
 
 /// For one of so many links.
 fn link(context: Context<'_>, index: usize, links: usize) -> Context<'_> {
-    let effort = if index < FULL_LINKS { context.effort } else { Effort::Screened };
-    Context { effort, ..context.part(index, links) }
+    let effort = if index < FULL_LINKS {
+        context.effort
+    } else {
+        Effort::Screened
+    };
+    Context {
+        effort,
+        ..context.part(index, links)
+    }
 }
 
 /// The results for each link, in order. As many links run at once as there are threads.
@@ -32,7 +39,9 @@ fn each_link<R: Send>(
     let at_once = rayon::current_num_threads();
     (0..links).step_by(at_once).flat_map(move |first| {
         let batch = (first..links.min(first + at_once)).into_par_iter();
-        batch.map(|index| work(index, link(context, index, links))).collect::<Vec<_>>()
+        batch
+            .map(|index| work(index, link(context, index, links)))
+            .collect::<Vec<_>>()
     })
 }
 
@@ -43,8 +52,16 @@ fn sum(rows: usize, mut gains: impl Iterator<Item = Result<Gain>>) -> Result<Gai
 }
 
 /// I(X; Y | Z). It does not depend on which of the `sides` is X, as long as they come in the table's order.
-pub(super) fn between(sides: [&[&Column]; 2], given: &[&Column], context: Context<'_>) -> Result<Gain> {
-    let [narrow, wide] = if sides[0].len() <= sides[1].len() { sides } else { [sides[1], sides[0]] };
+pub(super) fn between(
+    sides: [&[&Column]; 2],
+    given: &[&Column],
+    context: Context<'_>,
+) -> Result<Gain> {
+    let [narrow, wide] = if sides[0].len() <= sides[1].len() {
+        sides
+    } else {
+        [sides[1], sides[0]]
+    };
     if narrow.is_empty() {
         return Ok(Gain::zero(context.weights.len()));
     }
@@ -52,23 +69,42 @@ pub(super) fn between(sides: [&[&Column]; 2], given: &[&Column], context: Contex
     let (before, rest) = context.split(if given.is_empty() { 0.0 } else { 0.5 });
     let wide = Side::new(wide, given, before.part(0, 2))?;
     if !is_reversed {
-        return towards(&Side { columns: narrow, leftovers: Vec::new() }, &wide, given, rest);
+        return towards(
+            &Side {
+                columns: narrow,
+                leftovers: Vec::new(),
+            },
+            &wide,
+            given,
+            rest,
+        );
     }
     // One side may be a simple function of the other and not the reverse. A model can only miss information, so a
     // direction that clearly finds more is right.
     let narrow = Side::new(narrow, given, before.part(1, 2))?;
     let forward = towards(&narrow, &wide, given, rest.part(0, 2))?;
     // Among many rows the neighbours would have seen a poor model.
-    if context.weights.len() >= MANY_ROWS && forward.budget.above.powi(2) < forward.variance(context.weights) {
+    if context.weights.len() >= MANY_ROWS
+        && forward.budget.above.powi(2) < forward.variance(context.weights)
+    {
         return Ok(forward);
     }
     let reverse = towards(&wide, &narrow, given, rest.part(1, 2))?;
-    let differences: Vec<f64> = forward.rows.iter().zip(&reverse.rows).map(|(a, b)| a - b).collect();
-    let noise = variance_of_mean(&differences, context.weights) + forward.budget.variance + reverse.budget.variance;
+    let differences: Vec<f64> = forward
+        .rows
+        .iter()
+        .zip(&reverse.rows)
+        .map(|(a, b)| a - b)
+        .collect();
+    let noise = variance_of_mean(&differences, context.weights)
+        + forward.budget.variance
+        + reverse.budget.variance;
     // A later link can also find too much, which its budget knows.
     let surely = |gain: &Gain| gain.value - 2.0 * gain.budget.below;
     // Otherwise each counts by its precision.
-    let squared_error = |gain: &Gain| gain.variance(context.weights) + gain.budget.above.powi(2) + f64::MIN_POSITIVE;
+    let squared_error = |gain: &Gain| {
+        gain.variance(context.weights) + gain.budget.above.powi(2) + f64::MIN_POSITIVE
+    };
     let z = (surely(&forward) - surely(&reverse)) / noise.sqrt().max(f64::MIN_POSITIVE);
     Ok(Gain::blend(
         &forward,
@@ -85,12 +121,19 @@ pub(super) struct Side<'a> {
 }
 
 impl<'a> Side<'a> {
-    pub(super) fn new(columns: &'a [&'a Column], given: &[&Column], context: Context<'_>) -> Result<Self> {
+    pub(super) fn new(
+        columns: &'a [&'a Column],
+        given: &[&Column],
+        context: Context<'_>,
+    ) -> Result<Self> {
         let of_column = |index: usize, context: Context<'_>| match given {
             [] => Ok(Leftover::default()),
             _ => Leftover::new(columns[index], &Inputs::of(given), context),
         };
-        Ok(Self { columns, leftovers: each_link(context, columns.len(), of_column).collect::<Result<_>>()? })
+        Ok(Self {
+            columns,
+            leftovers: each_link(context, columns.len(), of_column).collect::<Result<_>>()?,
+        })
     }
 
     /// What is left of each column.
@@ -104,7 +147,10 @@ impl<'a> Side<'a> {
 
     /// What the given columns predict of those that they explain.
     pub(super) fn predictions(&self) -> impl Iterator<Item = &[f64]> {
-        self.leftovers.iter().flat_map(|leftover| &leftover.predictions).map(Vec::as_slice)
+        self.leftovers
+            .iter()
+            .flat_map(|leftover| &leftover.predictions)
+            .map(Vec::as_slice)
     }
 
     /// A residual and the given columns determine its column, and the other side depends on it more simply. A code is
@@ -120,35 +166,63 @@ impl<'a> Side<'a> {
 }
 
 /// The chain over the columns of `targets`.
-fn towards(targets: &Side<'_>, others: &Side<'_>, given: &[&Column], context: Context<'_>) -> Result<Gain> {
-    let (new, order) = (others.as_inputs(), most_dependent_first(targets.columns, others.columns));
+fn towards(
+    targets: &Side<'_>,
+    others: &Side<'_>,
+    given: &[&Column],
+    context: Context<'_>,
+) -> Result<Gain> {
+    let (new, order) = (
+        others.as_inputs(),
+        most_dependent_first(targets.columns, others.columns),
+    );
     let of_link = |link: usize, context: Context<'_>| {
-        let given: Vec<&Column> =
-            given.iter().copied().chain(order[..link].iter().map(|&index| targets.columns[index])).collect();
-        let subject =
-            Subject::Column(targets.columns[order[link]], targets.leftovers.get(order[link]).filter(|_| link == 0));
+        let given: Vec<&Column> = given
+            .iter()
+            .copied()
+            .chain(order[..link].iter().map(|&index| targets.columns[index]))
+            .collect();
+        let subject = Subject::Column(
+            targets.columns[order[link]],
+            targets.leftovers.get(order[link]).filter(|_| link == 0),
+        );
         splits::information(subject, &Inputs::given(&given, &new), context)
     };
-    sum(context.weights.len(), each_link(context, order.len(), of_link))
+    sum(
+        context.weights.len(),
+        each_link(context, order.len(), of_link),
+    )
 }
 
 /// The first link has the fewest conditions to learn, so it should hold as much of the information as it can.
 fn most_dependent_first(targets: &[&Column], others: &[&Column]) -> Vec<usize> {
     let strength = |target: &&Column| {
-        let scores: Vec<f64> = target.scores.iter().take(SELECTION_ROWS).map(|&score| f64::from(score)).collect();
+        let scores: Vec<f64> = target
+            .scores
+            .iter()
+            .take(SELECTION_ROWS)
+            .map(|&score| f64::from(score))
+            .collect();
         others
             .iter()
-            .map(|other| screen::excess(other.scores.iter().map(|&score| f64::from(score)), &scores))
+            .map(|other| {
+                screen::excess(other.scores.iter().map(|&score| f64::from(score)), &scores)
+            })
             .sum::<f64>()
     };
-    let (strengths, mut order): (Vec<f64>, Vec<usize>) = targets.iter().map(strength).zip(0..).unzip();
+    let (strengths, mut order): (Vec<f64>, Vec<usize>) =
+        targets.iter().map(strength).zip(0..).unzip();
     order.sort_by(|&a, &b| strengths[b].total_cmp(&strengths[a]));
     order
 }
 
 /// Σⱼ I(Yⱼ; Y₁ … Yⱼ₋₁).
 pub(super) fn total_correlation(columns: &[&Column], context: Context<'_>) -> Result<Gain> {
-    let of_link =
-        |link: usize, context: Context<'_>| between([&columns[link + 1..][..1], &columns[..=link]], &[], context);
-    sum(context.weights.len(), each_link(context, columns.len().saturating_sub(1), of_link))
+    let of_link = |link: usize, context: Context<'_>| {
+        between([&columns[link + 1..][..1], &columns[..=link]], &[], context)
+    };
+    sum(
+        context.weights.len(),
+        each_link(context, columns.len().saturating_sub(1), of_link),
+    )
 }

@@ -34,7 +34,11 @@ impl Cells {
     /// `None` unless all the columns are discrete.
     pub(super) fn of(columns: &[&Column], rows: usize) -> Option<Self> {
         let refine = |cells: Vec<u32>, column: &&Column| {
-            number(cells.iter().zip(column.scores.iter().map(|score| score.to_bits())))
+            number(
+                cells
+                    .iter()
+                    .zip(column.scores.iter().map(|score| score.to_bits())),
+            )
         };
         columns
             .iter()
@@ -44,7 +48,8 @@ impl Cells {
 
     /// `None` unless the column has several rows for each value.
     pub(super) fn of_code(column: &Column) -> Option<Self> {
-        let is_code = column.levels <= MOST_CODES || LEAST_COUNT * column.levels as f64 <= column.len() as f64;
+        let is_code = column.levels <= MOST_CODES
+            || LEAST_COUNT * column.levels as f64 <= column.len() as f64;
         is_code.then(|| Self(number(column.scores.iter().map(|score| score.to_bits()))))
     }
 
@@ -60,7 +65,10 @@ impl Cells {
     /// The weight in each cell.
     pub(super) fn counts(&self, weights: &[f64]) -> Vec<f64> {
         let mut counts = vec![0.0; self.0.iter().max().map_or(0, |&last| last as usize + 1)];
-        self.0.iter().zip(weights).for_each(|(&cell, weight)| counts[cell as usize] += weight);
+        self.0
+            .iter()
+            .zip(weights)
+            .for_each(|(&cell, weight)| counts[cell as usize] += weight);
         counts
     }
 
@@ -68,17 +76,26 @@ impl Cells {
     /// to within chance, it is the logarithm of their number.
     pub(super) fn ceiling(&self, weights: &[f64]) -> f64 {
         let (counts, rows) = (self.counts(weights), weights.len() as f64);
-        let entropy: f64 =
-            counts.iter().filter(|&&count| count > 0.0).map(|count| count / rows * (rows / count).ln()).sum();
+        let entropy: f64 = counts
+            .iter()
+            .filter(|&&count| count > 0.0)
+            .map(|count| count / rows * (rows / count).ln())
+            .sum();
         // The G statistic, against about the 99.9% point of its χ² law.
         let (most, freedom) = ((counts.len() as f64).ln(), counts.len() as f64 - 1.0);
-        if 2.0 * rows * (most - entropy) < (freedom.sqrt() + 2.3).powi(2) { most } else { entropy }
+        if 2.0 * rows * (most - entropy) < (freedom.sqrt() + 2.3).powi(2) {
+            most
+        } else {
+            entropy
+        }
     }
 }
 
 /// Σ H(group | given) − H(all groups | given), with Miller and Madow's correction. `None` if the table is too sparse.
 pub(super) fn information(groups: &[Cells], given: &Cells, weights: &[f64]) -> Option<Gain> {
-    let all = groups.iter().fold(given.clone(), |cells, group| cells.crossed(group));
+    let all = groups
+        .iter()
+        .fold(given.clone(), |cells, group| cells.crossed(group));
     let counts = all.counts(weights);
     let sparse = counts.iter().filter(|&&count| count < LEAST_COUNT).count() as f64;
     if sparse > MOST_SPARSE_SHARE * counts.len() as f64 {
@@ -87,15 +104,24 @@ pub(super) fn information(groups: &[Cells], given: &Cells, weights: &[f64]) -> O
     let (mut gain, mut freedom) = (Gain::zero(weights.len()), 0.0);
     let parts = groups.iter().map(|group| (given.crossed(group), 1.0));
     for (cells, sign) in parts.chain([(all, -1.0), (given.clone(), 1.0 - groups.len() as f64)]) {
-        let surprisals: Vec<f64> =
-            cells.counts(weights).iter().map(|count| (weights.len() as f64 / count).ln()).collect();
-        gain.rows.iter_mut().zip(cells.0).for_each(|(row, cell)| *row += sign * surprisals[cell as usize]);
+        let surprisals: Vec<f64> = cells
+            .counts(weights)
+            .iter()
+            .map(|count| (weights.len() as f64 / count).ln())
+            .collect();
+        gain.rows
+            .iter_mut()
+            .zip(cells.0)
+            .for_each(|(row, cell)| *row += sign * surprisals[cell as usize]);
         freedom -= sign * (surprisals.len() - 1) as f64;
     }
     let rows = effective_rows(weights);
     gain.value = crate::inference::mean(&gain.rows, weights) - 0.5 * freedom / rows;
     // The χ² noise under independence, and the cells that are too rare to have been seen.
     let variance = (0.5 * f64::abs(freedom).max(1.0) + (0.25 * sparse).powi(2)) / (rows * rows);
-    gain.budget = Budget { variance, ..Budget::default() };
+    gain.budget = Budget {
+        variance,
+        ..Budget::default()
+    };
     Some(gain)
 }

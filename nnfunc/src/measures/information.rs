@@ -43,7 +43,11 @@ impl Estimator {
     /// # Errors
     ///
     /// If the data cannot give an estimate, or one side determines a column of the other.
-    pub fn mutual_information(&self, x: &(impl Samples + ?Sized), y: &(impl Samples + ?Sized)) -> Result<Estimate> {
+    pub fn mutual_information(
+        &self,
+        x: &(impl Samples + ?Sized),
+        y: &(impl Samples + ?Sized),
+    ) -> Result<Estimate> {
         let (mut joint, groups) = self.load_joined(&[&x, &y])?;
         let subject = estimate::Subject::of(&joint, Method::Auto);
         let codes = |side: usize| match groups[side][..] {
@@ -64,13 +68,24 @@ impl Estimator {
     /// # Errors
     ///
     /// If the data cannot give an estimate.
-    pub fn class_information(&self, x: &(impl Samples + ?Sized), labels: &[impl Eq + Hash]) -> Result<Estimate> {
+    pub fn class_information(
+        &self,
+        x: &(impl Samples + ?Sized),
+        labels: &[impl Eq + Hash],
+    ) -> Result<Estimate> {
         let (joint, _) = self.load_joined(&[&x])?;
         let rows = joint.samples[0].points.len();
         if labels.len() != rows {
-            return Err(Error::LengthMismatch { x: rows, y: labels.len() });
+            return Err(Error::LengthMismatch {
+                x: rows,
+                y: labels.len(),
+            });
         }
-        self.about_classes(&estimate::Subject::of(&joint, Method::Auto), joint, &counts::number(labels.iter()))
+        self.about_classes(
+            &estimate::Subject::of(&joint, Method::Auto),
+            joint,
+            &counts::number(labels.iter()),
+        )
     }
 
     /// The conditional mutual information I(X; Y | Z), where Z is `given`.
@@ -85,7 +100,12 @@ impl Estimator {
         given: &(impl Samples + ?Sized),
     ) -> Result<Estimate> {
         let (joint, groups) = self.load_joined(&[&x, &y, &given])?;
-        self.between("Conditional mutual information", &estimate::Subject::of(&joint, Method::Auto), joint, &groups)
+        self.between(
+            "Conditional mutual information",
+            &estimate::Subject::of(&joint, Method::Auto),
+            joint,
+            &groups,
+        )
     }
 
     /// The total correlation of the columns: the sum of their entropies, less their joint entropy.
@@ -100,15 +120,24 @@ impl Estimator {
         let singles: Vec<Vec<usize>> = groups[0].iter().map(|&axis| vec![axis]).collect();
         super::relations::independent_axes(&mut joint, &table, &singles, &[])?;
         let columns: Vec<&Column> = table.columns.iter().collect();
-        let groups: Option<Vec<Cells>> = columns.chunks(1).map(|column| Cells::of(column, table.len())).collect();
-        let counted = groups.and_then(|groups| counts::information(&groups, &Cells::one(table.len()), &table.weights));
-        let answer =
-            Answer::new(&table, counted, f64::INFINITY, || chain::total_correlation(&columns, self.context(&table)))?;
+        let groups: Option<Vec<Cells>> = columns
+            .chunks(1)
+            .map(|column| Cells::of(column, table.len()))
+            .collect();
+        let counted = groups.and_then(|groups| {
+            counts::information(&groups, &Cells::one(table.len()), &table.weights)
+        });
+        let answer = Answer::new(&table, counted, f64::INFINITY, || {
+            chain::total_correlation(&columns, self.context(&table))
+        })?;
         self.report("Total correlation", &subject, joint, &table, answer)
     }
 
     /// The sources side by side, and the axes that came from each.
-    pub(super) fn load_joined(&self, sources: &[&dyn Source]) -> Result<(Prepared, Vec<Vec<usize>>)> {
+    pub(super) fn load_joined(
+        &self,
+        sources: &[&dyn Source],
+    ) -> Result<(Prepared, Vec<Vec<usize>>)> {
         self.require_default_method()?;
         let joined = Joined::new(sources)?;
         Ok((self.load(&[&joined])?, joined.groups()))
@@ -123,24 +152,48 @@ impl Estimator {
         }
     }
 
-    fn about_classes(&self, subject: &estimate::Subject, mut joint: Prepared, labels: &[u32]) -> Result<Estimate> {
+    fn about_classes(
+        &self,
+        subject: &estimate::Subject,
+        mut joint: Prepared,
+        labels: &[u32],
+    ) -> Result<Estimate> {
         let table = Table::new(&joint, Target::Labels(labels), self.stream());
-        let axes = super::relations::independent_axes(&mut joint, &table, std::slice::from_ref(&table.axes), &[])?;
+        let axes = super::relations::independent_axes(
+            &mut joint,
+            &table,
+            std::slice::from_ref(&table.axes),
+            &[],
+        )?;
         let (columns, classes) = (table.columns_from(&axes[0]), Cells(table.classes.clone()));
         let cells = Cells::of(&columns, table.len());
-        let ceiling =
-            cells.iter().chain([&classes]).map(|cells| cells.ceiling(&table.weights)).fold(f64::INFINITY, f64::min);
-        let counted =
-            cells.and_then(|cells| counts::information(&[cells, classes], &Cells::one(table.len()), &table.weights));
-        let modelled =
-            || splits::information(Subject::Classes(&table.classes), &Inputs::of(&columns), self.context(&table));
+        let ceiling = cells
+            .iter()
+            .chain([&classes])
+            .map(|cells| cells.ceiling(&table.weights))
+            .fold(f64::INFINITY, f64::min);
+        let counted = cells.and_then(|cells| {
+            counts::information(&[cells, classes], &Cells::one(table.len()), &table.weights)
+        });
+        let modelled = || {
+            splits::information(
+                Subject::Classes(&table.classes),
+                &Inputs::of(&columns),
+                self.context(&table),
+            )
+        };
         let answer = Answer::new(&table, counted, ceiling, modelled)?;
         if !answer.is_counted {
             let sizes = Cells(labels.to_vec()).counts(&vec![1.0; labels.len()]);
-            let small: Vec<f64> = sizes.into_iter().filter(|&size| size < 0.5 * LEAST_ROWS as f64).collect();
+            let small: Vec<f64> = sizes
+                .into_iter()
+                .filter(|&size| size < 0.5 * LEAST_ROWS as f64)
+                .collect();
             joint
                 .notes
-                .extend((small.len() > 1).then(|| Note::SmallClasses { rows: small.iter().sum::<f64>() as usize }));
+                .extend((small.len() > 1).then(|| Note::SmallClasses {
+                    rows: small.iter().sum::<f64>() as usize,
+                }));
         }
         self.report(MUTUAL_INFORMATION, subject, joint, &table, answer)
     }
@@ -153,7 +206,11 @@ impl Estimator {
         mut joint: Prepared,
         groups: &[Vec<usize>],
     ) -> Result<Estimate> {
-        let table = Table::new(&joint, Target::Sides([&groups[0], &groups[1]]), self.stream());
+        let table = Table::new(
+            &joint,
+            Target::Sides([&groups[0], &groups[1]]),
+            self.stream(),
+        );
         let mut axes = super::relations::independent_axes(
             &mut joint,
             &table,
@@ -162,10 +219,13 @@ impl Estimator {
         )?;
         table.sort_sides(&mut axes[..2]);
         let [x, y, given] = [0, 1, 2].map(|index| table.columns_from(&axes[index]));
-        let [of_x, of_y, of_given] = [&x, &y, &given].map(|columns| Cells::of(columns, table.len()));
+        let [of_x, of_y, of_given] =
+            [&x, &y, &given].map(|columns| Cells::of(columns, table.len()));
         let ceiling_of = |side: &[&Column]| match side {
             [] => 0.0,
-            [column] => Cells::of_code(column).map_or(f64::INFINITY, |cells| cells.ceiling(&table.weights)),
+            [column] => {
+                Cells::of_code(column).map_or(f64::INFINITY, |cells| cells.ceiling(&table.weights))
+            }
             _ => f64::INFINITY,
         };
         let ceiling = ceiling_of(&x).min(ceiling_of(&y));
@@ -173,7 +233,9 @@ impl Estimator {
             (Some(x), Some(y), Some(given)) => counts::information(&[x, y], &given, &table.weights),
             _ => None,
         };
-        let answer = Answer::new(&table, counted, ceiling, || chain::between([&x, &y], &given, self.context(&table)))?;
+        let answer = Answer::new(&table, counted, ceiling, || {
+            chain::between([&x, &y], &given, self.context(&table))
+        })?;
         self.report(name, subject, joint, &table, answer)
     }
 
@@ -185,24 +247,59 @@ impl Estimator {
         table: &Table,
         answer: Answer,
     ) -> Result<Estimate> {
-        let Answer { gain: Gain { value, rows, budget }, ceiling, is_counted } = answer;
-        let (sampling, size) = (variance_of_mean(&rows, &table.weights), effective_rows(&table.weights));
-        let components = Components { efficient: [sampling * size, 0.0], oracle: sampling, ..Components::default() };
-        let mut inner =
-            Inner::new(Scale::default(), value.min(ceiling), sampling + budget.variance, components, vec![size]);
+        let Answer {
+            gain:
+                Gain {
+                    value,
+                    rows,
+                    budget,
+                },
+            ceiling,
+            is_counted,
+        } = answer;
+        let (sampling, size) = (
+            variance_of_mean(&rows, &table.weights),
+            effective_rows(&table.weights),
+        );
+        let components = Components {
+            efficient: [sampling * size, 0.0],
+            oracle: sampling,
+            ..Components::default()
+        };
+        let mut inner = Inner::new(
+            Scale::default(),
+            value.min(ceiling),
+            sampling + budget.variance,
+            components,
+            vec![size],
+        );
         inner.one_sided = budget.one_sided();
         inner.slack[1] = budget.hidden;
         inner.range = [0.0, ceiling];
         inner.notes.extend(is_counted.then_some(Note::Counted));
-        inner.notes.extend((budget.hidden.min(ceiling) == f64::INFINITY).then_some(Note::NoLimit));
+        inner
+            .notes
+            .extend((budget.hidden.min(ceiling) == f64::INFINITY).then_some(Note::NoLimit));
         if self.keeps_rows() {
-            let of_row =
-                |&row: &u32| Contribution { value: rows[row as usize], ln_f: rows[row as usize], ln_g: Some(0.0) };
+            let of_row = |&row: &u32| Contribution {
+                value: rows[row as usize],
+                ln_f: rows[row as usize],
+                ln_g: Some(0.0),
+            };
             inner.rows = vec![table.row_of.iter().map(of_row).collect()];
         }
         joint.note_serial();
         joint.notes.extend(table.notes.iter().cloned());
-        Estimate::new(Quantity { name, nats: true, non_negative: true }, subject, &joint, inner)
+        Estimate::new(
+            Quantity {
+                name,
+                nats: true,
+                non_negative: true,
+            },
+            subject,
+            &joint,
+            inner,
+        )
     }
 }
 
@@ -214,9 +311,21 @@ impl Answer {
         modelled: impl FnOnce() -> Result<Gain>,
     ) -> Result<Self> {
         Ok(match counted {
-            _ if ceiling == 0.0 => Self { gain: Gain::zero(table.len()), ceiling, is_counted: false },
-            Some(gain) => Self { gain, ceiling, is_counted: true },
-            None => Self { gain: modelled()?, ceiling, is_counted: false },
+            _ if ceiling == 0.0 => Self {
+                gain: Gain::zero(table.len()),
+                ceiling,
+                is_counted: false,
+            },
+            Some(gain) => Self {
+                gain,
+                ceiling,
+                is_counted: true,
+            },
+            None => Self {
+                gain: modelled()?,
+                ceiling,
+                is_counted: false,
+            },
         })
     }
 }

@@ -20,32 +20,55 @@ pub(super) fn independent_axes(
     groups: &[Vec<usize>],
     given: &[usize],
 ) -> Result<Vec<Vec<usize>>> {
-    let column = |axis: usize| table.axes.iter().position(|&other| other == axis).map(|index| &table.columns[index]);
+    let column = |axis: usize| {
+        table
+            .axes
+            .iter()
+            .position(|&other| other == axis)
+            .map(|index| &table.columns[index])
+    };
     let columns: Vec<_> = (0..joint.columns.len()).map(column).collect();
-    let score = |row: usize, axis: usize| columns[axis].map_or(0.0, |column| f64::from(column.scores[row]));
+    let score =
+        |row: usize, axis: usize| columns[axis].map_or(0.0, |column| f64::from(column.scores[row]));
     let scores = Points::from_fn(table.len().min(EXAMINED_ROWS), columns.len(), score);
     let determined = |axes: &[usize]| {
-        [dependent_columns(&[&joint.samples[0].points], axes), dependent_columns(&[&scores], axes)].concat()
+        [
+            dependent_columns(&[&joint.samples[0].points], axes),
+            dependent_columns(&[&scores], axes),
+        ]
+        .concat()
     };
 
     let mut notes = Vec::new();
     let mut reduce = |group: &[usize], given: &[usize]| {
-        let mut axes: Vec<usize> = table.axes.iter().copied().filter(|axis| group.contains(axis)).collect();
+        let mut axes: Vec<usize> = table
+            .axes
+            .iter()
+            .copied()
+            .filter(|axis| group.contains(axis))
+            .collect();
         let idle = determined(&[given, &axes].concat());
-        notes.extend(
-            axes.extract_if(.., |axis| idle.contains(axis))
-                .map(|axis| Note::LinearlyDependent { column: joint.columns[axis].clone() }),
-        );
+        notes.extend(axes.extract_if(.., |axis| idle.contains(axis)).map(|axis| {
+            Note::LinearlyDependent {
+                column: joint.columns[axis].clone(),
+            }
+        }));
         axes
     };
     let given = reduce(given, &[]);
     let mut kept: Vec<Vec<usize>> = groups.iter().map(|group| reduce(group, &given)).collect();
 
     // Codes and counts have only their entropy to share.
-    let is_measured =
-        |axis: &usize| columns[*axis].is_some_and(|column| column.levels > MOST_CODES.max(table.len() / 2));
-    if let Some(axis) = determined(&[given.clone(), kept.concat()].concat()).into_iter().find(is_measured) {
-        return Err(Error::InfiniteInformation { column: joint.columns[axis].clone() });
+    let is_measured = |axis: &usize| {
+        columns[*axis].is_some_and(|column| column.levels > MOST_CODES.max(table.len() / 2))
+    };
+    if let Some(axis) = determined(&[given.clone(), kept.concat()].concat())
+        .into_iter()
+        .find(is_measured)
+    {
+        return Err(Error::InfiniteInformation {
+            column: joint.columns[axis].clone(),
+        });
     }
     joint.notes.extend(notes);
     kept.push(given);

@@ -43,7 +43,9 @@ impl<'a> Subject<'a> {
     fn step(self) -> Step<'a> {
         match self {
             Self::Classes(classes) => split_classes(classes),
-            Self::Column(column, known) => split_column(column).unwrap_or(Step::Number(column, known)),
+            Self::Column(column, known) => {
+                split_column(column).unwrap_or(Step::Number(column, known))
+            }
         }
     }
 
@@ -62,9 +64,17 @@ fn split_classes<'a>(classes: &[u32]) -> Step<'a> {
     if largest == sorted.len() {
         return Step::Constant;
     }
-    let first_of_rest =
-        sorted[if largest as f64 >= SINGLE_CLASS_SHARE * sorted.len() as f64 { largest } else { sorted.len() / 2 }];
-    Step::Split(classes.iter().map(|&class| class >= first_of_rest).collect())
+    let first_of_rest = sorted[if largest as f64 >= SINGLE_CLASS_SHARE * sorted.len() as f64 {
+        largest
+    } else {
+        sorted.len() / 2
+    }];
+    Step::Split(
+        classes
+            .iter()
+            .map(|&class| class >= first_of_rest)
+            .collect(),
+    )
 }
 
 /// Splits a code nearest its median, and any other column beside its commonest value. `None` for a number.
@@ -79,14 +89,30 @@ fn split_column<'a>(column: &Column) -> Option<Step<'a>> {
         _ if commonest.len() as f64 >= LARGE_SHARE * sorted.len() as f64 => commonest[0],
         _ => return None,
     };
-    let (below, up_to) =
-        (sorted.partition_point(|&score| score < pivot), sorted.partition_point(|&score| score <= pivot));
-    let first_above = sorted[if below > sorted.len() - up_to { below } else { up_to }];
-    Some(Step::Split(column.scores.iter().map(|&score| score >= first_above).collect()))
+    let (below, up_to) = (
+        sorted.partition_point(|&score| score < pivot),
+        sorted.partition_point(|&score| score <= pivot),
+    );
+    let first_above = sorted[if below > sorted.len() - up_to {
+        below
+    } else {
+        up_to
+    }];
+    Some(Step::Split(
+        column
+            .scores
+            .iter()
+            .map(|&score| score >= first_above)
+            .collect(),
+    ))
 }
 
 /// I(new columns; subject | given columns).
-pub(super) fn information(subject: Subject<'_>, inputs: &Inputs<'_>, context: Context<'_>) -> Result<Gain> {
+pub(super) fn information(
+    subject: Subject<'_>,
+    inputs: &Inputs<'_>,
+    context: Context<'_>,
+) -> Result<Gain> {
     let (weights, len) = (context.weights, context.weights.len());
     if len < LEAST_ROWS {
         let mut gain = Gain::zero(len);
@@ -101,13 +127,24 @@ pub(super) fn information(subject: Subject<'_>, inputs: &Inputs<'_>, context: Co
     let labels: Vec<f64> = answers.iter().map(|&answer| f64::from(answer)).collect();
     let share_of_yes = mean(&labels, weights);
     let is_last = subject.cells().0.iter().all(|&cell| cell < 2);
-    let mut gain = Gain::about_label(labels, inputs, if is_last { context } else { context.part(0, 3) })?;
+    let mut gain = Gain::about_label(
+        labels,
+        inputs,
+        if is_last { context } else { context.part(0, 3) },
+    )?;
     if is_last {
         return Ok(gain);
     }
     for (answer, share) in [(false, 1.0 - share_of_yes), (true, share_of_yes)] {
-        let rows: Vec<u32> = (0..len as u32).filter(|&row| answers[row as usize] == answer).collect();
-        let part = among(&rows, subject, inputs, context.part(1 + usize::from(answer), 3))?;
+        let rows: Vec<u32> = (0..len as u32)
+            .filter(|&row| answers[row as usize] == answer)
+            .collect();
+        let part = among(
+            &rows,
+            subject,
+            inputs,
+            context.part(1 + usize::from(answer), 3),
+        )?;
         gain.add_part(&part, rows.iter().map(|&row| row as usize), share);
     }
     Ok(gain)
@@ -115,29 +152,58 @@ pub(super) fn information(subject: Subject<'_>, inputs: &Inputs<'_>, context: Co
 
 /// A column with many rows for each value may be a code whose order means nothing. So if its model as a number is poor,
 /// it is tried as classes too.
-fn about_number(column: &Column, inputs: &Inputs<'_>, known: Option<&Leftover>, context: Context<'_>) -> Result<Gain> {
+fn about_number(
+    column: &Column,
+    inputs: &Inputs<'_>,
+    known: Option<&Leftover>,
+    context: Context<'_>,
+) -> Result<Gain> {
     let as_number = Gain::about_number(column, inputs, known, context)?;
     let is_poor = as_number.budget.above > POOR_MODEL * as_number.variance(context.weights).sqrt();
-    let Some(classes) = Cells::of_code(column).filter(|_| is_poor && column.levels <= MOST_TRIED_CLASSES) else {
+    let Some(classes) =
+        Cells::of_code(column).filter(|_| is_poor && column.levels <= MOST_TRIED_CLASSES)
+    else {
         return Ok(as_number);
     };
-    let last = Context { progress: context.progress.between(1.0, 1.0), ..context };
+    let last = Context {
+        progress: context.progress.between(1.0, 1.0),
+        ..context
+    };
     let as_classes = information(Subject::Classes(&classes.0), inputs, last)?;
-    Ok(if as_classes.value > as_number.value { as_classes } else { as_number })
+    Ok(if as_classes.value > as_number.value {
+        as_classes
+    } else {
+        as_number
+    })
 }
 
 /// The same among some of the rows.
-fn among(rows: &[u32], subject: Subject<'_>, inputs: &Inputs<'_>, context: Context<'_>) -> Result<Gain> {
-    let mut weights: Vec<f64> = rows.iter().map(|&row| context.weights[row as usize]).collect();
+fn among(
+    rows: &[u32],
+    subject: Subject<'_>,
+    inputs: &Inputs<'_>,
+    context: Context<'_>,
+) -> Result<Gain> {
+    let mut weights: Vec<f64> = rows
+        .iter()
+        .map(|&row| context.weights[row as usize])
+        .collect();
     let mean_weight = weights.iter().sum::<f64>() / rows.len() as f64;
     weights.iter_mut().for_each(|weight| *weight /= mean_weight);
-    let context = Context { weights: &weights, ..context };
+    let context = Context {
+        weights: &weights,
+        ..context
+    };
     let inputs = inputs.select(rows);
     match subject {
         Subject::Classes(classes) => {
             let classes: Vec<u32> = rows.iter().map(|&row| classes[row as usize]).collect();
             information(Subject::Classes(&classes), &inputs, context)
         }
-        Subject::Column(column, _) => information(Subject::Column(&column.select(rows), None), &inputs, context),
+        Subject::Column(column, _) => information(
+            Subject::Column(&column.select(rows), None),
+            &inputs,
+            context,
+        ),
     }
 }

@@ -35,18 +35,34 @@ pub(crate) fn spread(len: usize, most: usize) -> impl Iterator<Item = u32> {
 
 impl Points {
     /// `fill` is given each block's index and columns.
-    pub(crate) fn from_blocks(len: usize, dimension: usize, fill: impl Fn(usize, &mut Columns) + Sync) -> Self {
+    pub(crate) fn from_blocks(
+        len: usize,
+        dimension: usize,
+        fill: impl Fn(usize, &mut Columns) + Sync,
+    ) -> Self {
         let mut columns = Vec::new();
         columns.par_extend(
-            rayon::iter::repeat_n(Aligned([0.0; BLOCK]), len.div_ceil(BLOCK) * dimension).with_min_len(1024),
+            rayon::iter::repeat_n(Aligned([0.0; BLOCK]), len.div_ceil(BLOCK) * dimension)
+                .with_min_len(1024),
         );
-        let mut points = Self { len, dimension, columns };
-        points.par_blocks_mut().enumerate().for_each(|(index, columns)| fill(index, columns));
+        let mut points = Self {
+            len,
+            dimension,
+            columns,
+        };
+        points
+            .par_blocks_mut()
+            .enumerate()
+            .for_each(|(index, columns)| fill(index, columns));
         points
     }
 
     /// `value` is given a row and a column.
-    pub(crate) fn from_fn(len: usize, dimension: usize, value: impl Fn(usize, usize) -> f64 + Sync) -> Self {
+    pub(crate) fn from_fn(
+        len: usize,
+        dimension: usize,
+        value: impl Fn(usize, usize) -> f64 + Sync,
+    ) -> Self {
         Self::from_blocks(len, dimension, |index, columns| {
             for (axis, column) in columns.iter_mut().enumerate() {
                 column.0 = block!(|lane| value((index * BLOCK + lane).min(len - 1), axis));
@@ -55,16 +71,25 @@ impl Points {
     }
 
     pub(crate) fn select(&self, rows: &[u32]) -> Self {
-        Self::from_blocks(rows.len(), self.dimension, |index, columns| self.gather(&rows[index * BLOCK..], columns))
+        Self::from_blocks(rows.len(), self.dimension, |index, columns| {
+            self.gather(&rows[index * BLOCK..], columns)
+        })
     }
 
     /// Like `select` for a permutation, with spare room for one column only.
     pub(crate) fn reorder(&mut self, rows: &[u32]) {
         let mut spare = Vec::new();
         for axis in 0..self.dimension {
-            let gather = |rows: &[u32]| block!(|lane| self.get(rows[lane.min(rows.len() - 1)] as usize, axis));
-            rows.par_chunks(BLOCK).with_min_len(GRAIN).map(gather).collect_into_vec(&mut spare);
-            self.par_blocks_mut().zip(&spare).for_each(|(columns, column)| columns[axis].0 = *column);
+            let gather = |rows: &[u32]| {
+                block!(|lane| self.get(rows[lane.min(rows.len() - 1)] as usize, axis))
+            };
+            rows.par_chunks(BLOCK)
+                .with_min_len(GRAIN)
+                .map(gather)
+                .collect_into_vec(&mut spare);
+            self.par_blocks_mut()
+                .zip(&spare)
+                .for_each(|(columns, column)| columns[axis].0 = *column);
         }
     }
 
@@ -97,33 +122,49 @@ impl Points {
 
     pub(crate) fn project(&self, axes: &[usize]) -> Self {
         Self::from_blocks(self.len, axes.len(), |index, columns| {
-            columns.iter_mut().zip(axes).for_each(|(column, &axis)| *column = self.block(index)[axis]);
+            columns
+                .iter_mut()
+                .zip(axes)
+                .for_each(|(column, &axis)| *column = self.block(index)[axis]);
         })
     }
 
     /// Replaces each value of a column. `new` is given the row and the old value.
     pub(crate) fn update(&mut self, axis: usize, new: impl Fn(usize, f64) -> f64 + Sync) {
         let len = self.len;
-        self.par_blocks_mut().enumerate().for_each(|(index, columns)| {
-            let (column, count) = (&mut columns[axis], (len - index * BLOCK).min(BLOCK));
-            for lane in 0..BLOCK {
-                column[lane] = if lane < count { new(index * BLOCK + lane, column[lane]) } else { column[count - 1] };
-            }
-        });
+        self.par_blocks_mut()
+            .enumerate()
+            .for_each(|(index, columns)| {
+                let (column, count) = (&mut columns[axis], (len - index * BLOCK).min(BLOCK));
+                for lane in 0..BLOCK {
+                    column[lane] = if lane < count {
+                        new(index * BLOCK + lane, column[lane])
+                    } else {
+                        column[count - 1]
+                    };
+                }
+            });
     }
 
     /// The largest magnitude in a column.
     pub(crate) fn largest(&self, axis: usize) -> f64 {
         let columns = self.columns[axis..].iter().step_by(self.dimension);
         let largest = columns.fold([0.0; BLOCK], |largest, column| {
-            block!(|i| if column[i].abs() > largest[i] { column[i].abs() } else { largest[i] })
+            block!(|i| if column[i].abs() > largest[i] {
+                column[i].abs()
+            } else {
+                largest[i]
+            })
         });
         largest.into_iter().fold(0.0, f64::max)
     }
 
     /// The median of up to [`BLOCK`] evenly spaced values among a column's first `rows`.
     pub(crate) fn rough_median(&self, axis: usize, rows: usize) -> f64 {
-        let mut some: Vec<f64> = (0..rows).step_by(rows.div_ceil(BLOCK)).map(|row| self.get(row, axis)).collect();
+        let mut some: Vec<f64> = (0..rows)
+            .step_by(rows.div_ceil(BLOCK))
+            .map(|row| self.get(row, axis))
+            .collect();
         let middle = some.len() / 2;
         *some.select_nth_unstable_by(middle, f64::total_cmp).1
     }
@@ -140,14 +181,18 @@ impl Points {
 
     pub(crate) fn extend_with_column(&self, axis: usize, values: &mut Vec<f64>) {
         values.reserve(self.len);
-        (0..self.block_count()).for_each(|index| values.extend(&self.block(index)[axis][..self.block_len(index)]));
+        (0..self.block_count())
+            .for_each(|index| values.extend(&self.block(index)[axis][..self.block_len(index)]));
     }
 
     /// A number for each row's value in a column, unless it has more than `most` values.
     pub(crate) fn codes(&self, axis: usize, most: usize) -> Option<Vec<u32>> {
         let mut seen = Vec::new();
         let code = |value: f64| {
-            let code = seen.iter().position(|&other| other == value).unwrap_or(seen.len());
+            let code = seen
+                .iter()
+                .position(|&other| other == value)
+                .unwrap_or(seen.len());
             seen.extend((code == seen.len()).then_some(value));
             (code < most).then_some(code as u32)
         };
@@ -180,7 +225,9 @@ impl Points {
     }
 
     pub(crate) fn par_blocks_mut(&mut self) -> impl IndexedParallelIterator<Item = &mut Columns> {
-        self.columns.par_chunks_mut(self.dimension).with_min_len(GRAIN)
+        self.columns
+            .par_chunks_mut(self.dimension)
+            .with_min_len(GRAIN)
     }
 
     pub(crate) fn all_columns(&self) -> &Columns {

@@ -14,16 +14,24 @@ pub(crate) struct Moments {
 
 impl Moments {
     pub(crate) fn of(points: &Points) -> Self {
-        Self::weighted(points, &Vec::from_iter((0..points.block_count()).map(|index| points.presence(index))))
+        Self::weighted(
+            points,
+            &Vec::from_iter((0..points.block_count()).map(|index| points.presence(index))),
+        )
     }
 
     /// The moments of some of the points, with each column's extremes drawn in.
     pub(crate) fn robust(points: &Points) -> Self {
-        let mut some = points.select(&Vec::from_iter(spread(points.len(), 4096.max(8 * points.dimension()))));
+        let mut some = points.select(&Vec::from_iter(spread(
+            points.len(),
+            4096.max(8 * points.dimension()),
+        )));
         for axis in 0..some.dimension() {
             let sorted = some.sorted_column(axis);
             let (low, high) = (quantile(&sorted, 0.01), quantile(&sorted, 0.99));
-            some.update(axis, |_, value| value.clamp(2.0 * low - high, 2.0 * high - low));
+            some.update(axis, |_, value| {
+                value.clamp(2.0 * low - high, 2.0 * high - low)
+            });
         }
         Self::of(&some)
     }
@@ -32,8 +40,10 @@ impl Moments {
     pub(crate) fn weighted(points: &Points, weights: &[Block]) -> Self {
         const TOGETHER: usize = 4;
         let dimension = points.dimension();
-        let (mut mean, mut covariance) =
-            (DVector::<f64>::zeros(dimension), DMatrix::<f64>::zeros(dimension, dimension));
+        let (mut mean, mut covariance) = (
+            DVector::<f64>::zeros(dimension),
+            DMatrix::<f64>::zeros(dimension, dimension),
+        );
         let mut centred = vec![[Aligned([0.0; BLOCK]); TOGETHER]; dimension];
         let mut count = f64::MIN_POSITIVE;
         vectorized(
@@ -49,7 +59,9 @@ impl Moments {
                 for (chunk, weights) in weights.chunks(TOGETHER).enumerate() {
                     for (offset, weights) in weights.iter().enumerate() {
                         let roots = block!(|i| weights[i].sqrt());
-                        for (axis, column) in points.block(chunk * TOGETHER + offset).iter().enumerate() {
+                        for (axis, column) in
+                            points.block(chunk * TOGETHER + offset).iter().enumerate()
+                        {
                             let mean = mean[axis];
                             centred[axis][offset].0 = block!(|i| (column[i] - mean) * roots[i]);
                         }
@@ -67,6 +79,10 @@ impl Moments {
             },
         );
         covariance.fill_upper_triangle_with_lower_triangle();
-        Self { count, mean, covariance: covariance / count }
+        Self {
+            count,
+            mean,
+            covariance: covariance / count,
+        }
     }
 }

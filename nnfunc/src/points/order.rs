@@ -5,18 +5,25 @@ use rayon::prelude::*;
 /// Sorts in the order of [`f64::total_cmp`] by turning the values into integers once, and not in each comparison.
 pub(crate) fn sort(values: &mut [f64]) {
     let flip = |bits: i64| bits ^ ((bits >> 63).cast_unsigned() >> 1).cast_signed();
-    values.iter_mut().for_each(|value| *value = f64::from_bits(flip(value.to_bits().cast_signed()).cast_unsigned()));
+    values.iter_mut().for_each(|value| {
+        *value = f64::from_bits(flip(value.to_bits().cast_signed()).cast_unsigned())
+    });
     if values.len() < 1 << 16 {
         values.sort_unstable_by_key(|value| value.to_bits().cast_signed());
     } else {
         values.par_sort_unstable_by_key(|value| value.to_bits().cast_signed());
     }
-    values.iter_mut().for_each(|value| *value = f64::from_bits(flip(value.to_bits().cast_signed()).cast_unsigned()));
+    values.iter_mut().for_each(|value| {
+        *value = f64::from_bits(flip(value.to_bits().cast_signed()).cast_unsigned())
+    });
 }
 
 pub(crate) fn quantile(sorted: &[f64], share: f64) -> f64 {
     let position = (share * sorted.len() as f64 - 0.5).clamp(0.0, (sorted.len() - 1) as f64);
-    let (below, above) = (sorted[position.floor() as usize], sorted[position.ceil() as usize]);
+    let (below, above) = (
+        sorted[position.floor() as usize],
+        sorted[position.ceil() as usize],
+    );
     below + position.fract() * (above - below)
 }
 
@@ -31,12 +38,20 @@ pub(crate) fn ordered_bits(value: f32) -> u32 {
 pub(crate) fn order_by(len: usize, key: impl Fn(usize) -> u64) -> Vec<u32> {
     // Bare integers sort fastest, so a row rides in its key's low bits, and the few runs that this ties are sorted again.
     let row_mask = (len.next_power_of_two() - 1) as u64;
-    let mut entries: Vec<u64> = (0..len).map(|row| key(row) & !row_mask | row as u64).collect();
+    let mut entries: Vec<u64> = (0..len)
+        .map(|row| key(row) & !row_mask | row as u64)
+        .collect();
     sort_integers(&mut entries);
-    for run in entries.chunk_by_mut(|a, b| a ^ b <= row_mask).filter(|run| run.len() > 1) {
+    for run in entries
+        .chunk_by_mut(|a, b| a ^ b <= row_mask)
+        .filter(|run| run.len() > 1)
+    {
         run.sort_by_key(|entry| key((entry & row_mask) as usize));
     }
-    entries.into_iter().map(|entry| (entry & row_mask) as u32).collect()
+    entries
+        .into_iter()
+        .map(|entry| (entry & row_mask) as u32)
+        .collect()
 }
 
 /// The standard sort is several times faster than rayon's, so threads share only the halves about a median.
@@ -61,7 +76,9 @@ mod tests {
 
     #[test]
     fn values_that_differ_only_in_their_last_bits_are_ordered() {
-        let value = |row: usize| [-1.0, 1.0][row % 2] * (1.0 + (Stream::new(1).bits(row) % 5000) as f64 * f64::EPSILON);
+        let value = |row: usize| {
+            [-1.0, 1.0][row % 2] * (1.0 + (Stream::new(1).bits(row) % 5000) as f64 * f64::EPSILON)
+        };
         let values: Vec<f64> = (0..300_000).map(value).collect();
         let mut expected: Vec<u32> = (0..300_000).collect();
         expected.sort_by(|&a, &b| values[a as usize].total_cmp(&values[b as usize]));

@@ -26,6 +26,10 @@ impl Context<'_> {
 
     /// For one of several parts of the work, with random numbers of its own.
     pub(crate) fn part(self, index: usize, parts: usize) -> Self {
-        Self { stream: self.stream.branch(index), progress: self.progress.part(index, parts), ..self }
+        Self {
+            stream: self.stream.branch(index),
+            progress: self.progress.part(index, parts),
+            ..self
+        }
     }
 }

@@ -45,19 +45,41 @@ impl<'a> Ratio<'a> {
     pub(crate) fn new(table: &'a Table, in_x: usize, progress: Progress<'_>) -> Result<Self> {
         // The label is the table's second class, so that swapping the samples gives the very same model.
         let of_x = table.shares_of_first(in_x);
-        let sign = if table.is_first_class_first { -1.0 } else { 1.0 };
-        let labels = of_x.iter().map(|&of_x| if sign > 0.0 { of_x } else { 1.0 - of_x }).collect();
+        let sign = if table.is_first_class_first {
+            -1.0
+        } else {
+            1.0
+        };
+        let labels = of_x
+            .iter()
+            .map(|&of_x| if sign > 0.0 { of_x } else { 1.0 - of_x })
+            .collect();
         let targets = label::targets(labels, table.weights.clone());
         let mut odds = if table.columns.is_empty() || table.len() < LEAST_ROWS {
             Odds::without_model(&targets)
         } else {
-            Odds::new(&Inputs::of(&Vec::from_iter(&table.columns)), &targets, Effort::Full, progress)?
+            Odds::new(
+                &Inputs::of(&Vec::from_iter(&table.columns)),
+                &targets,
+                Effort::Full,
+                progress,
+            )?
         };
 
         let ln_ratio = |log_odds: f64| sign * (log_odds - targets.offsets[0]);
-        let mut ln_ratios: Vec<f64> = std::mem::take(&mut odds.held_out).into_iter().map(ln_ratio).collect();
-        let mut seen: Vec<f64> = odds.seen.iter().map(|seen| ln_ratio(seen.prediction)).collect();
-        let shared = of_x.iter().filter(|&&of_x| 0.0 < of_x && of_x < 1.0).count() as f64;
+        let mut ln_ratios: Vec<f64> = std::mem::take(&mut odds.held_out)
+            .into_iter()
+            .map(ln_ratio)
+            .collect();
+        let mut seen: Vec<f64> = odds
+            .seen
+            .iter()
+            .map(|seen| ln_ratio(seen.prediction))
+            .collect();
+        let shared = of_x
+            .iter()
+            .filter(|&&of_x| 0.0 < of_x && of_x < 1.0)
+            .count() as f64;
         let tails = [0, 1].map(|own| {
             let is_own: Vec<bool> = of_x.iter().map(|&of_x| of_x == [1.0, 0.0][own]).collect();
             Tail::new(table, &ln_ratios, SIGNS[own], &is_own, shared)
@@ -66,37 +88,65 @@ impl<'a> Ratio<'a> {
             *ln_ratio = -tails[1].temper(-tails[0].temper(*ln_ratio));
         }
         let histogram = Histogram::new(&ln_ratios, &seen, &of_x, &table.weights, &odds);
-        Ok(Self { table, in_x, prior: sign * targets.offsets[0], ln_ratios, histogram, error: odds.error, tails })
+        Ok(Self {
+            table,
+            in_x,
+            prior: sign * targets.offsets[0],
+            ln_ratios,
+            histogram,
+            error: odds.error,
+            tails,
+        })
     }
 
     pub(crate) fn estimate(&self, recipe: &Recipe<'_>, keeps_rows: bool) -> Inner {
         let histogram = &self.histogram;
         let sizes = [0, 1].map(|sample| histogram.sum(|_, bin| bin.squares[sample]).recip());
         // A row that counts for more than the root of its sample's size adds more noise than all the others together.
-        let rule = Rule::new(recipe, [0, 1].map(|sample| -SIGNS[sample] * (0.5 * sizes[sample].ln()).max(1.0)));
+        let rule = Rule::new(
+            recipe,
+            [0, 1].map(|sample| -SIGNS[sample] * (0.5 * sizes[sample].ln()).max(1.0)),
+        );
         let ln_ratios = histogram.ln_ratios();
-        let scored = Scored { scores: rule.at(&ln_ratios), rule, range: Range::of(recipe), ln_ratios };
+        let scored = Scored {
+            scores: rule.at(&ln_ratios),
+            rule,
+            range: Range::of(recipe),
+            ln_ratios,
+        };
         let scores = &scored.scores;
 
-        let [of_x, of_y] = [0, 1].map(|sample| histogram.mean(sample, |bin| scores[bin].influences[sample]));
-        let [terms_x, terms_y] = [0, 1].map(|sample| histogram.mean(sample, |bin| scores[bin].terms[sample]));
+        let [of_x, of_y] =
+            [0, 1].map(|sample| histogram.mean(sample, |bin| scores[bin].influences[sample]));
+        let [terms_x, terms_y] =
+            [0, 1].map(|sample| histogram.mean(sample, |bin| scores[bin].terms[sample]));
         let first_order = of_x[0] + of_y[0];
         let plug_in = terms_x[0] + terms_y[0];
 
         let costs = self.costs(&scored);
-        let optimism =
-            |sample: usize| histogram.sum(|index, bin| bin.optimism[sample] * scores[index].influences[sample]);
+        let optimism = |sample: usize| {
+            histogram.sum(|index, bin| bin.optimism[sample] * scores[index].influences[sample])
+        };
         let expected = 0.5 * (optimism(0) + optimism(1));
-        let shells = std::array::from_fn(|shell| histogram.sum(|index, bin| costs[index] * bin.products[shell]));
+        let shells = std::array::from_fn(|shell| {
+            histogram.sum(|index, bin| costs[index] * bin.products[shell])
+        });
         let measured = self.error.extrapolation.error(expected, &shells);
         let corrected = first_order + measured + self.error.unresolved_share() * expected;
 
         // Where the samples are far apart, noise can take the sum out of the transform's domain.
         let scale = Scale::linear(recipe, 0.0);
         let sums = [corrected, first_order].map(|sum| scored.range.limit(sum));
-        let value = sums.into_iter().find(|&sum| scale.outwards(sum).is_finite()).unwrap_or(plug_in);
+        let value = sums
+            .into_iter()
+            .find(|&sum| scale.outwards(sum).is_finite())
+            .unwrap_or(plug_in);
         let efficient = [of_x[1] * sizes[0], of_y[1] * sizes[1]];
-        let components = Components { efficient, oracle: terms_x[1] + terms_y[1], ..Components::default() };
+        let components = Components {
+            efficient,
+            oracle: terms_x[1] + terms_y[1],
+            ..Components::default()
+        };
         let mut inner = Inner::new(scale, value, of_x[1] + of_y[1], components, sizes.into());
         inner.range = scored.range.ends;
         self.allow_for_model(&mut inner, &costs, &scored.ln_ratios);
@@ -115,9 +165,15 @@ impl<'a> Ratio<'a> {
     fn costs(&self, scored: &Scored<'_>) -> Vec<f64> {
         let [low, high] = scored.rule.trusted();
         let cost = |(scores, ln_ratio): (&Scores, &f64)| {
-            scores.curvature / (logistic(self.prior) * logistic(-self.prior - ln_ratio.clamp(low, high)))
+            scores.curvature
+                / (logistic(self.prior) * logistic(-self.prior - ln_ratio.clamp(low, high)))
         };
-        scored.scores.iter().zip(&scored.ln_ratios).map(cost).collect()
+        scored
+            .scores
+            .iter()
+            .zip(&scored.ln_ratios)
+            .map(cost)
+            .collect()
     }
 
     /// Adds the model's budget, which is in units of the label's loss, at the mean cost. A model errs where the label is
@@ -126,12 +182,16 @@ impl<'a> Ratio<'a> {
         let total = |value: &dyn Fn(f64) -> f64| {
             self.histogram.sum(|index, bin| {
                 let log_odds = self.prior + ln_ratios[index];
-                let share = logistic(self.prior) * bin.shares[0] + logistic(-self.prior) * bin.shares[1];
+                let share =
+                    logistic(self.prior) * bin.shares[0] + logistic(-self.prior) * bin.shares[1];
                 share * (logistic(log_odds) * logistic(-log_odds)).sqrt() * value(costs[index])
             })
         };
         let size = total(&f64::abs);
-        let budget = self.error.budget(inner.sizes.iter().sum()).times(size / total(&|_| 1.0));
+        let budget = self
+            .error
+            .budget(inner.sizes.iter().sum())
+            .times(size / total(&|_| 1.0));
         // An error hides part of a convex functional, and adds to a concave one.
         let convex_share = total(&|cost| cost.max(0.0)) / size.max(f64::MIN_POSITIVE);
         let [below, above] = budget.one_sided();
@@ -149,23 +209,37 @@ impl<'a> Ratio<'a> {
         let change = |limit: f64, score: f64| {
             self.histogram.sum(|index, bin| {
                 let is_beyond = SIGNS[own] * scored.ln_ratios[index] > limit;
-                if is_beyond { bin.shares[own] * (score - scored.scores[index].influences[own]) } else { 0.0 }
+                if is_beyond {
+                    bin.shares[own] * (score - scored.scores[index].influences[own])
+                } else {
+                    0.0
+                }
             })
         };
-        let rise = -change(tail.shown, scored.rule.at(&[SIGNS[own] * tail.shown])[0].influences[own]);
+        let rise = -change(
+            tail.shown,
+            scored.rule.at(&[SIGNS[own] * tail.shown])[0].influences[own],
+        );
         inner.widen(rise, rise.abs());
-        inner.widen(-rise, rise.abs() * if tail.is_outside { 1.0 } else { TAIL_OVERSHOOT });
+        inner.widen(
+            -rise,
+            rise.abs() * if tail.is_outside { 1.0 } else { TAIL_OVERSHOOT },
+        );
         if !tail.is_outside {
             // A sum that a few rows carry says nothing of the rarer rows that were not drawn.
             let size = |index: usize| scored.scores[index].terms[own].abs();
             let [carried, squares] = [
-                self.histogram.sum(|index, bin| bin.shares[own] * size(index)),
-                self.histogram.sum(|index, bin| bin.squares[own] * size(index).powi(2)),
+                self.histogram
+                    .sum(|index, bin| bin.shares[own] * size(index)),
+                self.histogram
+                    .sum(|index, bin| bin.squares[own] * size(index).powi(2)),
             ];
             let carriers = LEAST_CARRIERS.min(0.1 * inner.sizes[own]);
             if carried.powi(2) < carriers * squares && scored.range.unbounded[own] != [false; 2] {
                 inner.open(scored.range.unbounded[own]);
-                inner.notes.push(Note::FewRows { side: Side::of(own) });
+                inner.notes.push(Note::FewRows {
+                    side: Side::of(own),
+                });
             }
             return;
         }
@@ -174,31 +248,67 @@ impl<'a> Ratio<'a> {
             inner.widen(to_limit, to_limit.abs());
         } else {
             inner.open(scored.range.unbounded[own]);
-            inner.notes.push(Note::NoOverlap { side: Side::of(own), share: tail.share });
+            inner.notes.push(Note::NoOverlap {
+                side: Side::of(own),
+                share: tail.share,
+            });
         }
     }
 
     /// The estimate from the neighbours up to each rank, and what the extrapolation expects there.
-    fn curve(&self, first_order: f64, measured: f64, shells: &[f64; SHELLS]) -> Vec<(f64, f64, f64)> {
+    fn curve(
+        &self,
+        first_order: f64,
+        measured: f64,
+        shells: &[f64; SHELLS],
+    ) -> Vec<(f64, f64, f64)> {
         let (mut found, mut fitted, mut previous) = (0.0, 0.0, 0);
         let point = |(shell, &rank): (usize, &usize)| {
             let width = (rank - std::mem::replace(&mut previous, rank)) as f64;
             found += width * shells[shell];
             fitted += width * measured * self.error.extrapolation.visible[shell];
-            (rank as f64, first_order + found / rank as f64, first_order + fitted / rank as f64)
+            (
+                rank as f64,
+                first_order + found / rank as f64,
+                first_order + fitted / rank as f64,
+            )
         };
-        products::ranks(self.table.len()).iter().enumerate().map(point).collect()
+        products::ranks(self.table.len())
+            .iter()
+            .enumerate()
+            .map(point)
+            .collect()
     }
 
     /// By sample, in the input's order. The rows of the first term share the `remainder`.
-    fn contributions(&self, recipe: &Recipe<'_>, scores: &[Scores], remainder: f64) -> Vec<Vec<Contribution>> {
+    fn contributions(
+        &self,
+        recipe: &Recipe<'_>,
+        scores: &[Scores],
+        remainder: f64,
+    ) -> Vec<Vec<Contribution>> {
         let (x, y) = self.table.row_of.split_at(self.in_x);
         let of_sample = |(sample, rows): (usize, &[u32])| {
-            let extra = if recipe.terms.first().is_some_and(|term| term.sample == sample) { remainder } else { 0.0 };
+            let extra = if recipe
+                .terms
+                .first()
+                .is_some_and(|term| term.sample == sample)
+            {
+                remainder
+            } else {
+                0.0
+            };
             let of_row = |&row: &u32| {
                 let ln_ratio = self.ln_ratios[row as usize];
-                let value = extra + self.histogram.interpolate(ln_ratio, |bin| scores[bin].terms[sample]);
-                Contribution { value, ln_f: ln_ratio, ln_g: Some(0.0) }
+                let value = extra
+                    + self
+                        .histogram
+                        .interpolate(ln_ratio, |bin| scores[bin].terms[sample]);
+                Contribution {
+                    value,
+                    ln_f: ln_ratio,
+                    ln_g: Some(0.0),
+                }
             };
             rows.iter().map(of_row).collect()
         };

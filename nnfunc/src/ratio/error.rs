@@ -39,17 +39,28 @@ impl ModelError {
     fn of_sharp_borders(&self) -> f64 {
         let left = (self.loss - self.total()).max(0.0);
         let explicable = SHARP_BORDER_RATIO * self.expected;
-        if left < explicable { (left - self.loss_where_sure).max(0.0) * (1.0 - left / explicable) } else { 0.0 }
+        if left < explicable {
+            (left - self.loss_where_sure).max(0.0) * (1.0 - left / explicable)
+        } else {
+            0.0
+        }
     }
 
     /// The unresolved error over the expected one.
     pub(super) fn unresolved_share(&self) -> f64 {
-        if self.expected > 0.0 { self.unresolved / self.expected } else { 0.0 }
+        if self.expected > 0.0 {
+            self.unresolved / self.expected
+        } else {
+            0.0
+        }
     }
 
     /// The uncertainty of the total, for so many rows.
     pub(super) fn budget(&self, rows: f64) -> Budget {
-        let (expected, surplus) = (self.expected.max(0.0), (self.measured - self.expected).max(0.0));
+        let (expected, surplus) = (
+            self.expected.max(0.0),
+            (self.measured - self.expected).max(0.0),
+        );
         // With p parameters the error is χ²ₚ/2n, whose variance is its mean over n. Choosing a model takes one at least.
         let of_parameters = (VARIANCE_PER_EXPECTED * expected + 0.5 / rows) / rows;
         Budget {

@@ -20,14 +20,19 @@ pub(crate) struct Gain {
 
 impl Gain {
     pub(crate) fn zero(rows: usize) -> Self {
-        Self { value: 0.0, rows: vec![0.0; rows], budget: Budget::default() }
+        Self {
+            value: 0.0,
+            rows: vec![0.0; rows],
+            budget: Budget::default(),
+        }
     }
 
     /// Adds a gain that was measured on some `rows`, which hold this `share` of the weight.
     pub(crate) fn add_part(&mut self, part: &Self, rows: impl Iterator<Item = usize>, share: f64) {
         self.value += share * part.value;
         self.budget += part.budget.times(share);
-        rows.zip(&part.rows).for_each(|(row, value)| self.rows[row] += value);
+        rows.zip(&part.rows)
+            .for_each(|(row, value)| self.rows[row] += value);
     }
 
     pub(crate) fn add(&mut self, other: &Self) {
@@ -40,11 +45,22 @@ impl Gain {
 
     /// The mean of two estimates of one gain, with this share of the first. Their errors are much the same.
     pub(crate) fn blend(first: &Self, second: &Self, share: f64) -> Self {
-        let mix = |a: f64, b: f64| if a == b { a } else { share * a + (1.0 - share) * b };
+        let mix = |a: f64, b: f64| {
+            if a == b {
+                a
+            } else {
+                share * a + (1.0 - share) * b
+            }
+        };
         let (a, b) = (first.budget, second.budget);
         Self {
             value: mix(first.value, second.value),
-            rows: first.rows.iter().zip(&second.rows).map(|(&a, &b)| mix(a, b)).collect(),
+            rows: first
+                .rows
+                .iter()
+                .zip(&second.rows)
+                .map(|(&a, &b)| mix(a, b))
+                .collect(),
             budget: Budget {
                 variance: mix(a.variance, b.variance),
                 below: mix(a.below, b.below),
@@ -56,7 +72,11 @@ impl Gain {
     }
 
     /// About `labels` of 0 and 1.
-    pub(crate) fn about_label(labels: Vec<f64>, inputs: &Inputs<'_>, context: Context<'_>) -> Result<Self> {
+    pub(crate) fn about_label(
+        labels: Vec<f64>,
+        inputs: &Inputs<'_>,
+        context: Context<'_>,
+    ) -> Result<Self> {
         let mut targets = label::targets(labels, context.weights.to_vec());
         let (first, second) = context.split(if inputs.given.is_empty() { 0.0 } else { 0.5 });
         let mut given_error = 0.0;
@@ -72,7 +92,12 @@ impl Gain {
         let ones: f64 = targets.values.iter().sum();
         let rarer = ones.min(targets.len() as f64 - ones);
         budget.hidden += odds.error.loss * (1.0 - rarer / LEAST_CLASS_ROWS).max(0.0).sqrt();
-        Ok(Self { value, rows, budget }.allowing_for_given(given_error, 0.0))
+        Ok(Self {
+            value,
+            rows,
+            budget,
+        }
+        .allowing_for_given(given_error, 0.0))
     }
 
     /// About a number. `known` is what the given columns leave of it, if that has been found already.
@@ -84,12 +109,19 @@ impl Gain {
     ) -> Result<Self> {
         let conditions = inputs.conditions().filter(|_| known.is_none());
         let (first, second) = context.split(if conditions.is_some() { 0.5 } else { 0.0 });
-        let found = conditions.map(|given| Leftover::new(column, &given, first)).transpose()?.unwrap_or_default();
+        let found = conditions
+            .map(|given| Leftover::new(column, &given, first))
+            .transpose()?
+            .unwrap_or_default();
         let leftover = known.unwrap_or(&found);
         // The step of the rounding, as a share of the residual's spread.
         let step = column.step * leftover.gain.exp();
-        let Number { explained, missed } =
-            Number::new(leftover.residual.as_ref().unwrap_or(column), step, inputs, second)?;
+        let Number { explained, missed } = Number::new(
+            leftover.residual.as_ref().unwrap_or(column),
+            step,
+            inputs,
+            second,
+        )?;
 
         let mut gain = Self {
             value: mean(&explained.gains, context.weights),
@@ -98,7 +130,11 @@ impl Gain {
         };
         gain.budget.above += missed.beyond_gaps;
         match missed.gross {
-            Some(rows) => gain.add(&Self { value: mean(&rows, context.weights), rows, budget: Budget::default() }),
+            Some(rows) => gain.add(&Self {
+                value: mean(&rows, context.weights),
+                rows,
+                budget: Budget::default(),
+            }),
             None => gain.value += missed.error.total(),
         }
         if missed.is_unbounded {
@@ -110,7 +146,8 @@ impl Gain {
     /// For a model of the given columns that has this `error` in its location and scale, and leaves this much `gross`
     /// dependence on them. The first is usually shared with the new columns, and the second may be.
     fn allowing_for_given(mut self, error: f64, gross: f64) -> Self {
-        let [likely, possible] = [error, error.max(gross)].map(|error| owed_to_given(error, self.value));
+        let [likely, possible] =
+            [error, error.max(gross)].map(|error| owed_to_given(error, self.value));
         self.value -= OWED_TAKEN_OFF * likely;
         self.budget.below += BELOW_PER_OWED * possible;
         self
@@ -134,11 +171,15 @@ impl Leftover {
     pub(crate) fn new(number: &Column, given: &Inputs<'_>, context: Context<'_>) -> Result<Self> {
         let Number { explained, missed } = Number::new(number, 0.0, given, context)?;
         Ok(Self {
-            residual: explained.is_useful().then(|| Column::derived(&explained.residuals)),
+            residual: explained
+                .is_useful()
+                .then(|| Column::derived(&explained.residuals)),
             predictions: explained.predictions(),
             gain: mean(&explained.gains, context.weights),
             error: missed.error.total(),
-            gross: missed.gross.map_or(0.0, |rows| mean(&rows, context.weights)),
+            gross: missed
+                .gross
+                .map_or(0.0, |rows| mean(&rows, context.weights)),
         })
     }
 }

@@ -28,12 +28,30 @@ pub(super) struct Histogram {
 
 impl Histogram {
     /// `ln_ratios` are held out, and `seen` are for the rows of `odds.seen`. `of_x` is the share of each row that is in X.
-    pub(super) fn new(ln_ratios: &[f64], seen: &[f64], of_x: &[f64], weights: &[f64], odds: &Odds) -> Self {
-        let reach = |sign: f64| ln_ratios.iter().chain(seen).fold(0.0, |reach: f64, x| reach.max(sign * x));
+    pub(super) fn new(
+        ln_ratios: &[f64],
+        seen: &[f64],
+        of_x: &[f64],
+        weights: &[f64],
+        odds: &Odds,
+    ) -> Self {
+        let reach = |sign: f64| {
+            ln_ratios
+                .iter()
+                .chain(seen)
+                .fold(0.0, |reach: f64, x| reach.max(sign * x))
+        };
         let [below, above] = [-1.0, 1.0].map(|sign| (reach(sign) * BINS_PER_UNIT) as usize + 2);
-        let mut histogram = Self { bins: vec![Bin::default(); below + above + 1], zero: below };
+        let mut histogram = Self {
+            bins: vec![Bin::default(); below + above + 1],
+            zero: below,
+        };
 
-        let in_x: f64 = of_x.iter().zip(weights).map(|(of_x, weight)| of_x * weight).sum();
+        let in_x: f64 = of_x
+            .iter()
+            .zip(weights)
+            .map(|(of_x, weight)| of_x * weight)
+            .sum();
         let per_weight = [in_x.recip(), (weights.len() as f64 - in_x).recip()];
         let shares = |row: usize| [of_x[row] * per_weight[0], (1.0 - of_x[row]) * per_weight[1]];
         for (row, (&ln_ratio, weight)) in ln_ratios.iter().zip(weights).enumerate() {
@@ -45,7 +63,8 @@ impl Histogram {
             });
         }
         for (fitted, &ln_ratio) in odds.seen.iter().zip(seen) {
-            let shares = shares(fitted.row).map(|share| share * fitted.weight * weights.len() as f64);
+            let shares =
+                shares(fitted.row).map(|share| share * fitted.weight * weights.len() as f64);
             for (ln_ratio, sign) in [(ln_ratio, 1.0), (ln_ratios[fitted.row], -1.0)] {
                 histogram.add(ln_ratio, |bin, part| {
                     (0..2).for_each(|sample| bin.optimism[sample] += sign * part * shares[sample])
@@ -70,32 +89,49 @@ impl Histogram {
         let place = ln_ratio * BINS_PER_UNIT + self.zero as f64;
         let lower = place as u32;
         let upper_part = place - f64::from(lower);
-        [(lower as usize, 1.0 - upper_part), (lower as usize + 1, upper_part)]
+        [
+            (lower as usize, 1.0 - upper_part),
+            (lower as usize + 1, upper_part),
+        ]
     }
 
     #[inline(always)]
     fn add(&mut self, ln_ratio: f64, add: impl Fn(&mut Bin, f64)) {
-        self.around(ln_ratio).into_iter().for_each(|(bin, part)| add(&mut self.bins[bin], part));
+        self.around(ln_ratio)
+            .into_iter()
+            .for_each(|(bin, part)| add(&mut self.bins[bin], part));
     }
 
     /// The value at each bin.
     pub(super) fn ln_ratios(&self) -> Vec<f64> {
-        (0..self.bins.len()).map(|bin| (bin as f64 - self.zero as f64) / BINS_PER_UNIT).collect()
+        (0..self.bins.len())
+            .map(|bin| (bin as f64 - self.zero as f64) / BINS_PER_UNIT)
+            .collect()
     }
 
     /// A function of the bins, at a value between them.
     pub(super) fn interpolate(&self, ln_ratio: f64, function: impl Fn(usize) -> f64) -> f64 {
-        self.around(ln_ratio).into_iter().map(|(bin, part)| part * function(bin)).sum()
+        self.around(ln_ratio)
+            .into_iter()
+            .map(|(bin, part)| part * function(bin))
+            .sum()
     }
 
     /// The sum of a function of each bin's index and content.
     pub(super) fn sum(&self, function: impl Fn(usize, &Bin) -> f64) -> f64 {
-        self.bins.iter().enumerate().map(|(index, bin)| function(index, bin)).sum()
+        self.bins
+            .iter()
+            .enumerate()
+            .map(|(index, bin)| function(index, bin))
+            .sum()
     }
 
     /// The mean of a function of the bins over one sample, and the variance of that mean.
     pub(super) fn mean(&self, sample: usize, function: impl Fn(usize) -> f64) -> [f64; 2] {
         let mean = self.sum(|index, bin| bin.shares[sample] * function(index));
-        [mean, self.sum(|index, bin| bin.squares[sample] * (function(index) - mean).powi(2))]
+        [
+            mean,
+            self.sum(|index, bin| bin.squares[sample] * (function(index) - mean).powi(2)),
+        ]
     }
 }

@@ -23,15 +23,29 @@ pub(super) struct Odds {
 
 /// `labels` are between 0 and 1, and have both values. They are predicted by their mean.
 pub(super) fn targets(labels: Vec<f64>, weights: Vec<f64>) -> Targets {
-    let ones: f64 = labels.iter().zip(&weights).map(|(label, weight)| label * weight).sum();
+    let ones: f64 = labels
+        .iter()
+        .zip(&weights)
+        .map(|(label, weight)| label * weight)
+        .sum();
     let log_odds = (ones / (weights.iter().sum::<f64>() - ones)).ln();
-    Targets { loss: Loss::Label, offsets: vec![log_odds; labels.len()], values: labels, weights }
+    Targets {
+        loss: Loss::Label,
+        offsets: vec![log_odds; labels.len()],
+        values: labels,
+        weights,
+    }
 }
 
 impl Odds {
     /// With given columns, the offsets of the `targets` are the log odds given those alone. What the neighbours see of
     /// them with the new columns shuffled is then taken off.
-    pub(super) fn new(inputs: &Inputs<'_>, targets: &Targets, effort: Effort, progress: Progress<'_>) -> Result<Self> {
+    pub(super) fn new(
+        inputs: &Inputs<'_>,
+        targets: &Targets,
+        effort: Effort,
+        progress: Progress<'_>,
+    ) -> Result<Self> {
         let mut fit = Fit::new(inputs, targets, effort, progress.between(0.0, 0.6))?;
         let mut odds = Self::examine(&fit, targets, progress.between(0.6, 0.8))?;
         if odds.error.calls_for_finer_model() {
@@ -49,20 +63,45 @@ impl Odds {
 
     /// The model's odds, and its error by the products.
     fn examine(fit: &Fit<'_>, targets: &Targets, progress: Progress<'_>) -> Result<Self> {
-        let search = Search { fit, reading: Reading::AsGiven, progress };
-        let sign = if fit.is_conditional() && fit.is_useful { Sign::Either } else { Sign::Positive };
+        let search = Search {
+            fit,
+            reading: Reading::AsGiven,
+            progress,
+        };
+        let sign = if fit.is_conditional() && fit.is_useful {
+            Sign::Either
+        } else {
+            Sign::Positive
+        };
         let examine = |among: Among| {
             let Found { by_row, radii } = products_of(search, among, targets, &fit.held_out)?;
             let mut products = RowValues::new(by_row, among.stride());
             if fit.is_conditional() {
-                let control =
-                    products_of(Search { reading: Reading::Shuffled, ..search }, among, targets, &targets.offsets)?;
+                let control = products_of(
+                    Search {
+                        reading: Reading::Shuffled,
+                        ..search
+                    },
+                    among,
+                    targets,
+                    &targets.offsets,
+                )?;
                 products.subtract(&RowValues::new(control.by_row, among.stride()));
             }
-            Ok((Extrapolation::new(&products, &targets.weights, &radii, fit.expected_error, sign), products))
+            Ok((
+                Extrapolation::new(
+                    &products,
+                    &targets.weights,
+                    &radii,
+                    fit.expected_error,
+                    sign,
+                ),
+                products,
+            ))
         };
-        let (extrapolation, products) =
-            Among::own_fold(targets.len(), examine, |(rule, _)| rule.score > SUSPECT_SCORE)?;
+        let (extrapolation, products) = Among::own_fold(targets.len(), examine, |(rule, _)| {
+            rule.score > SUSPECT_SCORE
+        })?;
         let error = ModelError {
             expected: fit.expected_error,
             of_shifts: 0.0,
@@ -73,7 +112,12 @@ impl Odds {
             hidden_by_rounding: fit.hidden_by_rounding(),
             extrapolation,
         };
-        Ok(Self { held_out: fit.held_out.clone(), seen: fit.seen.clone(), error, products })
+        Ok(Self {
+            held_out: fit.held_out.clone(),
+            seen: fit.seen.clone(),
+            error,
+            products,
+        })
     }
 
     /// For rows that no column tells apart.
@@ -87,17 +131,34 @@ impl Odds {
     }
 
     /// Makes the neighbours' local odds part of the model, if they gain more than the products found.
-    fn shift_locally(&mut self, fit: &Fit<'_>, targets: &Targets, progress: Progress<'_>) -> Result<()> {
-        let search = Search { fit, reading: Reading::AsGiven, progress };
-        let Some(shifts) = local_odds::shifts(search, targets, &self.held_out)? else { return Ok(()) };
+    fn shift_locally(
+        &mut self,
+        fit: &Fit<'_>,
+        targets: &Targets,
+        progress: Progress<'_>,
+    ) -> Result<()> {
+        let search = Search {
+            fit,
+            reading: Reading::AsGiven,
+            progress,
+        };
+        let Some(shifts) = local_odds::shifts(search, targets, &self.held_out)? else {
+            return Ok(());
+        };
         let [held_out, mut midway] = gains_by_shifts(targets, &self.held_out, &shifts);
         // Shifts that are more noise than signal would make the midpoint overshoot.
         if midway - held_out > held_out {
             return Ok(());
         }
         if fit.is_conditional()
-            && let Some(control) =
-                local_odds::shifts(Search { reading: Reading::Shuffled, ..search }, targets, &targets.offsets)?
+            && let Some(control) = local_odds::shifts(
+                Search {
+                    reading: Reading::Shuffled,
+                    ..search
+                },
+                targets,
+                &targets.offsets,
+            )?
         {
             midway -= gains_by_shifts(targets, &targets.offsets, &control)[1];
         }
@@ -106,9 +167,14 @@ impl Odds {
         if midway + kept * self.error.expected > self.error.measured {
             for seen in &mut self.seen {
                 let held_out = self.held_out[seen.row];
-                seen.prediction = held_out + kept * (seen.prediction - held_out) + f64::from(shifts[seen.row].seen);
+                seen.prediction = held_out
+                    + kept * (seen.prediction - held_out)
+                    + f64::from(shifts[seen.row].seen);
             }
-            self.held_out.iter_mut().zip(&shifts).for_each(|(log_odds, shift)| *log_odds += f64::from(shift.held_out));
+            self.held_out
+                .iter_mut()
+                .zip(&shifts)
+                .for_each(|(log_odds, shift)| *log_odds += f64::from(shift.held_out));
             self.error.of_shifts = midway - held_out;
             self.error.expected = kept * self.error.expected + self.error.of_shifts;
             self.error.unresolved *= kept;
@@ -124,12 +190,17 @@ impl Odds {
 /// For each row, how much lower its loss is under these log odds than under the offsets.
 pub(super) fn gains(targets: &Targets, log_odds: &[f64]) -> Vec<f64> {
     let rows = targets.offsets.iter().zip(log_odds).zip(&targets.values);
-    rows.map(|((&without, &with), &label)| label_loss(without, label) - label_loss(with, label)).collect()
+    rows.map(|((&without, &with), &label)| label_loss(without, label) - label_loss(with, label))
+        .collect()
 }
 
 fn mean_loss(targets: &Targets, log_odds: impl Fn(usize) -> f64) -> f64 {
-    let predictions: Vec<f64> =
-        targets.offsets.iter().enumerate().map(|(row, offset)| log_odds(row) - offset).collect();
+    let predictions: Vec<f64> = targets
+        .offsets
+        .iter()
+        .enumerate()
+        .map(|(row, offset)| log_odds(row) - offset)
+        .collect();
     targets.total_loss(&predictions, 1.0) / targets.len() as f64
 }
 
@@ -137,14 +208,25 @@ fn mean_loss(targets: &Targets, log_odds: impl Fn(usize) -> f64) -> f64 {
 fn loss_where_sure(targets: &Targets, log_odds: &[f64]) -> f64 {
     let mut rows: Vec<usize> = (0..targets.len().min(SELECTION_ROWS)).collect();
     let half = rows.len() / 2;
-    rows.select_nth_unstable_by(half, |&a, &b| log_odds[b].abs().total_cmp(&log_odds[a].abs()));
-    rows[..half].iter().map(|&row| label_loss(log_odds[row], targets.values[row])).sum::<f64>() / half as f64
+    rows.select_nth_unstable_by(half, |&a, &b| {
+        log_odds[b].abs().total_cmp(&log_odds[a].abs())
+    });
+    rows[..half]
+        .iter()
+        .map(|&row| label_loss(log_odds[row], targets.values[row]))
+        .sum::<f64>()
+        / half as f64
 }
 
 /// The least variance of a label that a residual is divided by, as a share of the variance without a model.
 const LEAST_VARIANCE: f64 = 0.04;
 
-fn products_of(search: Search<'_>, among: Among, targets: &Targets, log_odds: &[f64]) -> Result<Found<Products>> {
+fn products_of(
+    search: Search<'_>,
+    among: Among,
+    targets: &Targets,
+    log_odds: &[f64],
+) -> Result<Found<Products>> {
     let share = targets.values.iter().sum::<f64>() / targets.len() as f64;
     let floor = LEAST_VARIANCE * share * (1.0 - share);
     let standardised = |row: usize| {
@@ -154,14 +236,24 @@ fn products_of(search: Search<'_>, among: Among, targets: &Targets, log_odds: &[
             targets.weights[row] as f32,
         )
     };
-    let of_block = |rows: &[([f32; 1], f32)], block: &Neighbours| products::of_block(block, |position| rows[position]);
-    search.run(among, products::highest_rank(targets.len()), targets.len(), standardised, of_block)
+    let of_block = |rows: &[([f32; 1], f32)], block: &Neighbours| {
+        products::of_block(block, |position| rows[position])
+    };
+    search.run(
+        among,
+        products::highest_rank(targets.len()),
+        targets.len(),
+        standardised,
+        of_block,
+    )
 }
 
 /// How much shifts lower the mean loss: held out, and midway between that and seen.
 fn gains_by_shifts(targets: &Targets, log_odds: &[f64], shifts: &[Shift]) -> [f64; 2] {
     let before = mean_loss(targets, |row| log_odds[row]);
-    let held_out = mean_loss(targets, |row| log_odds[row] + f64::from(shifts[row].held_out));
+    let held_out = mean_loss(targets, |row| {
+        log_odds[row] + f64::from(shifts[row].held_out)
+    });
     let seen = mean_loss(targets, |row| log_odds[row] + f64::from(shifts[row].seen));
     [before - held_out, before - 0.5 * (held_out + seen)]
 }

@@ -27,16 +27,19 @@ impl Range {
         let unbounded = [0, 1].map(|sample| recipe.unbounded_where_alone(sample));
         // From 0 to a million.
         let distances: Block = block!(|i| 0.2 * (1.28f64.powi(i as i32) - 1.0));
-        let [towards_x, towards_y] = [1.0, -1.0].map(|sign| integrand(recipe, &block!(|i| sign * distances[i])));
+        let [towards_x, towards_y] =
+            [1.0, -1.0].map(|sign| integrand(recipe, &block!(|i| sign * distances[i])));
         let at_equal_laws = 2.0 * towards_x[0];
 
         let near_equal = towards_x.iter().zip(&towards_y).take(BLOCK / 8);
-        let rounding = ROUNDING * near_equal.fold(0.0, |size: f64, (x, y)| size.max(x.abs()).max(y.abs()));
+        let rounding =
+            ROUNDING * near_equal.fold(0.0, |size: f64, (x, y)| size.max(x.abs()).max(y.abs()));
 
         let mut ends = [at_equal_laws; 2];
         let excess = distances.map(|distance| logistic(distance) - 0.5);
         for (i, j) in (1..BLOCK).flat_map(|i| (1..BLOCK).map(move |j| (i, j))) {
-            let chord = 2.0 * (towards_x[i] * excess[j] + towards_y[j] * excess[i]) / (excess[i] + excess[j]);
+            let chord = 2.0 * (towards_x[i] * excess[j] + towards_y[j] * excess[i])
+                / (excess[i] + excess[j]);
             ends = [ends[0].min(chord), ends[1].max(chord)];
         }
         let end = |end: usize| match ends[end] {
@@ -73,7 +76,9 @@ fn integrand(recipe: &Recipe<'_>, ln_ratios: &Block) -> Block {
         let logs = ln_ratios.map(|ln_ratio| [ln_ratio, -ln_ratio][term.sample]);
         let mut last = 0.0;
         for ((sum, phi), log) in sums.iter_mut().zip(term.along_own(&logs)[0]).zip(logs) {
-            last = Some(logistic(log) * phi).filter(|value| value.is_finite()).unwrap_or(last);
+            last = Some(logistic(log) * phi)
+                .filter(|value| value.is_finite())
+                .unwrap_or(last);
             *sum += last;
         }
     }
@@ -83,7 +88,9 @@ fn integrand(recipe: &Recipe<'_>, ln_ratios: &Block) -> Block {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Bhattacharyya, ChiSquared, Expression, Functional, Hellinger, JensenShannon, Kl, Triangular};
+    use crate::{
+        Bhattacharyya, ChiSquared, Expression, Functional, Hellinger, JensenShannon, Kl, Triangular,
+    };
 
     #[test]
     fn the_ranges_of_known_divergences() {
@@ -100,7 +107,9 @@ mod tests {
         ];
         for (recipe, expected) in cases {
             let ends = Range::of(&recipe).ends;
-            let is_close = |end: usize| ends[end] == expected[end] || (ends[end] - expected[end]).abs() < 1e-14;
+            let is_close = |end: usize| {
+                ends[end] == expected[end] || (ends[end] - expected[end]).abs() < 1e-14
+            };
             assert!(is_close(0) && is_close(1), "{}: {ends:?}", recipe.name);
         }
     }

@@ -29,7 +29,11 @@ pub(super) struct Rule<'a> {
 impl<'a> Rule<'a> {
     pub(super) fn new(recipe: &'a Recipe<'a>, trusted: [f64; 2]) -> Self {
         let scores = exact(recipe, &block!(|lane| trusted[lane % 2]));
-        Self { recipe, trusted, at_ends: [scores[0], scores[1]] }
+        Self {
+            recipe,
+            trusted,
+            at_ends: [scores[0], scores[1]],
+        }
     }
 
     /// Where r is huge, one stray row of Y would add about −r. So beyond the trusted ratios its score is frozen, and the
@@ -40,7 +44,8 @@ impl<'a> Rule<'a> {
             let sparse = usize::from(ln_ratio > 0.0);
             if ln_ratio.abs() > self.trusted[sparse].abs() {
                 let frozen = self.at_ends[sparse].influences[sparse];
-                scores.influences[1 - sparse] += (scores.influences[sparse] - frozen) * (-ln_ratio.abs()).exp();
+                scores.influences[1 - sparse] +=
+                    (scores.influences[sparse] - frozen) * (-ln_ratio.abs()).exp();
                 scores.influences[sparse] = frozen;
                 scores.curvature = self.at_ends[sparse].curvature;
             }
@@ -50,7 +55,9 @@ impl<'a> Rule<'a> {
 
     pub(super) fn at(&self, ln_ratios: &[f64]) -> Vec<Scores> {
         let of_chunk = |chunk: &[f64]| {
-            self.at_block(&block!(|lane| chunk[lane.min(chunk.len() - 1)])).into_iter().take(chunk.len())
+            self.at_block(&block!(|lane| chunk[lane.min(chunk.len() - 1)]))
+                .into_iter()
+                .take(chunk.len())
         };
         ln_ratios.chunks(BLOCK).flat_map(of_chunk).collect()
     }
@@ -89,16 +96,32 @@ mod tests {
     #[test]
     fn the_scores_have_the_right_mean_and_no_error_of_first_order() {
         let renyi = Renyi::new(1.5).unwrap();
-        for recipe in [Kl.recipe(), JensenShannon.recipe(), Triangular.recipe(), renyi.recipe()] {
+        for recipe in [
+            Kl.recipe(),
+            JensenShannon.recipe(),
+            Triangular.recipe(),
+            renyi.recipe(),
+        ] {
             for ln_ratio in [-5.0, -0.7, 0.2, 2.0, 6.0] {
                 let (ratio, step) = (f64::exp(ln_ratio), 1e-4);
                 let mean = |scores: [f64; 2]| ratio * scores[0] + scores[1];
                 let frozen = Rule::new(&recipe, [-3.0, 3.0]).at(&[ln_ratio])[0];
-                assert!((mean(frozen.influences) - mean(frozen.terms)).abs() < 1e-9 * (1.0 + ratio * ratio));
+                assert!(
+                    (mean(frozen.influences) - mean(frozen.terms)).abs()
+                        < 1e-9 * (1.0 + ratio * ratio)
+                );
 
-                let scores = Rule::new(&recipe, [-9.0, 9.0]).at(&[ln_ratio - step, ln_ratio, ln_ratio + step]);
+                let scores = Rule::new(&recipe, [-9.0, 9.0]).at(&[
+                    ln_ratio - step,
+                    ln_ratio,
+                    ln_ratio + step,
+                ]);
                 let [below, at, above] = [0, 1, 2].map(|index| scores[index].influences);
-                assert!((mean(above) - mean(below)).abs() < 1e-9 * (1.0 + mean(at).abs()), "{}", recipe.name);
+                assert!(
+                    (mean(above) - mean(below)).abs() < 1e-9 * (1.0 + mean(at).abs()),
+                    "{}",
+                    recipe.name
+                );
                 assert!(((above[0] - below[0]) / (2.0 * step) - scores[1].curvature).abs() < 1e-6);
             }
         }

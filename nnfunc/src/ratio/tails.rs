@@ -57,8 +57,17 @@ impl<I: Iterator<Item = f64> + Clone> Split<'_, I> {
 
 impl Tail {
     /// `sign` turns the `ln_ratios` into ln(own/other). Besides the rows that are its own alone, the sample has `shared` ones.
-    pub(super) fn new(table: &Table, ln_ratios: &[f64], sign: f64, is_own: &[bool], shared: f64) -> Self {
-        let logs = Split { values: ln_ratios.iter().map(|ln_ratio| sign * ln_ratio), is_own };
+    pub(super) fn new(
+        table: &Table,
+        ln_ratios: &[f64],
+        sign: f64,
+        is_own: &[bool],
+        shared: f64,
+    ) -> Self {
+        let logs = Split {
+            values: ln_ratios.iter().map(|ln_ratio| sign * ln_ratio),
+            is_own,
+        };
         let own_rows = logs.above(f64::NEG_INFINITY) + shared;
         let other_rows = is_own.len() as f64 - own_rows + shared;
         let others = logs.outermost();
@@ -67,13 +76,19 @@ impl Tail {
         // For equal laws, so many of the own rows lie between two of the other's.
         let by_chance = own_rows / other_rows;
         let between = (logs.above(others[others.len() - 1]) - beyond) / OUTERMOST as f64;
-        let far = table.columns.iter().map(|column| far_rows(column, is_own)).fold(0.0, f64::max);
+        let far = table
+            .columns
+            .iter()
+            .map(|column| far_rows(column, is_own))
+            .fold(0.0, f64::max);
         let least = LEAST_FAR_ROWS * by_chance.max(1.0);
         let is_apart = beyond > (MOST_SHARE_BEYOND * own_rows).max(least);
         let meets_wall = beyond > WALL_CONTRAST * between.max(by_chance).max(0.5);
         Self {
             reach,
-            shown: reach.max((beyond / by_chance).ln()).clamp(0.0, other_rows.ln() + 1.0),
+            shown: reach
+                .max((beyond / by_chance).ln())
+                .clamp(0.0, other_rows.ln() + 1.0),
             share: beyond.max(far) / own_rows.max(1.0),
             is_outside: is_apart || meets_wall || far >= least,
         }
@@ -83,18 +98,37 @@ impl Tail {
     #[inline]
     pub(super) fn temper(&self, log: f64) -> f64 {
         let room = (TAIL_ROOM * self.shown).max(LEAST_TAIL_ROOM);
-        if log > self.shown { self.shown + room * ((log - self.shown) / room).tanh() } else { log }
+        if log > self.shown {
+            self.shown + room * ((log - self.shown) / room).tanh()
+        } else {
+            log
+        }
     }
 }
 
 /// The own sample's rows that lie far past either end of the other in this column.
 fn far_rows(column: &Column, is_own: &[bool]) -> f64 {
     let past = |sign: f32| {
-        let values = Split { values: column.values.iter().map(|value| f64::from(sign * value)), is_own };
+        let values = Split {
+            values: column.values.iter().map(|value| f64::from(sign * value)),
+            is_own,
+        };
         let others = values.outermost();
         // The mean excess over a high threshold is the length of an exponential tail.
-        let length = others.iter().map(|value| value - others[others.len() - 1]).sum::<f64>() / others.len() as f64;
-        values.above(others[0] + FAR_TAIL_LENGTHS * if length > 0.0 { length } else { USUAL_TAIL_LENGTH })
+        let length = others
+            .iter()
+            .map(|value| value - others[others.len() - 1])
+            .sum::<f64>()
+            / others.len() as f64;
+        values.above(
+            others[0]
+                + FAR_TAIL_LENGTHS
+                    * if length > 0.0 {
+                        length
+                    } else {
+                        USUAL_TAIL_LENGTH
+                    },
+        )
     };
     past(1.0) + past(-1.0)
 }

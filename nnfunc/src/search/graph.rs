@@ -49,9 +49,18 @@ impl Neighbours {
 impl Graph {
     /// The coordinates must be of moderate size, since they are compared in single precision.
     pub(crate) fn new(points: Points) -> Self {
-        let Tree { points, rows, boxes, single } = Tree::new(points);
+        let Tree {
+            points,
+            rows,
+            boxes,
+            single,
+        } = Tree::new(points);
         let single = single.unwrap_or_else(|| SingleCopy::new(&points, &boxes));
-        Self { rows, dimension: points.dimension(), single }
+        Self {
+            rows,
+            dimension: points.dimension(),
+            single,
+        }
     }
 
     /// The row at each position.
@@ -61,14 +70,23 @@ impl Graph {
 
     /// Visits each block of points with its neighbours up to `rank`, which is below the number of points and at most
     /// 1000. Returns the results in order.
-    pub(crate) fn map_blocks<R: Send>(&self, rank: usize, visit: impl Fn(&Neighbours) -> R + Sync) -> Vec<R> {
+    pub(crate) fn map_blocks<R: Send>(
+        &self,
+        rank: usize,
+        visit: impl Fn(&Neighbours) -> R + Sync,
+    ) -> Vec<R> {
         let scratch = || {
-            let neighbours =
-                Neighbours { positions: 0..0, near: vec![[0; BLOCK]; rank], squares: vec![[0.0; BLOCK]; rank] };
+            let neighbours = Neighbours {
+                positions: 0..0,
+                near: vec![[0; BLOCK]; rank],
+                squares: vec![[0.0; BLOCK]; rank],
+            };
             (Selection::default(), neighbours)
         };
         let level = Level::new();
-        let leaves = (0..self.rows.len().div_ceil(BLOCK)).into_par_iter().with_min_len(4);
+        let leaves = (0..self.rows.len().div_ceil(BLOCK))
+            .into_par_iter()
+            .with_min_len(4);
         let of_leaf = |(selection, neighbours): &mut (Selection, Neighbours), leaf| {
             dispatch!(level, simd => self.search(simd, leaf, selection, neighbours));
             visit(neighbours)
@@ -79,33 +97,55 @@ impl Graph {
     fn cell_of(&self, leaf: usize) -> Subtree {
         let mut cell = Subtree::root(self.rows.len());
         while let Some([left, right]) = cell.children().filter(|_| cell.leaves() > CELL_LEAVES) {
-            cell = if leaf < right.first_leaf() { left } else { right };
+            cell = if leaf < right.first_leaf() {
+                left
+            } else {
+                right
+            };
         }
         cell
     }
 
     #[inline(always)]
-    fn search<S: Simd>(&self, simd: S, leaf: usize, selection: &mut Selection, found: &mut Neighbours) {
+    fn search<S: Simd>(
+        &self,
+        simd: S,
+        leaf: usize,
+        selection: &mut Selection,
+        found: &mut Neighbours,
+    ) {
         let (len, start, root) = (self.rows.len(), leaf * BLOCK, self.cell_of(leaf));
-        let walk =
-            Walk { leaves: &self.single.leaves, boxes: &self.single.boxes, len, root, naming: Some(start as u32) };
+        let walk = Walk {
+            leaves: &self.single.leaves,
+            boxes: &self.single.boxes,
+            len,
+            root,
+            naming: Some(start as u32),
+        };
         let queries = &self.single.leaves[leaf * self.dimension..][..self.dimension];
         let cell_start = (root.first_leaf() * BLOCK) as u32;
         found.positions = start..len.min(start + BLOCK);
 
         let count = found.positions.len();
         for first in (0..count).step_by(S::u32s::LEN) {
-            selection.reset(found.near.len() + 1, (count - first).min(S::u32s::LEN), false);
+            selection.reset(
+                found.near.len() + 1,
+                (count - first).min(S::u32s::LEN),
+                false,
+            );
             match self.dimension {
                 1 => walk.run::<S, Single<S>, 1>(simd, queries, first, selection),
                 2 => walk.run::<S, Single<S>, 2>(simd, queries, first, selection),
                 _ => walk.run::<S, Single<S>, 0>(simd, queries, first, selection),
             }
             let own = S::u32s::from_fn(simd, |lane| (start + first + lane) as u32);
-            for (rank, (near, squares)) in found.near.iter_mut().zip(&mut found.squares).enumerate() {
+            for (rank, (near, squares)) in found.near.iter_mut().zip(&mut found.squares).enumerate()
+            {
                 let keys = selection.row(simd, rank + 1);
                 let positions = (((keys ^ own) - cell_start) & NAME_MASK) + cell_start;
-                positions.min(len as u32 - 1).store_slice(&mut near[first..][..S::u32s::LEN]);
+                positions
+                    .min(len as u32 - 1)
+                    .store_slice(&mut near[first..][..S::u32s::LEN]);
                 let (low, high) = Single::<S>::squares(keys & !NAME_MASK);
                 low.store_slice(&mut squares[first..][..S::f64s::LEN]);
                 high.store_slice(&mut squares[first + S::f64s::LEN..][..S::f64s::LEN]);
@@ -123,34 +163,60 @@ mod tests {
     fn neighbours(points: &Points, rank: usize) -> Vec<Vec<usize>> {
         let graph = Graph::new(points.clone());
         let of_block = |block: &Neighbours| {
-            let of_lane =
-                |lane: usize| block.near.iter().map(|near| graph.rows[near[lane] as usize] as usize).collect();
+            let of_lane = |lane: usize| {
+                block
+                    .near
+                    .iter()
+                    .map(|near| graph.rows[near[lane] as usize] as usize)
+                    .collect()
+            };
             Vec::from_iter((0..block.positions.len()).map(of_lane))
         };
         let mut by_row = vec![Vec::new(); points.len()];
-        for (&row, near) in graph.rows.iter().zip(graph.map_blocks(rank, of_block).concat()) {
+        for (&row, near) in graph
+            .rows
+            .iter()
+            .zip(graph.map_blocks(rank, of_block).concat())
+        {
             by_row[row as usize] = near;
         }
         by_row
     }
 
     fn square(points: &Points, a: usize, b: usize) -> f64 {
-        points.row(a).zip(points.row(b)).map(|(a, b)| (a - b).powi(2)).sum()
+        points
+            .row(a)
+            .zip(points.row(b))
+            .map(|(a, b)| (a - b).powi(2))
+            .sum()
     }
 
     fn uniform(len: usize, dimension: usize) -> Points {
-        Points::from_fn(len, dimension, |row, axis| Stream::new(1).uniform(row * dimension + axis))
+        Points::from_fn(len, dimension, |row, axis| {
+            Stream::new(1).uniform(row * dimension + axis)
+        })
     }
 
     #[test]
     fn agrees_with_brute_force() {
-        for (len, dimension, rank) in [(2, 1, 1), (70, 1, 63), (500, 2, 31), (333, 3, 15), (900, 9, 40)] {
+        for (len, dimension, rank) in [
+            (2, 1, 1),
+            (70, 1, 63),
+            (500, 2, 31),
+            (333, 3, 15),
+            (900, 9, 40),
+        ] {
             let points = uniform(len, dimension);
             for (row, near) in neighbours(&points, rank).iter().enumerate() {
-                let mut squares: Vec<f64> = (0..len).map(|other| square(&points, row, other)).collect();
+                let mut squares: Vec<f64> =
+                    (0..len).map(|other| square(&points, row, other)).collect();
                 squares.sort_by(f64::total_cmp);
                 for (&other, expected) in near.iter().zip(&squares[1..]) {
-                    assert!(other != row && (square(&points, row, other) - expected).abs() <= 2e-3 * expected + 1e-9);
+                    assert!(
+                        other != row
+                            && (square(&points, row, other) - expected).abs()
+                                <= 2e-3 * expected + 1e-9
+                    );
                 }
             }
         }
@@ -160,7 +226,10 @@ mod tests {
     fn neighbours_in_many_cells_are_close_and_distinct() {
         let points = uniform(30_000, 2);
         for (row, mut near) in neighbours(&points, 5).into_iter().enumerate() {
-            assert!(near.iter().all(|&other| other != row && square(&points, row, other) < 0.04 * 0.04));
+            assert!(
+                near.iter()
+                    .all(|&other| other != row && square(&points, row, other) < 0.04 * 0.04)
+            );
             near.sort_unstable();
             near.dedup();
             assert_eq!(near.len(), 5);
@@ -170,7 +239,10 @@ mod tests {
     #[test]
     fn equal_points_share_the_load() {
         let mut chosen = vec![0; 1024];
-        neighbours(&Points::from_fn(1024, 2, |_, _| 0.0), 7).concat().into_iter().for_each(|row| chosen[row] += 1);
+        neighbours(&Points::from_fn(1024, 2, |_, _| 0.0), 7)
+            .concat()
+            .into_iter()
+            .for_each(|row| chosen[row] += 1);
         assert_eq!(chosen, [7; 1024]);
     }
 }

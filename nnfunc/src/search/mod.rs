@@ -46,7 +46,13 @@ impl Tree {
     #[inline(always)]
     fn walk<'a, T>(&self, leaves: &'a [Aligned<T>], boxes: &'a [[T; 2]]) -> walk::Walk<'a, T> {
         let len = self.points.len();
-        walk::Walk { leaves, boxes, len, root: tree::Subtree::root(len), naming: None }
+        walk::Walk {
+            leaves,
+            boxes,
+            len,
+            root: tree::Subtree::root(len),
+            naming: None,
+        }
     }
 }
 
@@ -66,7 +72,15 @@ pub(crate) struct Search<'a> {
 impl<'a> Search<'a> {
     pub(crate) fn new(tree: &'a Tree, ranks: &'a [usize], skip: Skip) -> Self {
         let (level, selection) = (Level::new(), Selection::default());
-        Self { tree, ranks, skip, level, expects_double: false, selection, single_queries: Vec::new() }
+        Self {
+            tree,
+            ranks,
+            skip,
+            level,
+            expects_double: false,
+            selection,
+            single_queries: Vec::new(),
+        }
     }
 
     /// Writes the squared distance from each query to the neighbour of each rank, to a relative error below 2 · 10⁻⁵.
@@ -80,16 +94,30 @@ impl<'a> Search<'a> {
     }
 
     #[inline(always)]
-    fn run_with<S: Simd>(&mut self, simd: S, queries: &Columns, count: usize, squares: &mut [Block]) {
+    fn run_with<S: Simd>(
+        &mut self,
+        simd: S,
+        queries: &Columns,
+        count: usize,
+        squares: &mut [Block],
+    ) {
         let (tree, ranks) = (self.tree, self.ranks);
         let mut resolution = [SINGLE_RANGE.start; BLOCK];
         self.single_queries.clear();
-        for (column, centre) in queries.iter().zip(tree.single.iter().flat_map(|single| &single.centre)) {
+        for (column, centre) in queries
+            .iter()
+            .zip(tree.single.iter().flat_map(|single| &single.centre))
+        {
             let centred = block!(|lane| column[lane] - centre);
-            resolution = block!(|lane| resolution[lane] + SINGLE_RESOLUTION * centred[lane] * centred[lane]);
-            self.single_queries.push(Aligned(block!(|lane| centred[lane] as f32)));
+            resolution =
+                block!(|lane| resolution[lane] + SINGLE_RESOLUTION * centred[lane] * centred[lane]);
+            self.single_queries
+                .push(Aligned(block!(|lane| centred[lane] as f32)));
         }
-        let own = usize::from(matches!(self.skip, Skip::Itself | Skip::Copies { own: true }));
+        let own = usize::from(matches!(
+            self.skip,
+            Skip::Itself | Skip::Copies { own: true }
+        ));
         let skips_copies = matches!(self.skip, Skip::Copies { .. });
         let deepest = ranks[ranks.len() - 1];
 
@@ -97,7 +125,8 @@ impl<'a> Search<'a> {
             let lanes = first..count.min(first + S::u32s::LEN);
             let is_resolved = |squares: &[Block]| {
                 lanes.clone().all(|lane| {
-                    squares[0][lane] > resolution[lane] && squares[ranks.len() - 1][lane] < SINGLE_RANGE.end
+                    squares[0][lane] > resolution[lane]
+                        && squares[ranks.len() - 1][lane] < SINGLE_RANGE.end
                 })
             };
             if let Some(single) = tree.single.as_ref().filter(|_| !self.expects_double) {
@@ -106,14 +135,16 @@ impl<'a> Search<'a> {
                 let walk = tree.walk(&single.leaves, &single.boxes);
                 walk.run::<S, Single<S>, 0>(simd, &self.single_queries, first, &mut self.selection);
                 self.read::<S, Single<S>>(simd, own, first, squares);
-                let has_copies =
-                    skips_copies && self.selection.row(simd, own).simd_eq(0).to_bitmask() << (64 - lanes.len()) != 0;
+                let has_copies = skips_copies
+                    && self.selection.row(simd, own).simd_eq(0).to_bitmask() << (64 - lanes.len())
+                        != 0;
                 if !has_copies && is_resolved(squares) {
                     continue;
                 }
             }
             let offset = if skips_copies { 0 } else { own };
-            self.selection.reset(deepest + offset, lanes.len(), skips_copies);
+            self.selection
+                .reset(deepest + offset, lanes.len(), skips_copies);
             let walk = tree.walk(tree.points.all_columns(), &tree.boxes);
             match queries.len() {
                 1 => walk.run::<S, Double<S>, 1>(simd, queries, first, &mut self.selection),
@@ -127,7 +158,13 @@ impl<'a> Search<'a> {
     }
 
     #[inline(always)]
-    fn read<S: Simd, P: Precision<S>>(&self, simd: S, offset: usize, first: usize, squares: &mut [Block]) {
+    fn read<S: Simd, P: Precision<S>>(
+        &self,
+        simd: S,
+        offset: usize,
+        first: usize,
+        squares: &mut [Block],
+    ) {
         for (rank, squares) in self.ranks.iter().zip(squares) {
             let (low, high) = P::squares(self.selection.row(simd, rank + offset - 1));
             low.store_slice(&mut squares[first..][..S::f64s::LEN]);

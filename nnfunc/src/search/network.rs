@@ -88,7 +88,8 @@ mod tests {
         for bits in 0..1u32 << ROWS {
             let mut values: Vec<_> = (0..ROWS).map(|row| bits >> row & 1).collect();
             for (low, high) in SORT {
-                (values[low], values[high]) = (values[low].min(values[high]), values[low].max(values[high]));
+                (values[low], values[high]) =
+                    (values[low].min(values[high]), values[low].max(values[high]));
             }
             assert!(values.is_sorted(), "{bits:b}");
         }

@@ -63,7 +63,9 @@ impl<S: Simd> Precision<S> for Single<S> {
 
     #[inline(always)]
     fn squares(keys: S::u32s) -> (S::f64s, S::f64s) {
-        keys.min(f32::INFINITY.to_bits()).bitcast::<S::f32s>().widen()
+        keys.min(f32::INFINITY.to_bits())
+            .bitcast::<S::f32s>()
+            .widen()
     }
 }
 
@@ -79,7 +81,10 @@ impl<S: Simd> Precision<S> for Double<S> {
     #[inline(always)]
     fn load(simd: S, values: &[f64]) -> Self {
         let (low, high) = values[..S::u32s::LEN].split_at(S::f64s::LEN);
-        Self(S::f64s::from_slice(simd, low), S::f64s::from_slice(simd, high))
+        Self(
+            S::f64s::from_slice(simd, low),
+            S::f64s::from_slice(simd, high),
+        )
     }
 
     #[inline(always)]
@@ -109,12 +114,18 @@ impl<S: Simd> Precision<S> for Double<S> {
 
     #[inline(always)]
     fn keys(self) -> S::u32s {
-        (self.0.bitcast::<S::u64s>() >> DROPPED_BITS).narrow(self.1.bitcast::<S::u64s>() >> DROPPED_BITS)
+        (self.0.bitcast::<S::u64s>() >> DROPPED_BITS)
+            .narrow(self.1.bitcast::<S::u64s>() >> DROPPED_BITS)
     }
 
     #[inline(always)]
     fn squares(keys: S::u32s) -> (S::f64s, S::f64s) {
-        let (low, high) = keys.min((f64::INFINITY.to_bits() >> DROPPED_BITS) as u32).widen();
-        ((low << DROPPED_BITS).bitcast(), (high << DROPPED_BITS).bitcast())
+        let (low, high) = keys
+            .min((f64::INFINITY.to_bits() >> DROPPED_BITS) as u32)
+            .widen();
+        (
+            (low << DROPPED_BITS).bitcast(),
+            (high << DROPPED_BITS).bitcast(),
+        )
     }
 }

@@ -52,8 +52,16 @@ pub(super) struct Selection {
 
 impl Default for Selection {
     fn default() -> Self {
-        let (thresholds, waiting, counts) = ([0; MAX_LANES], [[0; CAPACITY]; MAX_LANES], [0; MAX_LANES]);
-        Self { best: Vec::new(), wanted: 0, skips_zeros: false, thresholds, waiting, counts }
+        let (thresholds, waiting, counts) =
+            ([0; MAX_LANES], [[0; CAPACITY]; MAX_LANES], [0; MAX_LANES]);
+        Self {
+            best: Vec::new(),
+            wanted: 0,
+            skips_zeros: false,
+            thresholds,
+            waiting,
+            counts,
+        }
     }
 }
 
@@ -74,7 +82,10 @@ impl Selection {
     /// Each query's key at this place in ascending order, from 0.
     #[inline(always)]
     pub(super) fn row<S: Simd>(&self, simd: S, row: usize) -> S::u32s {
-        self.best.get(row / ROWS).unwrap_or(&Tile::EMPTY).row(simd, row % ROWS)
+        self.best
+            .get(row / ROWS)
+            .unwrap_or(&Tile::EMPTY)
+            .row(simd, row % ROWS)
     }
 
     /// Offers one query some keys. At most [`BLOCK`] may be offered between calls to [`Self::settle`].
@@ -83,13 +94,19 @@ impl Selection {
         let (lane, floor) = (lane % MAX_LANES, u32::from(self.skips_zeros));
         // Below the floor a key wraps round to the top, so that one comparison tests both ends.
         let span = S::u32s::splat(simd, self.thresholds[lane].saturating_sub(floor));
-        if !keys[0].min(keys[1]).min(keys[2].min(keys[3])).simd_lt(self.thresholds[lane]).any_true() {
+        if !keys[0]
+            .min(keys[1])
+            .min(keys[2].min(keys[3]))
+            .simd_lt(self.thresholds[lane])
+            .any_true()
+        {
             return;
         }
         let mut count = self.counts[lane] as usize;
         for &keys in keys {
             let passes = (keys - floor).simd_lt(span);
-            keys.compress(passes).store_slice(&mut self.waiting[lane][count..][..S::u32s::LEN]);
+            keys.compress(passes)
+                .store_slice(&mut self.waiting[lane][count..][..S::u32s::LEN]);
             count += passes.to_bitmask().count_ones() as usize;
         }
         self.counts[lane] = count as u32;
@@ -162,7 +179,9 @@ impl Selection {
     #[inline(always)]
     fn take<S: Simd>(&mut self, simd: S) -> Rows<S> {
         let (lanes, counts) = (S::u32s::LEN, self.counts(simd));
-        counts.saturating_sub(ROWS as u32).store_slice(&mut self.counts[..lanes]);
+        counts
+            .saturating_sub(ROWS as u32)
+            .store_slice(&mut self.counts[..lanes]);
         let mut rows = [counts; ROWS];
         seq_macro::seq!(ROW in 0..16 {
             let row: usize = ROW;

@@ -11,8 +11,14 @@ use rand_distr::StandardNormal;
 fn levels() -> Vec<Level> {
     let mut levels = vec![Level::new(), Level::fallback()];
     #[cfg(target_arch = "x86_64")]
-    levels
-        .extend([levels[0].as_avx2().map(Level::Avx2), levels[0].as_sse4_2().map(Level::Sse4_2)].into_iter().flatten());
+    levels.extend(
+        [
+            levels[0].as_avx2().map(Level::Avx2),
+            levels[0].as_sse4_2().map(Level::Sse4_2),
+        ]
+        .into_iter()
+        .flatten(),
+    );
     levels.push(Level::baseline());
     levels
 }
@@ -31,31 +37,48 @@ fn draw(shape: Shape, len: usize, dimension: usize, seed: u64) -> Points {
     let mut values = Vec::new();
     for _ in 0..len {
         let cluster = f64::from(rng.random_range(0..3));
-        values.extend((0..dimension).map(|_| rng.sample(StandardNormal)).map(|z: f64| match shape {
-            Shape::Normal => z,
-            Shape::TightClusters => cluster + z * 1e-4f64.powf(cluster + 1.0),
-            Shape::Ties => (z * 0.7).round(),
-            Shape::ManyScales => z * 1e60f64.powf(cluster - 1.0),
-            Shape::FarFromOrigin => z + 1e9,
-        }));
+        values.extend((0..dimension).map(|_| rng.sample(StandardNormal)).map(
+            |z: f64| match shape {
+                Shape::Normal => z,
+                Shape::TightClusters => cluster + z * 1e-4f64.powf(cluster + 1.0),
+                Shape::Ties => (z * 0.7).round(),
+                Shape::ManyScales => z * 1e60f64.powf(cluster - 1.0),
+                Shape::FarFromOrigin => z + 1e9,
+            },
+        ));
     }
     Points::from_fn(len, dimension, |row, axis| values[row * dimension + axis])
 }
 
 /// The squared distances by query and then by rank.
-fn search(tree: &Tree, queries: &Points, ranks: &[usize], skip: Skip, level: Level) -> Vec<Vec<f64>> {
-    let mut search = Search { level, ..Search::new(tree, ranks, skip) };
+fn search(
+    tree: &Tree,
+    queries: &Points,
+    ranks: &[usize],
+    skip: Skip,
+    level: Level,
+) -> Vec<Vec<f64>> {
+    let mut search = Search {
+        level,
+        ..Search::new(tree, ranks, skip)
+    };
     let (mut squares, mut found) = (vec![[0.0; BLOCK]; ranks.len()], Vec::new());
     for index in 0..queries.block_count() {
         search.run(queries.block(index), queries.block_len(index), &mut squares);
-        found.extend((0..queries.block_len(index)).map(|lane| squares.iter().map(|rank| rank[lane]).collect()));
+        found.extend(
+            (0..queries.block_len(index))
+                .map(|lane| squares.iter().map(|rank| rank[lane]).collect()),
+        );
     }
     found
 }
 
 fn brute_force(points: &Points, queries: &Points, query: usize, skip: Skip) -> Vec<f64> {
-    let square =
-        |row| (0..points.dimension()).map(|axis| (points.get(row, axis) - queries.get(query, axis)).powi(2)).sum();
+    let square = |row| {
+        (0..points.dimension())
+            .map(|axis| (points.get(row, axis) - queries.get(query, axis)).powi(2))
+            .sum()
+    };
     let mut squares: Vec<f64> = (0..points.len()).map(square).collect();
     squares.sort_by(f64::total_cmp);
     match skip {
@@ -100,13 +123,29 @@ proptest! {
 
 #[test]
 fn a_deep_tree_matches_kiddo() {
-    let (points, queries) = (draw(Shape::Normal, 100_000, 4, 1), draw(Shape::Normal, 2000, 4, 2));
-    let row = |points: &Points, row: usize| std::array::from_fn::<_, 4, _>(|axis| points.get(row, axis));
-    let oracle = ImmutableKdTree::new_from_slice(&Vec::from_iter((0..points.len()).map(|i| row(&points, i)))).unwrap();
-    let found = search(&Tree::new(points), &queries, &[1, 60], Skip::Nothing, Level::new());
+    let (points, queries) = (
+        draw(Shape::Normal, 100_000, 4, 1),
+        draw(Shape::Normal, 2000, 4, 2),
+    );
+    let row =
+        |points: &Points, row: usize| std::array::from_fn::<_, 4, _>(|axis| points.get(row, axis));
+    let oracle = ImmutableKdTree::new_from_slice(&Vec::from_iter(
+        (0..points.len()).map(|i| row(&points, i)),
+    ))
+    .unwrap();
+    let found = search(
+        &Tree::new(points),
+        &queries,
+        &[1, 60],
+        Skip::Nothing,
+        Level::new(),
+    );
     for (query, found) in found.iter().enumerate() {
         let point = row(&queries, query);
-        let nearest = oracle.query(&point).nearest_n::<SquaredEuclidean<f64>>(60.try_into().unwrap()).execute();
+        let nearest = oracle
+            .query(&point)
+            .nearest_n::<SquaredEuclidean<f64>>(60.try_into().unwrap())
+            .execute();
         assert!(agree(found[0], nearest[0].distance) && agree(found[1], nearest[59].distance));
     }
 }

@@ -38,7 +38,11 @@ pub(super) struct Subtree {
 impl Subtree {
     #[inline(always)]
     pub(super) fn root(points: usize) -> Self {
-        Self { node: 0, first_leaf: 0, leaves: points.div_ceil(BLOCK) as u32 }
+        Self {
+            node: 0,
+            first_leaf: 0,
+            leaves: points.div_ceil(BLOCK) as u32,
+        }
     }
 
     #[inline(always)]
@@ -58,8 +62,16 @@ impl Subtree {
     #[inline(always)]
     pub(super) fn children(self) -> Option<[Self; 2]> {
         let half = self.leaves / 2;
-        let left = Self { node: self.node + 1, first_leaf: self.first_leaf, leaves: half };
-        let right = Self { node: self.node + 2 * half, first_leaf: self.first_leaf + half, leaves: self.leaves - half };
+        let left = Self {
+            node: self.node + 1,
+            first_leaf: self.first_leaf,
+            leaves: half,
+        };
+        let right = Self {
+            node: self.node + 2 * half,
+            first_leaf: self.first_leaf + half,
+            leaves: self.leaves - half,
+        };
         (half > 0).then_some([left, right])
     }
 }
@@ -76,7 +88,12 @@ impl Tree {
         let mut boxes = vec![[0.0; 2]; (2 * points.block_count() - 1) * points.dimension()];
         enclose(&points, &mut boxes, root);
         let single = (points.dimension() >= SINGLE_FROM).then(|| SingleCopy::new(&points, &boxes));
-        Self { points, rows, boxes, single }
+        Self {
+            points,
+            rows,
+            boxes,
+            single,
+        }
     }
 }
 
@@ -92,7 +109,9 @@ fn fork(subtree: Subtree, left: impl FnOnce() + Send, right: impl FnOnce() + Sen
 
 /// Puts the entries in leaf order. An entry's low half is its row, and its high half is room for a sort key.
 fn arrange(points: &Points, entries: &mut [u64], subtree: Subtree) {
-    let Some([left, right]) = subtree.children() else { return };
+    let Some([left, right]) = subtree.children() else {
+        return;
+    };
     let (axis, origin) = widest_axis(points, entries);
     let set_keys = |entries: &mut [u64]| {
         for entry in entries {
@@ -109,19 +128,30 @@ fn arrange(points: &Points, entries: &mut [u64], subtree: Subtree) {
     let middle = left.leaves as usize * BLOCK;
     entries.select_nth_unstable(middle);
     let (before, after) = entries.split_at_mut(middle);
-    fork(subtree, || arrange(points, before, left), || arrange(points, after, right));
+    fork(
+        subtree,
+        || arrange(points, before, left),
+        || arrange(points, after, right),
+    );
 }
 
 /// The axis on which a sample of the entries spreads most, and a coordinate among them.
 fn widest_axis(points: &Points, entries: &[u64]) -> (usize, f64) {
     let stride = entries.len() / SPLIT_SAMPLE;
-    let rows: [usize; SPLIT_SAMPLE] = std::array::from_fn(|index| entries[index * stride] as u32 as usize);
+    let rows: [usize; SPLIT_SAMPLE] =
+        std::array::from_fn(|index| entries[index * stride] as u32 as usize);
     let spread = |axis: usize| {
         let values = rows.map(|row| points.get(row, axis));
         let mean = values.iter().sum::<f64>() / SPLIT_SAMPLE as f64;
-        (axis, values.iter().map(|value| (value - mean).abs()).sum::<f64>())
+        (
+            axis,
+            values.iter().map(|value| (value - mean).abs()).sum::<f64>(),
+        )
     };
-    let widest = (0..points.dimension()).map(spread).max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |widest| widest.0);
+    let widest = (0..points.dimension())
+        .map(spread)
+        .max_by(|a, b| a.1.total_cmp(&b.1))
+        .map_or(0, |widest| widest.0);
     (widest, points.get(rows[0], widest))
 }
 
@@ -132,13 +162,21 @@ fn enclose(points: &Points, boxes: &mut [[f64; 2]], subtree: Subtree) {
         for (range, column) in own.iter_mut().zip(points.block(subtree.first_leaf())) {
             *range = vectorized(
                 #[inline(always)]
-                || column.iter().fold([column[0]; 2], |[low, high], &x| [low.min(x), high.max(x)]),
+                || {
+                    column
+                        .iter()
+                        .fold([column[0]; 2], |[low, high], &x| [low.min(x), high.max(x)])
+                },
             );
         }
         return;
     };
     let (before, after) = below.split_at_mut((right.node() - left.node()) * own.len());
-    fork(subtree, || enclose(points, before, left), || enclose(points, after, right));
+    fork(
+        subtree,
+        || enclose(points, before, left),
+        || enclose(points, after, right),
+    );
     for ((range, a), b) in own.iter_mut().zip(before).zip(after) {
         *range = [a[0].min(b[0]), a[1].max(b[1])];
     }
@@ -147,11 +185,27 @@ fn enclose(points: &Points, boxes: &mut [[f64; 2]], subtree: Subtree) {
 impl SingleCopy {
     pub(super) fn new(points: &Points, boxes: &[[f64; 2]]) -> Self {
         let dimension = points.dimension();
-        let centre: Vec<f64> = (0..dimension).map(|axis| points.rough_median(axis, points.len())).collect();
+        let centre: Vec<f64> = (0..dimension)
+            .map(|axis| points.rough_median(axis, points.len()))
+            .collect();
         let narrow = |index: usize, value: f64| (value - centre[index % dimension]) as f32;
-        let columns = points.all_columns().par_iter().with_min_len(GRAIN * dimension).enumerate();
-        let leaves = columns.map(|(index, column)| Aligned(block!(|lane| narrow(index, column[lane])))).collect();
-        let boxes = boxes.iter().enumerate().map(|(index, range)| range.map(|end| narrow(index, end))).collect();
-        Self { centre, leaves, boxes }
+        let columns = points
+            .all_columns()
+            .par_iter()
+            .with_min_len(GRAIN * dimension)
+            .enumerate();
+        let leaves = columns
+            .map(|(index, column)| Aligned(block!(|lane| narrow(index, column[lane]))))
+            .collect();
+        let boxes = boxes
+            .iter()
+            .enumerate()
+            .map(|(index, range)| range.map(|end| narrow(index, end)))
+            .collect();
+        Self {
+            centre,
+            leaves,
+            boxes,
+        }
     }
 }

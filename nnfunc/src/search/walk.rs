@@ -46,15 +46,27 @@ impl<T: Copy> Walk<'_, T> {
                     break;
                 }
                 let Some([left, right]) = subtree.children() else {
-                    self.scan::<S, P>(simd, subtree.first_leaf(), queries, first, needed, selection);
+                    self.scan::<S, P>(
+                        simd,
+                        subtree.first_leaf(),
+                        queries,
+                        first,
+                        needed,
+                        selection,
+                    );
                     selection.settle(simd, false);
                     break;
                 };
                 let left = (left, self.gaps::<S, P>(simd, left, queries, first));
                 let right = (right, self.gaps::<S, P>(simd, right, queries, first));
                 // Keys are close to logarithms, so this compares geometric means.
-                let left_is_nearer = ((left.1 >> 5) - (right.1 >> 5)).reduce_sum().cast_signed() < 0;
-                ((subtree, gaps), stack[height]) = if left_is_nearer { (left, right) } else { (right, left) };
+                let left_is_nearer =
+                    ((left.1 >> 5) - (right.1 >> 5)).reduce_sum().cast_signed() < 0;
+                ((subtree, gaps), stack[height]) = if left_is_nearer {
+                    (left, right)
+                } else {
+                    (right, left)
+                };
                 height += 1;
             }
         }
@@ -71,12 +83,21 @@ impl<T: Copy> Walk<'_, T> {
         first: usize,
     ) -> S::u32s {
         let mut sum = P::zero(simd);
-        for (column, &[low, high]) in queries.iter().zip(&self.boxes[subtree.node() * queries.len()..][..queries.len()])
+        for (column, &[low, high]) in queries
+            .iter()
+            .zip(&self.boxes[subtree.node() * queries.len()..][..queries.len()])
         {
             let query = P::load(simd, &column[first..]);
-            sum = query.clamp(P::splat(simd, low), P::splat(simd, high)).sub(query).square_add(sum);
+            sum = query
+                .clamp(P::splat(simd, low), P::splat(simd, high))
+                .sub(query)
+                .square_add(sum);
         }
-        if self.naming.is_some() { sum.keys() & !NAME_MASK } else { sum.keys() }
+        if self.naming.is_some() {
+            sum.keys() & !NAME_MASK
+        } else {
+            sum.keys()
+        }
     }
 
     /// Offers a leaf's points to each query whose bit is set in `needed`.
@@ -90,7 +111,10 @@ impl<T: Copy> Walk<'_, T> {
         mut needed: u64,
         selection: &mut Selection,
     ) {
-        let (lanes, columns) = (S::u32s::LEN, &self.leaves[leaf * queries.len()..][..queries.len()]);
+        let (lanes, columns) = (
+            S::u32s::LEN,
+            &self.leaves[leaf * queries.len()..][..queries.len()],
+        );
         let len = self.len - leaf * BLOCK;
         let lane_numbers = S::u32s::from_fn(simd, |lane| lane as u32);
         while needed != 0 {
@@ -102,20 +126,31 @@ impl<T: Copy> Walk<'_, T> {
                 for (points, query) in columns.iter().zip(queries) {
                     let query = P::splat(simd, query[(first + lane) % BLOCK]);
                     for (vector, sum) in sums.iter_mut().enumerate() {
-                        *sum = P::load(simd, &points[start + vector * lanes..]).sub(query).square_add(*sum);
+                        *sum = P::load(simd, &points[start + vector * lanes..])
+                            .sub(query)
+                            .square_add(*sum);
                     }
                 }
-                let mut keys = [sums[0].keys(), sums[1].keys(), sums[2].keys(), sums[3].keys()];
+                let mut keys = [
+                    sums[0].keys(),
+                    sums[1].keys(),
+                    sums[2].keys(),
+                    sums[3].keys(),
+                ];
                 if let Some(block) = self.naming {
-                    let apart = ((leaf * BLOCK) as u32 ^ (block + (first + lane) as u32)) & NAME_MASK;
+                    let apart =
+                        ((leaf * BLOCK) as u32 ^ (block + (first + lane) as u32)) & NAME_MASK;
                     for (vector, keys) in keys.iter_mut().enumerate() {
-                        *keys = (*keys & !NAME_MASK) | ((lane_numbers + (start + vector * lanes) as u32) ^ apart);
+                        *keys = (*keys & !NAME_MASK)
+                            | ((lane_numbers + (start + vector * lanes) as u32) ^ apart);
                     }
                 }
                 if len < BLOCK {
                     for (vector, keys) in keys.iter_mut().enumerate() {
                         let positions = lane_numbers + (start + vector * lanes) as u32;
-                        *keys = positions.simd_lt(len as u32).select(*keys, S::u32s::splat(simd, u32::MAX));
+                        *keys = positions
+                            .simd_lt(len as u32)
+                            .select(*keys, S::u32s::splat(simd, u32::MAX));
                     }
                 }
                 selection.offer(simd, lane, &keys);

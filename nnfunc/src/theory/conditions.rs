@@ -42,7 +42,11 @@ pub struct Conditions {
 
 /// A condition of a theorem that does not hold.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(tag = "kind", rename_all = "snake_case"))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize),
+    serde(tag = "kind", rename_all = "snake_case")
+)]
 #[non_exhaustive]
 pub enum Failure {
     /// ζ is not below ½.
@@ -63,35 +67,66 @@ pub enum Failure {
 impl Conditions {
     /// The conditions for a ψ of one sample with exponent `kappa` = κ₁. Those on g play no part.
     pub fn for_one_sample(kappa: f64, beta: usize, density: &Assumptions) -> Self {
-        let on_f = density.integrability.iter().flatten().map(|&[a, _, c]| [a, a, c]).collect();
-        let twice = Assumptions { lambda: [density.lambda[0]; 2], integrability: Some(on_f), ..*density };
+        let on_f = density
+            .integrability
+            .iter()
+            .flatten()
+            .map(|&[a, _, c]| [a, a, c])
+            .collect();
+        let twice = Assumptions {
+            lambda: [density.lambda[0]; 2],
+            integrability: Some(on_f),
+            ..*density
+        };
         Self::new([kappa, 0.0], beta, &twice)
     }
 
     /// The conditions for a φ with exponents `kappa` = (κ₁, κ₂) up to order `beta` = β*.
     pub fn new(kappa: [f64; 2], beta: usize, densities: &Assumptions) -> Self {
-        let Assumptions { dimension: d, alpha, beta: smoothness, lambda, .. } = *densities;
+        let Assumptions {
+            dimension: d,
+            alpha,
+            beta: smoothness,
+            lambda,
+            ..
+        } = *densities;
         let [first, second] = kappa.map(|kappa| kappa.min(ANY_KAPPA));
         let negative = [first, second].map(|kappa| (-kappa).max(0.0));
-        let zeta = negative[0] / lambda[0] + negative[1] / lambda[1] + d * (negative[0] + negative[1]) / alpha;
+        let zeta = negative[0] / lambda[0]
+            + negative[1] / lambda[1]
+            + d * (negative[0] + negative[1]) / alpha;
 
         let up_to_two = 2.0 * smoothness.min(2.0);
-        let of_smoothness = (d / if smoothness <= 1.0 { 4.0 } else { 2.0 } / smoothness).max(d / (up_to_two + d));
-        let fixed = lambda.map(|lambda| of_smoothness.max(0.5 / (lambda.min(1.0) * (1.0 - zeta).max(0.0))));
+        let of_smoothness =
+            (d / if smoothness <= 1.0 { 4.0 } else { 2.0 } / smoothness).max(d / (up_to_two + d));
+        let fixed =
+            lambda.map(|lambda| of_smoothness.max(0.5 / (lambda.min(1.0) * (1.0 - zeta).max(0.0))));
         let tau = fixed.map(|fixed| 1.0 - fixed.max(d / (up_to_two * beta as f64)));
         // τ > 1/β* asks β* to exceed each of these.
         let worst = fixed[0].max(fixed[1]);
         let bound = (1.0 - worst).recip().max(1.0 + d / up_to_two);
-        let needed = (zeta < 0.5 && worst < 1.0).then(|| ((bound + 1e-9).floor() as usize).saturating_add(1).max(2));
+        let needed = (zeta < 0.5 && worst < 1.0)
+            .then(|| ((bound + 1e-9).floor() as usize).saturating_add(1).max(2));
 
         let diverges = |&(p, q): &(f64, f64)| !densities.is_integrable(p, q);
         let integral = |(p, q)| Failure::Integral { p, q };
         let mut efficiency = Vec::from_iter((zeta >= 0.5).then_some(Failure::Zeta));
-        efficiency.extend((zeta < 0.5 && needed.is_none_or(|needed| beta < needed)).then_some(Failure::Tau));
-        efficiency.extend(Some((2.0 + 2.0 * first, 2.0 * second - 1.0)).filter(diverges).map(integral));
+        efficiency.extend(
+            (zeta < 0.5 && needed.is_none_or(|needed| beta < needed)).then_some(Failure::Tau),
+        );
+        efficiency.extend(
+            Some((2.0 + 2.0 * first, 2.0 * second - 1.0))
+                .filter(diverges)
+                .map(integral),
+        );
         let mut interval = efficiency.clone();
         interval.extend((beta < 5).then_some(Failure::Beta));
-        let moments = [3.0, 4.0].map(|p| [(1.0 + p * first, p * second), (p + p * first, 1.0 + p * (second - 1.0))]);
+        let moments = [3.0, 4.0].map(|p| {
+            [
+                (1.0 + p * first, p * second),
+                (p + p * first, 1.0 + p * (second - 1.0)),
+            ]
+        });
         interval.extend(moments.concat().into_iter().filter(diverges).map(integral));
 
         let lowest = (beta as f64).recip();

@@ -24,17 +24,35 @@ use crate::{Error, Functional};
 /// # Errors
 ///
 /// If a sample that is needed is empty, or the result is not finite.
-pub fn oracle(functional: &(impl Functional + ?Sized), at_x: &[[f64; 2]], at_y: &[[f64; 2]]) -> Result<f64, Error> {
+pub fn oracle(
+    functional: &(impl Functional + ?Sized),
+    at_x: &[[f64; 2]],
+    at_y: &[[f64; 2]],
+) -> Result<f64, Error> {
     let (recipe, mut total) = (functional.recipe(), 0.0);
     for term in &recipe.terms {
         let points = Some([at_x, at_y][term.sample]).filter(|points| !points.is_empty());
-        let points = points.ok_or(Error::TooFewRows { side: crate::Side::of(term.sample), rows: 0, needed: 1 })?;
+        let points = points.ok_or(Error::TooFewRows {
+            side: crate::Side::of(term.sample),
+            rows: 0,
+            needed: 1,
+        })?;
         for chunk in points.chunks(BLOCK) {
-            let [own, other] =
-                [term.sample, 1 - term.sample].map(|density| block!(|i| chunk[i % chunk.len()][density]));
-            total += term.kernel.slopes(&own, &other)[0][..chunk.len()].iter().sum::<f64>() / points.len() as f64;
+            let [own, other] = [term.sample, 1 - term.sample]
+                .map(|density| block!(|i| chunk[i % chunk.len()][density]));
+            total += term.kernel.slopes(&own, &other)[0][..chunk.len()]
+                .iter()
+                .sum::<f64>()
+                / points.len() as f64;
         }
     }
-    let value = recipe.transform.as_ref().map_or(total, |transform| transform.apply(total, total.ln()));
-    if value.is_finite() { Ok(value) } else { Err(Error::OutOfRange) }
+    let value = recipe
+        .transform
+        .as_ref()
+        .map_or(total, |transform| transform.apply(total, total.ln()));
+    if value.is_finite() {
+        Ok(value)
+    } else {
+        Err(Error::OutOfRange)
+    }
 }

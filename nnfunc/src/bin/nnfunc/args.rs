@@ -35,7 +35,12 @@ pub(crate) enum Command {
     /// Shannon entropy, or with --order Rényi or Tsallis entropy
     Entropy {
         /// The order; 1 gives Shannon's entropy
-        #[arg(long, value_name = "A", default_value_t = 1.0, allow_negative_numbers = true)]
+        #[arg(
+            long,
+            value_name = "A",
+            default_value_t = 1.0,
+            allow_negative_numbers = true
+        )]
         order: f64,
         /// Tsallis's entropy of that order, in place of Rényi's
         #[arg(long)]
@@ -286,7 +291,10 @@ fn level(text: &str) -> Result<f64, &'static str> {
 }
 
 fn numbers<const N: usize>(text: &str) -> Result<[f64; N], String> {
-    let numbers: Option<Vec<f64>> = text.split(',').map(|number| number.trim().parse().ok()).collect();
+    let numbers: Option<Vec<f64>> = text
+        .split(',')
+        .map(|number| number.trim().parse().ok())
+        .collect();
     numbers
         .and_then(|numbers| numbers.try_into().ok())
         .ok_or_else(|| format!("expected {N} numbers with commas between them"))

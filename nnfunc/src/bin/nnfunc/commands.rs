@@ -16,15 +16,26 @@ use std::time::Duration;
 const PATIENCE: Duration = Duration::from_millis(700);
 
 /// The divergences that need no parameter, and that units do not affect.
-const COMPARED: [&dyn TwoSample; 6] = [&Kl, &Jeffreys, &JensenShannon, &Hellinger, &Bhattacharyya, &Triangular];
+const COMPARED: [&dyn TwoSample; 6] = [
+    &Kl,
+    &Jeffreys,
+    &JensenShannon,
+    &Hellinger,
+    &Bhattacharyya,
+    &Triangular,
+];
 
 /// Returns what to print.
 pub(crate) fn run(cli: Cli) -> Result<String> {
     if let Some(threads) = cli.threads {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(usize::from(threads.get()).min(1024));
-        pool.use_current_thread().build_global().map_err(Failure::usage)?;
+        let pool =
+            rayon::ThreadPoolBuilder::new().num_threads(usize::from(threads.get()).min(1024));
+        pool.use_current_thread()
+            .build_global()
+            .map_err(Failure::usage)?;
     }
-    let style = ProgressStyle::with_template("{wide_bar} {percent}%, {eta} left").map_err(Failure::usage)?;
+    let style = ProgressStyle::with_template("{wide_bar} {percent}%, {eta} left")
+        .map_err(Failure::usage)?;
     let bar = ProgressBar::new(1000).with_style(style);
     let shown = bar.clone();
     let estimator = Estimator::new().seed(cli.seed).progress(move |share| {
@@ -33,7 +44,11 @@ pub(crate) fn run(cli: Cli) -> Result<String> {
         }
         ControlFlow::Continue(())
     });
-    let output = Session { estimator, json: cli.json }.run(cli.command);
+    let output = Session {
+        estimator,
+        json: cli.json,
+    }
+    .run(cli.command);
     bar.finish_and_clear();
     output
 }
@@ -45,14 +60,24 @@ struct Session {
 
 impl Session {
     fn run(&self, command: Command) -> Result<String> {
-        let two = |functional: &dyn TwoSample, job: &Job| Ok(self.two_sample(functional, job)?.print(self.json));
+        let two = |functional: &dyn TwoSample, job: &Job| {
+            Ok(self.two_sample(functional, job)?.print(self.json))
+        };
         match command {
-            Command::Entropy { order, tsallis: false, job } => {
-                Ok(self.one_sample(&RenyiEntropy::new(order)?, &job)?.print(self.json))
-            }
-            Command::Entropy { order, tsallis: true, job } => {
-                Ok(self.one_sample(&TsallisEntropy::new(order)?, &job)?.print(self.json))
-            }
+            Command::Entropy {
+                order,
+                tsallis: false,
+                job,
+            } => Ok(self
+                .one_sample(&RenyiEntropy::new(order)?, &job)?
+                .print(self.json)),
+            Command::Entropy {
+                order,
+                tsallis: true,
+                job,
+            } => Ok(self
+                .one_sample(&TsallisEntropy::new(order)?, &job)?
+                .print(self.json)),
             Command::CrossEntropy(job) => two(&CrossEntropy, &job),
             Command::Kl(job) => two(&Kl, &job),
             Command::Jeffreys(job) => two(&Jeffreys, &job),
@@ -66,37 +91,81 @@ impl Session {
             Command::L2(job) => two(&L2, &job),
             Command::HenzePenrose { prior, job } => {
                 let divergence = HenzePenrose::new(prior)?;
-                Ok(self.two_sample(&divergence, &job)?.with_bayes_error(&divergence).print(self.json))
+                Ok(self
+                    .two_sample(&divergence, &job)?
+                    .with_bayes_error(&divergence)
+                    .print(self.json))
             }
-            Command::Custom { phi, unchecked, job } => {
+            Command::Custom {
+                phi,
+                unchecked,
+                job,
+            } => {
                 let expression = Expression::unchecked(&phi.phi, phi.beta)?;
                 if let (theory::Growth::Refuted(error), false) = (expression.growth(), unchecked) {
-                    return Err(Failure::usage(format!("{error}\n--unchecked estimates it anyway")));
+                    return Err(Failure::usage(format!(
+                        "{error}\n--unchecked estimates it anyway"
+                    )));
                 }
                 self.custom(&expression, unchecked, &job)
             }
             Command::Compare { samples, format } => {
                 let (input, estimator) = self.read(&samples, 2)?;
-                let estimates = estimator.compare(&COMPARED, &input.samples[0], &input.samples[1])?;
+                let estimates =
+                    estimator.compare(&COMPARED, &input.samples[0], &input.samples[1])?;
                 Ok(Report::new(estimates, &input, format)?.print(self.json))
             }
-            Command::Mi { sides, format, rows } => self.information(&sides, format, rows.as_deref()),
+            Command::Mi {
+                sides,
+                format,
+                rows,
+            } => self.information(&sides, format, rows.as_deref()),
             Command::TotalCorrelation { samples, format } => {
                 let (input, estimator) = self.read(&samples, 1)?;
-                Ok(Report::new(vec![estimator.total_correlation(&input.samples[0])?], &input, format)?.print(self.json))
+                Ok(Report::new(
+                    vec![estimator.total_correlation(&input.samples[0])?],
+                    &input,
+                    format,
+                )?
+                .print(self.json))
             }
-            Command::TestEqual { samples, permutations } => {
+            Command::TestEqual {
+                samples,
+                permutations,
+            } => {
                 let (input, estimator) = self.read(&samples, 2)?;
-                let test = estimator.test_equal(&input.samples[0], &input.samples[1], permutations.permutations)?;
-                Ok(crate::report::test("X and Y have one law", &test, &input, self.json))
+                let test = estimator.test_equal(
+                    &input.samples[0],
+                    &input.samples[1],
+                    permutations.permutations,
+                )?;
+                Ok(crate::report::test(
+                    "X and Y have one law",
+                    &test,
+                    &input,
+                    self.json,
+                ))
             }
-            Command::TestIndependent { sides, permutations } => {
+            Command::TestIndependent {
+                sides,
+                permutations,
+            } => {
                 let input = Input::sides(&sides)?;
                 let estimator = self.estimator.clone().column_names(&input.names);
-                let (x, y, count) = (&input.samples[0], &input.samples[1], permutations.permutations);
+                let (x, y, count) = (
+                    &input.samples[0],
+                    &input.samples[1],
+                    permutations.permutations,
+                );
                 let (null, test) = match input.samples.get(2) {
-                    Some(z) => ("X and Y are independent given Z", estimator.test_independent_given(x, y, z, count)?),
-                    None => ("X and Y are independent", estimator.test_independent(x, y, count)?),
+                    Some(z) => (
+                        "X and Y are independent given Z",
+                        estimator.test_independent_given(x, y, z, count)?,
+                    ),
+                    None => (
+                        "X and Y are independent",
+                        estimator.test_independent(x, y, count)?,
+                    ),
                 };
                 Ok(crate::report::test(null, &test, &input, self.json))
             }
@@ -116,11 +185,15 @@ impl Session {
     }
 
     fn one_sample(&self, functional: &dyn OneSample, job: &Job) -> Result<Report> {
-        self.job(job, 1, |estimator, input| estimator.one_sample(functional, &input.samples[0]))
+        self.job(job, 1, |estimator, input| {
+            estimator.one_sample(functional, &input.samples[0])
+        })
     }
 
     fn two_sample(&self, functional: &dyn TwoSample, job: &Job) -> Result<Report> {
-        self.job(job, 2, |estimator, input| estimator.two_sample(functional, &input.samples[0], &input.samples[1]))
+        self.job(job, 2, |estimator, input| {
+            estimator.two_sample(functional, &input.samples[0], &input.samples[1])
+        })
     }
 
     fn custom(&self, expression: &Expression, unchecked: bool, job: &Job) -> Result<String> {
@@ -144,31 +217,44 @@ impl Session {
                 "--plot shows the extrapolation of the default method, so it cannot go with --method",
             ));
         }
-        job.rows.iter().chain(&job.plot).try_for_each(|output| protect(&job.samples.files, output))?;
+        job.rows
+            .iter()
+            .chain(&job.plot)
+            .try_for_each(|output| protect(&job.samples.files, output))?;
         let (input, estimator) = self.read(&job.samples, samples)?;
-        let estimator = estimator.lowest_rank_share(job.lowest_rank_share).contributions(job.rows.is_some()).method(
-            match job.method {
+        let estimator = estimator
+            .lowest_rank_share(job.lowest_rank_share)
+            .contributions(job.rows.is_some())
+            .method(match job.method {
                 Method::Auto => nnfunc::Method::Auto,
                 Method::Naive => nnfunc::Method::Naive,
                 Method::Weighted => nnfunc::Method::Weighted,
                 Method::Debiased => nnfunc::Method::Debiased,
                 Method::DebiasedWeighted => nnfunc::Method::DebiasedWeighted,
-            },
-        );
+            });
         let estimator = match job.k[..] {
             [] => estimator,
             [k] => estimator.k(k),
             [in_x, in_y] if samples == 2 => estimator.k_each(in_x, in_y),
-            _ => return Err(Failure::usage("--k takes one number, or one for each sample")),
+            _ => {
+                return Err(Failure::usage(
+                    "--k takes one number, or one for each sample",
+                ));
+            }
         };
         let report = Report::new(vec![estimate(&estimator, &input)?], &input, job.format)?;
-        job.rows.iter().try_for_each(|path| report.write_rows(&input, path))?;
-        job.plot.iter().try_for_each(|path| plot::draw(&report, path))?;
+        job.rows
+            .iter()
+            .try_for_each(|path| report.write_rows(&input, path))?;
+        job.plot
+            .iter()
+            .try_for_each(|path| plot::draw(&report, path))?;
         Ok(report)
     }
 
     fn information(&self, sides: &Sides, format: Format, rows: Option<&Path>) -> Result<String> {
-        rows.iter().try_for_each(|output| protect(std::slice::from_ref(&sides.file), output))?;
+        rows.iter()
+            .try_for_each(|output| protect(std::slice::from_ref(&sides.file), output))?;
         let input = Input::sides(sides)?;
         let estimator = self.estimator.clone().contributions(rows.is_some());
         let named = |names: &[String]| estimator.clone().column_names(names);
@@ -180,7 +266,8 @@ impl Session {
             (None, None, None) => named(&input.names).mutual_information(x, y),
         };
         let report = Report::new(vec![estimate?], &input, format)?;
-        rows.iter().try_for_each(|path| report.write_rows(&input, path))?;
+        rows.iter()
+            .try_for_each(|path| report.write_rows(&input, path))?;
         Ok(report.print(self.json))
     }
 }
@@ -188,8 +275,15 @@ impl Session {
 /// Refuses to write over an input.
 fn protect(inputs: &[PathBuf], output: &Path) -> Result<()> {
     let target = output.canonicalize().ok();
-    if target.is_some() && inputs.iter().any(|input| input.canonicalize().ok() == target) {
-        return Err(Failure::usage(format!("{} is an input, so it will not be overwritten", output.display())));
+    if target.is_some()
+        && inputs
+            .iter()
+            .any(|input| input.canonicalize().ok() == target)
+    {
+        return Err(Failure::usage(format!(
+            "{} is an input, so it will not be overwritten",
+            output.display()
+        )));
     }
     Ok(())
 }

@@ -7,22 +7,30 @@ use nnfunc::theory::{Assumptions, Conditions, Failure, Growth};
 use serde_json::{Value, json};
 
 pub(crate) fn explain(request: &Explain, json: bool) -> Result<String> {
-    let (expression, (densities, assumed)) =
-        (Expression::unchecked(&request.phi.phi, request.phi.beta)?, assumptions(request)?);
+    let (expression, (densities, assumed)) = (
+        Expression::unchecked(&request.phi.phi, request.phi.beta)?,
+        assumptions(request)?,
+    );
     let conditions = match expression.growth() {
-        Growth::Proved { kappa, .. } if expression.samples() == 1 => {
-            Some(Conditions::for_one_sample(kappa[0], request.phi.beta, &densities))
-        }
+        Growth::Proved { kappa, .. } if expression.samples() == 1 => Some(
+            Conditions::for_one_sample(kappa[0], request.phi.beta, &densities),
+        ),
         Growth::Proved { kappa, .. } => Some(Conditions::new(*kappa, request.phi.beta, &densities)),
         _ => None,
     };
     if json {
-        return Ok(format!("{:#}", as_json(&expression, request, &assumed, conditions)));
+        return Ok(format!(
+            "{:#}",
+            as_json(&expression, request, &assumed, conditions)
+        ));
     }
     let mut lines = outline(&expression);
     lines.push(class(expression.growth(), request.phi.beta));
     if let Some(conditions) = conditions {
-        lines.push(format!("\nFor {assumed} in dimension {}:", request.dimension));
+        lines.push(format!(
+            "\nFor {assumed} in dimension {}:",
+            request.dimension
+        ));
         lines.extend(theory(&conditions, expression.samples()));
     }
     Ok(lines.join("\n"))
@@ -41,16 +49,28 @@ fn assumptions(request: &Explain) -> Result<(Assumptions, String)> {
             format!("radial-beta densities ({a}, {b}) and ({c}, {d})"),
         )
     } else if let Some([alpha, beta, first, second]) = request.assume {
-        let assumed =
-            format!("densities with α = {alpha}, β = {beta}, λ₁ = {first}, λ₂ = {second} and finite integrals");
-        (Assumptions::new(dimension, alpha, beta, [first, second])?, assumed)
+        let assumed = format!(
+            "densities with α = {alpha}, β = {beta}, λ₁ = {first}, λ₂ = {second} and finite integrals"
+        );
+        (
+            Assumptions::new(dimension, alpha, beta, [first, second])?,
+            assumed,
+        )
     } else {
         let ratio = request.gaussians.unwrap_or(1.0);
-        (Assumptions::gaussians(dimension, ratio)?, format!("normal densities with variance ratio {ratio}"))
+        (
+            Assumptions::gaussians(dimension, ratio)?,
+            format!("normal densities with variance ratio {ratio}"),
+        )
     })
 }
 
-fn as_json(expression: &Expression, request: &Explain, assumed: &str, conditions: Option<Conditions>) -> Value {
+fn as_json(
+    expression: &Expression,
+    request: &Explain,
+    assumed: &str,
+    conditions: Option<Conditions>,
+) -> Value {
     let terms = expression.outline().iter().map(|term| {
         let derivatives = term.derivatives.iter().map(|(orders, formula)| json!({ "orders": orders, "formula": formula }));
         json!({ "over": (["X", "Y"][term.sample]), "derivatives": Value::from_iter(derivatives), "influences": term.influences })
@@ -79,10 +99,17 @@ fn outline(expression: &Expression) -> Vec<String> {
             "The mean over {} of φ = {}\n\nScaled derivatives uⁱ vʲ φᵢⱼ:",
             samples[0], term.derivatives[0].1
         ));
-        lines.extend(term.derivatives[1..].iter().map(|([i, j], formula)| format!("  ({i}, {j})  {formula}")));
+        lines.extend(
+            term.derivatives[1..]
+                .iter()
+                .map(|([i, j], formula)| format!("  ({i}, {j})  {formula}")),
+        );
         lines.push("Influence functions:".to_owned());
         lines.extend(
-            samples.iter().zip(&term.influences).map(|(sample, formula)| format!("  of {sample}    {formula}")),
+            samples
+                .iter()
+                .zip(&term.influences)
+                .map(|(sample, formula)| format!("  of {sample}    {formula}")),
         );
         lines.push(String::new());
     }
@@ -96,19 +123,30 @@ fn class(growth: &Growth, beta: usize) -> String {
                 true => format!("{name} {} {}", if *open { "<" } else { "=" }, kappa as f32),
                 false => format!("any {name}"),
             };
-            format!("proved, with {} and {}", exponent("κ₁", kappa[0]), exponent("κ₂", kappa[1]))
+            format!(
+                "proved, with {} and {}",
+                exponent("κ₁", kappa[0]),
+                exponent("κ₂", kappa[1])
+            )
         }
         Growth::Refuted(_) => "refuted".to_owned(),
         Growth::Unknown => "unknown".to_owned(),
     };
     format!(
         "Growth class at β* = {beta}: {verdict}{}",
-        growth.warning().map(|warning| format!("\n{warning}")).unwrap_or_default()
+        growth
+            .warning()
+            .map(|warning| format!("\n{warning}"))
+            .unwrap_or_default()
     )
 }
 
 fn theory(conditions: &Conditions, samples: usize) -> Vec<String> {
-    let taus = ["τ₁", "τ₂"].iter().zip(conditions.tau).take(samples).map(|(name, tau)| format!(", {name} = {tau:.3}"));
+    let taus = ["τ₁", "τ₂"]
+        .iter()
+        .zip(conditions.tau)
+        .take(samples)
+        .map(|(name, tau)| format!(", {name} = {tau:.3}"));
     let claim = |name: &str, failures: &[Failure], needed: Option<usize>, ranges: [[f64; 2]; 2]| {
         let ranges = ["m", "n"]
             .iter()
@@ -117,16 +155,31 @@ fn theory(conditions: &Conditions, samples: usize) -> Vec<String> {
             .map(|(size, [low, high])| format!("from {size}^{low:.3} to {size}^{high:.3}"));
         let outcome = match failures {
             [] => format!("holds, for k {}", Vec::from_iter(ranges).join(" and ")),
-            _ => format!("is not covered: {}", Vec::from_iter(failures.iter().map(ToString::to_string)).join("; ")),
+            _ => format!(
+                "is not covered: {}",
+                Vec::from_iter(failures.iter().map(ToString::to_string)).join("; ")
+            ),
         };
         format!(
             "  {name} {outcome} ({})",
-            needed.map_or("no β* is enough".to_owned(), |beta| format!("it needs β* ≥ {beta}"))
+            needed.map_or("no β* is enough".to_owned(), |beta| format!(
+                "it needs β* ≥ {beta}"
+            ))
         )
     };
     vec![
         format!("  ζ = {:.3}{}", conditions.zeta, String::from_iter(taus)),
-        claim("Efficiency", &conditions.efficiency, conditions.beta_for_efficiency, conditions.k_for_efficiency),
-        claim("The interval", &conditions.interval, conditions.beta_for_interval, conditions.k_for_interval),
+        claim(
+            "Efficiency",
+            &conditions.efficiency,
+            conditions.beta_for_efficiency,
+            conditions.k_for_efficiency,
+        ),
+        claim(
+            "The interval",
+            &conditions.interval,
+            conditions.beta_for_interval,
+            conditions.k_for_interval,
+        ),
     ]
 }

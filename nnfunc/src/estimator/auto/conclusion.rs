@@ -23,9 +23,17 @@ pub(super) fn draw(plan: &Plan<'_>, index: usize, totals: &Totals) -> Result<Inn
     let components = variance::components(recipe, &tally.spreads, &plan.rows, &plan.sizes);
     let rungs = plan.rungs_from(ranks::lowest(recipe));
     let means = &tally.curve[rungs.clone()];
-    let scale = Scale::new(recipe, means, recipe.degree().unwrap_or(0.0) * plan.anchor(recipe));
+    let scale = Scale::new(
+        recipe,
+        means,
+        recipe.degree().unwrap_or(0.0) * plan.anchor(recipe),
+    );
     let slope = scale.slope(means[means.len() - 1]);
-    let noises = components.noise.iter().zip(ranks::stretches(&plan.sizes)).map(|(noise, stretch)| noise / stretch);
+    let noises = components
+        .noise
+        .iter()
+        .zip(ranks::stretches(&plan.sizes))
+        .map(|(noise, stretch)| noise / stretch);
     let curve = Curve {
         ranks: &plan.ladder[rungs],
         values: Vec::from_iter(means.iter().map(|&mean| scale.inwards(mean))).into(),
@@ -40,7 +48,9 @@ pub(super) fn draw(plan: &Plan<'_>, index: usize, totals: &Totals) -> Result<Inn
     let of_sums = components.first_order(&plan.sizes) + rounding_variance(plan, &components);
     let variance = of_sums * slope * slope + fit.variance + unseen * unseen;
     let mut inner = Inner::new(scale, fit.value, variance, components, plan.sizes.clone());
-    inner.curve = (0..means.len()).map(|rung| (curve.ranks[rung], curve.values[rung], fit.smoothed[rung])).collect();
+    inner.curve = (0..means.len())
+        .map(|rung| (curve.ranks[rung], curve.values[rung], fit.smoothed[rung]))
+        .collect();
 
     if recipe.non_negative && recipe.transform.is_none() && !inner.scale.is_logarithmic {
         inner.range[0] = 0.0;
@@ -57,30 +67,48 @@ pub(super) fn draw(plan: &Plan<'_>, index: usize, totals: &Totals) -> Result<Inn
 fn rounding_variance(plan: &Plan<'_>, components: &Components) -> f64 {
     let [of_x, of_y] = [0, plan.samples.len() - 1].map(|sample| plan.samples[sample].blur);
     let (blur, [by_x, by_y]) = ((of_x + of_y) / 2.0, components.sensitivity);
-    let in_end_steps = plan.samples.iter().map(|sample| sample.in_end_steps).fold(0.0, f64::max);
+    let in_end_steps = plan
+        .samples
+        .iter()
+        .map(|sample| sample.in_end_steps)
+        .fold(0.0, f64::max);
     let of_level = (BLUR_ERROR * blur).hypot(END_STEP_ERROR * in_end_steps) * (by_x + by_y);
     // Rounding only one of two laws sets them apart.
     of_level.powi(2) + ((of_x - of_y) * by_y).powi(2)
 }
 
 /// Extends the interval for each term that is unbounded where the other sample has no points.
-fn allow_for_overlap(inner: &mut Inner, plan: &Plan<'_>, recipe: &Recipe<'_>, totals: &Totals, unit: f64) {
+fn allow_for_overlap(
+    inner: &mut Inner,
+    plan: &Plan<'_>,
+    recipe: &Recipe<'_>,
+    totals: &Totals,
+    unit: f64,
+) {
     for term in recipe.terms.iter().filter(|_| recipe.samples > 1) {
         let (own, ends) = (term.sample, term.shape.without_other.open_ends());
         let is_bounded = ends == [false; 2];
         match totals.overlaps[own].shortfall(plan.rows[own], plan.sizes[own], plan.sizes[1 - own]) {
             // A positive sum that only the tails keep above zero may be as close to it as one likes.
-            Shortfall::Outside(share) if is_bounded && share > APART && inner.scale.is_logarithmic => {
+            Shortfall::Outside(share)
+                if is_bounded && share > APART && inner.scale.is_logarithmic =>
+            {
                 inner.open([true, false]);
-                inner.notes.push(Note::NoOverlap { side: Side::of(own), share });
+                inner.notes.push(Note::NoOverlap {
+                    side: Side::of(own),
+                    share,
+                });
             }
             _ if is_bounded => {}
-            Shortfall::Tail(excess) => {
-                (0..2).filter(|&end| ends[end]).for_each(|end| inner.slack[end] += excess * unit)
-            }
+            Shortfall::Tail(excess) => (0..2)
+                .filter(|&end| ends[end])
+                .for_each(|end| inner.slack[end] += excess * unit),
             Shortfall::Outside(share) => {
                 inner.open(ends);
-                inner.notes.push(Note::NoOverlap { side: Side::of(own), share });
+                inner.notes.push(Note::NoOverlap {
+                    side: Side::of(own),
+                    share,
+                });
             }
         }
     }

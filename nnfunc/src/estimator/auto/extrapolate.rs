@@ -53,20 +53,32 @@ impl Curve<'_> {
     pub(super) fn at_radius_zero(&self) -> Option<Fit> {
         let (len, level) = (self.ranks.len(), self.values[self.ranks.len() - 1]);
         // Where φ is flat, all that is left is the curve's own wobble.
-        let unit = self.unit.max((self.values.max() - self.values.min()) / 10.0).max(1e-14 * level.abs()).max(1e-150);
-        let (values, noise) = (self.values.add_scalar(-level) / unit, (self.noise / (unit * unit)).clamp(1e-12, 1e3));
-        let pairs =
-            |entry: &dyn Fn(f64, f64) -> f64| DMatrix::from_fn(len, len, |i, j| entry(self.ranks[i], self.ranks[j]));
+        let unit = self
+            .unit
+            .max((self.values.max() - self.values.min()) / 10.0)
+            .max(1e-14 * level.abs())
+            .max(1e-150);
+        let (values, noise) = (
+            self.values.add_scalar(-level) / unit,
+            (self.noise / (unit * unit)).clamp(1e-12, 1e3),
+        );
+        let pairs = |entry: &dyn Fn(f64, f64) -> f64| {
+            DMatrix::from_fn(len, len, |i, j| entry(self.ranks[i], self.ranks[j]))
+        };
         let of_noise = pairs(&|a, b| noise / a.max(b));
         let of_clumping = pairs(&|a, b| (a * b).recip() + if a == b { a.powi(-4) } else { 0.0 });
         let basis = self.bias_basis();
         let of_bias = &basis * basis.transpose();
 
         let (least, mut candidates) = (0.5 * (noise / self.ranks[len - 1]).sqrt(), Vec::new());
-        for scale in (0..SCALES).map(|step| least * (10.0 / least).powf(f64::from(step) / f64::from(SCALES - 1))) {
+        for scale in (0..SCALES)
+            .map(|step| least * (10.0 / least).powf(f64::from(step) / f64::from(SCALES - 1)))
+        {
             let smooth = &of_bias * (scale * scale);
             for (clumping, ln_odds) in CLUMPING {
-                let Some(root) = (&of_noise + &smooth + &of_clumping * (clumping * clumping)).cholesky() else {
+                let Some(root) =
+                    (&of_noise + &smooth + &of_clumping * (clumping * clumping)).cholesky()
+                else {
                     continue;
                 };
                 let weights = root.solve(&DVector::repeat(len, 1.0));
@@ -74,24 +86,40 @@ impl Curve<'_> {
                 let residuals = values.add_scalar(-value);
                 let solved = root.solve(&residuals);
                 candidates.extend(INFLATION.map(|(factor, more_odds)| {
-                    let ln_volume = root.ln_determinant() + precision.ln() + (len - 1) as f64 * factor.ln();
-                    let fit =
-                        Fit { value, variance: factor / precision, smoothed: (&smooth * &solved).add_scalar(value) };
+                    let ln_volume =
+                        root.ln_determinant() + precision.ln() + (len - 1) as f64 * factor.ln();
+                    let fit = Fit {
+                        value,
+                        variance: factor / precision,
+                        smoothed: (&smooth * &solved).add_scalar(value),
+                    };
                     Candidate {
                         fit,
-                        ln_evidence: ln_odds + more_odds - 0.5 * (residuals.dot(&solved) / factor + ln_volume),
+                        ln_evidence: ln_odds + more_odds
+                            - 0.5 * (residuals.dot(&solved) / factor + ln_volume),
                         ln_scale: scale.ln(),
                     }
                 }));
             }
         }
-        let (hopeful, wary) = (posterior(&candidates, OPTIMISM), posterior(&candidates, 0.0));
+        let (hopeful, wary) = (
+            posterior(&candidates, OPTIMISM),
+            posterior(&candidates, 0.0),
+        );
         let fits = || candidates.iter().map(|candidate| &candidate.fit);
-        let value: f64 = fits().zip(&hopeful).map(|(fit, weight)| weight * fit.value).sum();
-        let variance: f64 =
-            fits().zip(&wary).map(|(fit, weight)| weight * (fit.variance + (fit.value - value).powi(2))).sum();
-        let smoothed =
-            fits().zip(&hopeful).fold(DVector::zeros(len), |sum, (fit, &weight)| sum + &fit.smoothed * weight);
+        let value: f64 = fits()
+            .zip(&hopeful)
+            .map(|(fit, weight)| weight * fit.value)
+            .sum();
+        let variance: f64 = fits()
+            .zip(&wary)
+            .map(|(fit, weight)| weight * (fit.variance + (fit.value - value).powi(2)))
+            .sum();
+        let smoothed = fits()
+            .zip(&hopeful)
+            .fold(DVector::zeros(len), |sum, (fit, &weight)| {
+                sum + &fit.smoothed * weight
+            });
         let fit = Fit {
             value: level + unit * value,
             variance: unit * unit * variance,
@@ -104,7 +132,8 @@ impl Curve<'_> {
     fn bias_basis(&self) -> DMatrix<f64> {
         DMatrix::from_fn(self.ranks.len(), BIAS_TERMS.len(), |rank, term| {
             let (power, size) = BIAS_TERMS[term];
-            let ln_mean = |rank: f64| ln_gamma(rank + power / self.dimension as f64) - ln_gamma(rank);
+            let ln_mean =
+                |rank: f64| ln_gamma(rank + power / self.dimension as f64) - ln_gamma(rank);
             size * (ln_mean(self.ranks[rank]) - ln_mean(self.ranks[self.ranks.len() - 1])).exp()
         })
     }
@@ -114,23 +143,33 @@ impl Curve<'_> {
     /// ordinary bias.
     pub(super) fn escape(&self) -> f64 {
         // Near-twin rows make the very first ranks steep too, so they are passed over.
-        let (first, last) = (self.ranks.partition_point(|&rank| rank < USUAL_LOWEST), self.ranks.len() - 1);
+        let (first, last) = (
+            self.ranks.partition_point(|&rank| rank < USUAL_LOWEST),
+            self.ranks.len() - 1,
+        );
         let middle = (first + last) / 2;
         if first >= middle {
             return 0.0;
         }
         let slope = |from: usize, to: usize| {
-            (self.values[from] - self.values[to]) / (digamma(self.ranks[to]) - digamma(self.ranks[from]))
+            (self.values[from] - self.values[to])
+                / (digamma(self.ranks[to]) - digamma(self.ranks[from]))
         };
         let (near, far) = (slope(first, middle), slope(middle, last));
         let of_surface = self.unit * if self.dimension == 3 { 0.25 } else { 0.5 };
         let is_steep = near.abs() > of_surface + 3.0 * (self.noise / self.ranks[first]).sqrt();
-        if is_steep && far / near < 1.25 { near.signum() } else { 0.0 }
+        if is_steep && far / near < 1.25 {
+            near.signum()
+        } else {
+            0.0
+        }
     }
 }
 
 fn posterior(candidates: &[Candidate], optimism: f64) -> Vec<f64> {
-    let logs = candidates.iter().map(|candidate| candidate.ln_evidence - optimism * candidate.ln_scale);
+    let logs = candidates
+        .iter()
+        .map(|candidate| candidate.ln_evidence - optimism * candidate.ln_scale);
     let top = logs.clone().fold(f64::NEG_INFINITY, f64::max);
     let weights: Vec<f64> = logs.map(|log| (log - top).exp()).collect();
     let total: f64 = weights.iter().sum();
@@ -163,7 +202,9 @@ mod tests {
 
     #[test]
     fn is_not_led_astray_by_near_twins() {
-        let fit = curve(|rank| 3.0 - 0.2 / rank - if rank == 1.0 { 1.5 } else { 0.0 }).at_radius_zero().unwrap();
+        let fit = curve(|rank| 3.0 - 0.2 / rank - if rank == 1.0 { 1.5 } else { 0.0 })
+            .at_radius_zero()
+            .unwrap();
         assert!((fit.value - 3.0).abs() < 0.02);
     }
 

@@ -23,7 +23,11 @@ use plan::Plan;
 use rayon::prelude::*;
 use survey::{Survey, Totals};
 
-pub(super) fn run(settings: &Estimator, recipes: &[Recipe<'_>], prepared: &mut Prepared) -> Result<Vec<Inner>> {
+pub(super) fn run(
+    settings: &Estimator,
+    recipes: &[Recipe<'_>],
+    prepared: &mut Prepared,
+) -> Result<Vec<Inner>> {
     let geometry = Geometry::fit(&mut prepared.samples, settings.stream().branch(1));
     let geometry = geometry.ok_or(Error::Degenerate)?;
     let plan = Plan::new(recipes, prepared, &geometry)?;
@@ -31,7 +35,11 @@ pub(super) fn run(settings: &Estimator, recipes: &[Recipe<'_>], prepared: &mut P
     let results = (0..recipes.len()).map(|index| conclusion::draw(&plan, index, &totals));
     let mut results = results.collect::<Result<Vec<_>>>()?;
     if settings.keeps_rows() {
-        let mut rows: Vec<_> = plan.rows.iter().map(|&rows| vec![Contribution::default(); rows]).collect();
+        let mut rows: Vec<_> = plan
+            .rows
+            .iter()
+            .map(|&rows| vec![Contribution::default(); rows])
+            .collect();
         for (sample, row, contribution) in totals.rows {
             rows[usize::from(sample)][row as usize] = contribution;
         }
@@ -41,16 +49,35 @@ pub(super) fn run(settings: &Estimator, recipes: &[Recipe<'_>], prepared: &mut P
 }
 
 fn survey_all(settings: &Estimator, plan: &Plan<'_>) -> Result<Totals> {
-    let is_averaged = |sample: usize| plan.recipes.iter().any(|recipe| recipe.term_over(sample).is_some());
-    let queried = (0..plan.rows.len()).filter(|&sample| settings.keeps_rows() || is_averaged(sample));
-    let sweep = Sweep::new(settings, queried.clone().map(|sample| plan.rows[sample]).sum());
+    let is_averaged = |sample: usize| {
+        plan.recipes
+            .iter()
+            .any(|recipe| recipe.term_over(sample).is_some())
+    };
+    let queried =
+        (0..plan.rows.len()).filter(|&sample| settings.keeps_rows() || is_averaged(sample));
+    let sweep = Sweep::new(
+        settings,
+        queried.clone().map(|sample| plan.rows[sample]).sum(),
+    );
     let of_cell = |cell| {
         let densities = CellDensities::new(plan, cell);
-        let of_sample = |sample| Survey::new(plan, &densities, sample, settings.keeps_rows()).run(&sweep);
+        let of_sample =
+            |sample| Survey::new(plan, &densities, sample, settings.keeps_rows()).run(&sweep);
         queried.clone().map(of_sample).collect::<Result<Vec<_>>>()
     };
-    let parts: Vec<_> = plan.geometry.cells.par_iter().with_max_len(1).map(of_cell).collect::<Result<_>>()?;
+    let parts: Vec<_> = plan
+        .geometry
+        .cells
+        .par_iter()
+        .with_max_len(1)
+        .map(of_cell)
+        .collect::<Result<_>>()?;
     let mut totals = Totals::zero(plan);
-    parts.into_iter().flatten().flatten().for_each(|part| totals += part);
+    parts
+        .into_iter()
+        .flatten()
+        .flatten()
+        .for_each(|part| totals += part);
     Ok(totals)
 }

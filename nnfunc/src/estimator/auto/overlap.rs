@@ -31,26 +31,47 @@ pub(super) enum Shortfall {
 
 impl Default for Overlap {
     fn default() -> Self {
-        Self { ratios: [0; BINS], walled: 0.0 }
+        Self {
+            ratios: [0; BINS],
+            walled: 0.0,
+        }
     }
 }
 
 impl AddAssign for Overlap {
     fn add_assign(&mut self, other: Self) {
-        self.ratios.iter_mut().zip(other.ratios).for_each(|(sum, more)| *sum += more);
+        self.ratios
+            .iter_mut()
+            .zip(other.ratios)
+            .for_each(|(sum, more)| *sum += more);
         self.walled += other.walled;
     }
 }
 
 impl Overlap {
     /// `other` holds the other sample's log density at a low and at a high rank, which are `ranks`.
-    pub(super) fn count(&mut self, own: &Block, other: [&Block; 2], ranks: [f64; 2], presence: &Block) {
+    pub(super) fn count(
+        &mut self,
+        own: &Block,
+        other: [&Block; 2],
+        ranks: [f64; 2],
+        presence: &Block,
+    ) {
         // The ball of the high rank is then less than twice the size of the other.
         let wall = ((ranks[1] - 0.5) / (ranks[0] - 0.5) / 2.0).ln().max(1.5);
         let ratios: Block = block!(|i| (own[i] - other[0][i]) * presence[i]);
         self.walled += vectorized(
             #[inline(always)]
-            || dot(presence, &block!(|i| if other[1][i] - other[0][i] > wall && ratios[i] > 2.0 { 1.0 } else { 0.0 })),
+            || {
+                dot(
+                    presence,
+                    &block!(|i| if other[1][i] - other[0][i] > wall && ratios[i] > 2.0 {
+                        1.0
+                    } else {
+                        0.0
+                    }),
+                )
+            },
         );
         for lane in (0..BLOCK).filter(|&lane| ratios[lane] > 2.0) {
             self.ratios[((ratios[lane] * BINS_PER_UNIT) as usize).min(BINS - 1)] += 1;

@@ -24,15 +24,31 @@ pub(super) struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    pub(super) fn new(recipes: &'a [Recipe<'a>], prepared: &'a Prepared, geometry: &'a Geometry) -> Result<Self> {
+    pub(super) fn new(
+        recipes: &'a [Recipe<'a>],
+        prepared: &'a Prepared,
+        geometry: &'a Geometry,
+    ) -> Result<Self> {
         let samples = &prepared.samples[..];
         let sizes: Vec<f64> = samples.iter().map(Sample::effective_len).collect();
-        let (smallest, size) = sizes.iter().copied().enumerate().min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default();
+        let (smallest, size) = sizes
+            .iter()
+            .copied()
+            .enumerate()
+            .min_by(|a, b| a.1.total_cmp(&b.1))
+            .unwrap_or_default();
         let lowest = || recipes.iter().map(ranks::lowest);
-        let (least, greatest) = (lowest().fold(f64::INFINITY, f64::min), lowest().fold(ranks::USUAL_LOWEST, f64::max));
+        let (least, greatest) = (
+            lowest().fold(f64::INFINITY, f64::min),
+            lowest().fold(ranks::USUAL_LOWEST, f64::max),
+        );
         if greatest > ranks::USUAL_LOWEST && size < 3.0 * greatest {
             let needed = (3.0 * greatest) as usize;
-            return Err(Error::TooFewRows { side: Side::of(smallest), rows: size as usize, needed });
+            return Err(Error::TooFewRows {
+                side: Side::of(smallest),
+                rows: size as usize,
+                needed,
+            });
         }
         let mut ladder = ranks::ladder(size, greatest);
         ladder.retain(|&rank| rank >= least);
@@ -58,6 +74,10 @@ impl<'a> Plan<'a> {
     /// and scaled afterwards.
     pub(super) fn anchor(&self, recipe: &Recipe<'_>) -> f64 {
         let scales = recipe.degree().is_some_and(|degree| degree != 0.0);
-        if scales { self.geometry.typical_ln_density + self.shift } else { 0.0 }
+        if scales {
+            self.geometry.typical_ln_density + self.shift
+        } else {
+            0.0
+        }
     }
 }

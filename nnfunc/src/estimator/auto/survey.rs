@@ -39,14 +39,24 @@ pub(super) struct Totals {
 
 impl Totals {
     pub(super) fn zero(plan: &Plan<'_>) -> Self {
-        let tally = Tally { curve: vec![0.0; plan.ladder.len()], spreads: Default::default() };
+        let tally = Tally {
+            curve: vec![0.0; plan.ladder.len()],
+            spreads: Default::default(),
+        };
         let tallies = vec![tally; plan.recipes.len()];
-        Self { tallies, resolved: [0.0; 2], overlaps: Default::default(), rows: Vec::new() }
+        Self {
+            tallies,
+            resolved: [0.0; 2],
+            overlaps: Default::default(),
+            rows: Vec::new(),
+        }
     }
 }
 
 fn add_each<T: AddAssign>(sums: &mut [T], more: impl IntoIterator<Item = T>) {
-    sums.iter_mut().zip(more).for_each(|(sum, more)| *sum += more);
+    sums.iter_mut()
+        .zip(more)
+        .for_each(|(sum, more)| *sum += more);
 }
 
 impl AddAssign for Tally {
@@ -90,11 +100,21 @@ pub(super) struct Survey<'a> {
 }
 
 impl<'a> Survey<'a> {
-    pub(super) fn new(plan: &'a Plan<'a>, densities: &'a CellDensities<'a>, own: usize, keeps_rows: bool) -> Self {
+    pub(super) fn new(
+        plan: &'a Plan<'a>,
+        densities: &'a CellDensities<'a>,
+        own: usize,
+        keeps_rows: bool,
+    ) -> Self {
         let (other, searched) = (plan.samples.len() - 1 - own, &densities.searched);
         let task = |(index, recipe): (usize, &'a Recipe<'a>)| {
-            let (term, noises) = (recipe.term_over(own)?, searched[own].noise.iter().zip(&searched[other].noise));
-            let rules = noises.map(|(&own, &other)| debiasing(term, own, other)).collect();
+            let (term, noises) = (
+                recipe.term_over(own)?,
+                searched[own].noise.iter().zip(&searched[other].noise),
+            );
+            let rules = noises
+                .map(|(&own, &other)| debiasing(term, own, other))
+                .collect();
             Some(Task {
                 index,
                 recipe,
@@ -105,8 +125,19 @@ impl<'a> Survey<'a> {
             })
         };
         let tasks = plan.recipes.iter().enumerate().filter_map(task).collect();
-        let top_noise = searched.iter().map(|side| side.noise[plan.ladder.len() - 1]).collect();
-        Self { plan, densities, own, other, tasks, top_noise, keeps_rows }
+        let top_noise = searched
+            .iter()
+            .map(|side| side.noise[plan.ladder.len() - 1])
+            .collect();
+        Self {
+            plan,
+            densities,
+            own,
+            other,
+            tasks,
+            top_noise,
+            keeps_rows,
+        }
     }
 
     pub(super) fn run(&self, sweep: &Sweep<'_>) -> Result<Vec<Totals>> {
@@ -117,12 +148,23 @@ impl<'a> Survey<'a> {
                 probe.visit(block);
                 let (presence, mut first_values) = (queries.presence(block), [0.0; BLOCK]);
                 for task in &self.tasks {
-                    let values = self.tally(task, &probe.ln_densities, presence, &mut totals.tallies[task.index]);
-                    first_values = if task.index == 0 { values } else { first_values };
+                    let values = self.tally(
+                        task,
+                        &probe.ln_densities,
+                        presence,
+                        &mut totals.tallies[task.index],
+                    );
+                    first_values = if task.index == 0 {
+                        values
+                    } else {
+                        first_values
+                    };
                 }
                 self.diagnose(&probe, &presence, &mut totals);
                 if self.keeps_rows {
-                    totals.rows.extend(self.contributions(&probe, &first_values));
+                    totals
+                        .rows
+                        .extend(self.contributions(&probe, &first_values));
                 }
             }
             Ok(totals)
@@ -134,18 +176,41 @@ impl<'a> Survey<'a> {
     }
 
     /// Adds one block to a functional's sums, and returns its values at the highest rank.
-    fn tally(&self, task: &Task<'_>, ln_densities: &[Vec<Block>], presence: Block, tally: &mut Tally) -> Block {
-        let lowered = |ranks: &Vec<Block>| ranks.iter().map(|values| block!(|i| values[i] - task.anchor)).collect();
+    fn tally(
+        &self,
+        task: &Task<'_>,
+        ln_densities: &[Vec<Block>],
+        presence: Block,
+        tally: &mut Tally,
+    ) -> Block {
+        let lowered = |ranks: &Vec<Block>| {
+            ranks
+                .iter()
+                .map(|values| block!(|i| values[i] - task.anchor))
+                .collect()
+        };
         let anchored: Option<Vec<Vec<Block>>> =
             (task.anchor != 0.0).then(|| ln_densities.iter().map(lowered).collect());
         let ln_densities = anchored.as_deref().unwrap_or(ln_densities);
-        let around = Neighbourhood { sample: self.own, ln_densities, noise: &self.top_noise, presence };
+        let around = Neighbourhood {
+            sample: self.own,
+            ln_densities,
+            noise: &self.top_noise,
+            presence,
+        };
         let ([own, other], mut values) = (around.sides(), [0.0; BLOCK]);
         for rung in task.rungs.clone() {
-            values = task.term.kernel.combine(&own[rung], &other[rung], &task.rules[rung]);
+            values = task
+                .term
+                .kernel
+                .combine(&own[rung], &other[rung], &task.rules[rung]);
             tally.curve[rung] += self.mean_of(&presence, &values);
         }
-        tally.spreads[self.own] += Spread::of(task.recipe, &around, self.plan.sizes[self.other] / LEAST_EXPECTED);
+        tally.spreads[self.own] += Spread::of(
+            task.recipe,
+            &around,
+            self.plan.sizes[self.other] / LEAST_EXPECTED,
+        );
         values
     }
 
@@ -156,14 +221,37 @@ impl<'a> Survey<'a> {
         if self.other != self.own {
             let ranks = ends.map(|rung| self.densities.searched[self.other].noise[rung].rank);
             let other = ends.map(|rung| &probe.ln_densities[self.other][rung]);
-            totals.overlaps[self.own].count(&probe.ln_densities[self.own][top], other, ranks, presence);
+            totals.overlaps[self.own].count(
+                &probe.ln_densities[self.own][top],
+                other,
+                ranks,
+                presence,
+            );
         }
     }
 
-    fn contributions(&self, probe: &Probe<'_>, values: &Block) -> impl Iterator<Item = (u8, u32, Contribution)> {
-        let at_top = |sample: usize, lane: usize| Some(probe.ln_densities.get(sample)?.last()?[lane]);
-        probe.rows.iter().zip(values).enumerate().filter_map(move |(lane, (&row, &value))| {
-            Some((self.own as u8, row, Contribution { value, ln_f: at_top(0, lane)?, ln_g: at_top(1, lane) }))
-        })
+    fn contributions(
+        &self,
+        probe: &Probe<'_>,
+        values: &Block,
+    ) -> impl Iterator<Item = (u8, u32, Contribution)> {
+        let at_top =
+            |sample: usize, lane: usize| Some(probe.ln_densities.get(sample)?.last()?[lane]);
+        probe
+            .rows
+            .iter()
+            .zip(values)
+            .enumerate()
+            .filter_map(move |(lane, (&row, &value))| {
+                Some((
+                    self.own as u8,
+                    row,
+                    Contribution {
+                        value,
+                        ln_f: at_top(0, lane)?,
+                        ln_g: at_top(1, lane),
+                    },
+                ))
+            })
     }
 }

@@ -33,9 +33,12 @@ impl Weights {
     ///
     /// If there are fewer ranks than constraints, or the norm is above [`Weights::MAX_NORM`].
     pub fn naive(dimension: usize, beta: usize, ranks: RangeInclusive<usize>) -> Result<Self> {
-        let exponents = (0..dimension.div_ceil(2))
-            .flat_map(|l| (0..=beta / 2).map(move |i| 2.0 * l as f64 / dimension as f64 - i as f64));
-        Self::solve(dimension, ranks, exponents, |exponent, rank| exponent * rank.ln())
+        let exponents = (0..dimension.div_ceil(2)).flat_map(|l| {
+            (0..=beta / 2).map(move |i| 2.0 * l as f64 / dimension as f64 - i as f64)
+        });
+        Self::solve(dimension, ranks, exponents, |exponent, rank| {
+            exponent * rank.ln()
+        })
     }
 
     /// The weights of Propositions 9 and 10 for a debiased power b of a density, or its logarithm at b = 0:
@@ -46,7 +49,9 @@ impl Weights {
     /// As for [`Weights::naive`], and if the first rank is not above the power.
     pub fn debiased(dimension: usize, power: f64, ranks: RangeInclusive<usize>) -> Result<Self> {
         if !(power.is_finite() && *ranks.start() as f64 > power) {
-            return Err(Error::Setting("the lowest rank must be above the power of the density"));
+            return Err(Error::Setting(
+                "the lowest rank must be above the power of the density",
+            ));
         }
         let exponents = (0..dimension.div_ceil(2)).map(|l| 2.0 * l as f64 / dimension as f64);
         Self::solve(dimension, ranks, exponents, |exponent, rank| {
@@ -55,7 +60,10 @@ impl Weights {
     }
 
     pub(super) fn single(rank: usize) -> Self {
-        Self { ranks: rank..=rank, values: vec![1.0] }
+        Self {
+            ranks: rank..=rank,
+            values: vec![1.0],
+        }
     }
 
     /// The first exponent is 0, whose constraint is the sum. `ln_entry` takes an exponent and a rank.
@@ -67,30 +75,54 @@ impl Weights {
     ) -> Result<Self> {
         let (lowest, k) = (*ranks.start(), *ranks.end());
         if !(1..=MAX_COLUMNS).contains(&dimension) || lowest == 0 {
-            return Err(Error::Setting("the ranks start at 1, and the dimension must be one that a sample can have"));
+            return Err(Error::Setting(
+                "the ranks start at 1, and the dimension must be one that a sample can have",
+            ));
         }
         let exponents = Vec::from_iter(exponents.take(MAX_K + 1));
         let least = lowest.saturating_add(exponents.len() - 1);
         if !(least..=MAX_K).contains(&k) {
-            return Err(Error::Rank { side: Side::X, k, least, most: MAX_K });
+            return Err(Error::Rank {
+                side: Side::X,
+                k,
+                least,
+                most: MAX_K,
+            });
         }
         let row = |&exponent: &f64| {
-            DVector::from_iterator(k + 1 - lowest, ranks.clone().map(|rank| ln_entry(exponent, rank as f64).exp()))
+            DVector::from_iterator(
+                k + 1 - lowest,
+                ranks
+                    .clone()
+                    .map(|rank| ln_entry(exponent, rank as f64).exp()),
+            )
         };
         // The solution is what is left of a row of ones outside the span of the other rows, scaled to sum to 1.
         // Gram–Schmidt, run twice, finds that to full precision.
         let mut basis: Vec<DVector<f64>> = Vec::new();
         for mut row in exponents.iter().rev().map(row) {
             for _ in 0..2 {
-                basis.iter().for_each(|unit| row.axpy(-unit.dot(&row), unit, 1.0));
+                basis
+                    .iter()
+                    .for_each(|unit| row.axpy(-unit.dot(&row), unit, 1.0));
             }
             basis.push(row.normalize());
         }
-        let weights = basis.last().map(|rest| rest / rest.sum()).filter(|weights| {
-            let is_cancelled = |row: DVector<f64>| row.dot(weights).abs() <= 1e-8 * row.amax();
-            weights.lp_norm(1) <= Self::MAX_NORM && exponents[1..].iter().map(row).all(is_cancelled)
-        });
-        Ok(Self { ranks, values: weights.ok_or(Error::UnstableWeights { k, dimension })?.data.into() })
+        let weights = basis
+            .last()
+            .map(|rest| rest / rest.sum())
+            .filter(|weights| {
+                let is_cancelled = |row: DVector<f64>| row.dot(weights).abs() <= 1e-8 * row.amax();
+                weights.lp_norm(1) <= Self::MAX_NORM
+                    && exponents[1..].iter().map(row).all(is_cancelled)
+            });
+        Ok(Self {
+            ranks,
+            values: weights
+                .ok_or(Error::UnstableWeights { k, dimension })?
+                .data
+                .into(),
+        })
     }
 
     /// The ranks that have a weight.

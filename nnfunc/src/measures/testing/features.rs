@@ -40,42 +40,70 @@ struct Feature {
 
 impl Features {
     pub(super) fn new(columns: &[&Column], strata: &Strata, has_detail: bool) -> Self {
-        let scores: Vec<Vec<f64>> =
-            columns.iter().map(|column| column.scores.iter().map(|&score| f64::from(score)).collect()).collect();
+        let scores: Vec<Vec<f64>> = columns
+            .iter()
+            .map(|column| {
+                column
+                    .scores
+                    .iter()
+                    .map(|&score| f64::from(score))
+                    .collect()
+            })
+            .collect();
         let len = strata.identity().len();
         let mut features: Vec<Feature> = Vec::new();
         let mut add = |kind: Kind, source: Option<usize>, value: &dyn Fn(usize) -> f64| {
             let mut values: Vec<f64> = (0..len).map(value).collect();
             strata.centre(&mut values);
-            let related = features.iter().rev().take_while(|other| source.is_some() && other.source == source);
+            let related = features
+                .iter()
+                .rev()
+                .take_while(|other| source.is_some() && other.source == source);
             if orthonormalise(&mut values, related.map(|other| &other.values[..])) {
-                features.push(Feature { kind, source, values });
+                features.push(Feature {
+                    kind,
+                    source,
+                    values,
+                });
             }
         };
         for (index, (column, scores)) in columns.iter().zip(&scores).enumerate() {
             add(Kind::Linear, Some(index), &|row| scores[row]);
             add(Kind::Quadratic, Some(index), &|row| scores[row].powi(2));
             for atom in &column.atoms {
-                add(Kind::Detail, Some(index), &|row| f64::from(column.scores[row] == atom.score));
+                add(Kind::Detail, Some(index), &|row| {
+                    f64::from(column.scores[row] == atom.score)
+                });
             }
             if has_detail {
-                let angles: Vec<f64> = scores.iter().map(|&score| PI * Normal::standard().cdf(score)).collect();
+                let angles: Vec<f64> = scores
+                    .iter()
+                    .map(|&score| PI * Normal::standard().cdf(score))
+                    .collect();
                 for half_periods in 3..=MOST_HALF_PERIODS.min(column.levels - 1) {
-                    add(Kind::Detail, Some(index), &|row| (half_periods as f64 * angles[row]).cos());
+                    add(Kind::Detail, Some(index), &|row| {
+                        (half_periods as f64 * angles[row]).cos()
+                    });
                 }
             }
         }
         if columns.iter().any(|column| column.levels > 2) {
-            add(Kind::Radial, None, &|row| scores.iter().map(|scores| scores[row].powi(2)).sum());
+            add(Kind::Radial, None, &|row| {
+                scores.iter().map(|scores| scores[row].powi(2)).sum()
+            });
         }
         if columns.len() <= MOST_MULTIPLIED {
             for (a, b) in (0..columns.len()).flat_map(|a| (0..a).map(move |b| (a, b))) {
-                add(Kind::Quadratic, None, &|row| scores[a][row] * scores[b][row]);
+                add(Kind::Quadratic, None, &|row| {
+                    scores[a][row] * scores[b][row]
+                });
             }
         }
         features.sort_by_key(|feature| feature.kind);
         Self {
-            values: Matrix::from_fn(len, features.len(), |row, feature| features[feature].values[row]),
+            values: Matrix::from_fn(len, features.len(), |row, feature| {
+                features[feature].values[row]
+            }),
             kinds: features.iter().map(|feature| feature.kind).collect(),
             sources: features.iter().map(|feature| feature.source).collect(),
         }
@@ -84,10 +112,14 @@ impl Features {
 
 /// Takes the `others` out of the values, and gives those a mean square of 1. Returns whether anything was left.
 fn orthonormalise<'a>(values: &mut [f64], others: impl Iterator<Item = &'a [f64]>) -> bool {
-    let mean_product = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>() / a.len() as f64;
+    let mean_product =
+        |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>() / a.len() as f64;
     for other in others {
         let slope = mean_product(values, other);
-        values.iter_mut().zip(other).for_each(|(value, other)| *value -= slope * other);
+        values
+            .iter_mut()
+            .zip(other)
+            .for_each(|(value, other)| *value -= slope * other);
     }
     let size = mean_product(values, values).sqrt();
     values.iter_mut().for_each(|value| *value /= size);

@@ -51,7 +51,9 @@ impl fmt::Display for Test {
             "p = {:.digits$} from {} permutations (statistic {:.2})",
             self.p_value, self.permutations, self.statistic
         )?;
-        self.notes.iter().try_for_each(|note| write!(f, "\nnote: {note}"))
+        self.notes
+            .iter()
+            .try_for_each(|note| write!(f, "\nnote: {note}"))
     }
 }
 
@@ -74,7 +76,13 @@ impl Estimator {
         let sample = Column::derived(&table.shares_of_first(input.samples[0].points.len()));
         let strata = Strata::one(table.len());
         let pairing = Pairing::new([&Vec::from_iter(&table.columns), &[&sample]], &[], &strata);
-        self.permute(&pairing, &strata, permutations, notes(input, &table), self.whole_progress())
+        self.permute(
+            &pairing,
+            &strata,
+            permutations,
+            notes(input, &table),
+            self.whole_progress(),
+        )
     }
 
     /// Tests whether the rows of `x` and of `y` are independent, by pairing them anew `permutations` times.
@@ -114,20 +122,50 @@ impl Estimator {
     fn test_sides(&self, sources: &[&dyn Source], permutations: usize) -> Result<Test> {
         check(permutations)?;
         let (joint, mut groups) = self.load_joined(sources)?;
-        let table = Table::new(&joint, Target::Sides([&groups[0], &groups[1]]), self.stream());
+        let table = Table::new(
+            &joint,
+            Target::Sides([&groups[0], &groups[1]]),
+            self.stream(),
+        );
         table.sort_sides(&mut groups[..2]);
         groups.resize(3, Vec::new());
         let [x, y, given] = [0, 1, 2].map(|index| table.columns_from(&groups[index]));
         if !given.is_empty() && table.len() < LEAST_ROWS {
-            return Err(Error::TooFewRows { side: crate::Side::X, rows: table.len(), needed: LEAST_ROWS });
+            return Err(Error::TooFewRows {
+                side: crate::Side::X,
+                rows: table.len(),
+                needed: LEAST_ROWS,
+            });
         }
-        let exact = if given.is_empty() { Some(Strata::one(table.len())) } else { Strata::equal(&given) };
-        let (modelled, share) = if exact.is_some() { (&[][..], 0.0) } else { (&given[..], 0.8) };
+        let exact = if given.is_empty() {
+            Some(Strata::one(table.len()))
+        } else {
+            Strata::equal(&given)
+        };
+        let (modelled, share) = if exact.is_some() {
+            (&[][..], 0.0)
+        } else {
+            (&given[..], 0.8)
+        };
         let (models, permuting) = self.context(&table).split(share);
-        let sides = [Side::new(&x, modelled, models.part(0, 2))?, Side::new(&y, modelled, models.part(1, 2))?];
-        let strata = exact.unwrap_or_else(|| Strata::alike(&given, sides.iter().flat_map(Side::predictions)));
-        let pairing = Pairing::new([&sides[0].residuals(), &sides[1].residuals()], &given, &strata);
-        self.permute(&pairing, &strata, permutations, notes(joint, &table), permuting.progress)
+        let sides = [
+            Side::new(&x, modelled, models.part(0, 2))?,
+            Side::new(&y, modelled, models.part(1, 2))?,
+        ];
+        let strata = exact
+            .unwrap_or_else(|| Strata::alike(&given, sides.iter().flat_map(Side::predictions)));
+        let pairing = Pairing::new(
+            [&sides[0].residuals(), &sides[1].residuals()],
+            &given,
+            &strata,
+        );
+        self.permute(
+            &pairing,
+            &strata,
+            permutations,
+            notes(joint, &table),
+            permuting.progress,
+        )
     }
 
     fn permute(
@@ -144,19 +182,36 @@ impl Estimator {
             let mut rng = Xoshiro256PlusPlus::seed_from_u64(self.stream().branch(3).bits(index));
             Ok(pairing.parts(&strata.permutation(&mut rng)))
         };
-        let parts: Vec<Parts> = (0..count).into_par_iter().map(permuted).collect::<Result<_>>()?;
+        let parts: Vec<Parts> = (0..count)
+            .into_par_iter()
+            .map(permuted)
+            .collect::<Result<_>>()?;
         let (calibrating, compared) = parts.split_at(CALIBRATING_PERMUTATIONS);
         let calibration = Calibration::new(calibrating);
         let statistic = calibration.statistic(&pairing.parts(&strata.identity()));
         // Discrete rows give equal statistics, which rounding must not tell apart.
-        let as_large = compared.iter().filter(|parts| calibration.statistic(parts) >= statistic - 1e-6).count();
-        Ok(Test { p_value: (1 + as_large) as f64 / (1 + permutations) as f64, statistic, permutations, notes })
+        let as_large = compared
+            .iter()
+            .filter(|parts| calibration.statistic(parts) >= statistic - 1e-6)
+            .count();
+        Ok(Test {
+            p_value: (1 + as_large) as f64 / (1 + permutations) as f64,
+            statistic,
+            permutations,
+            notes,
+        })
     }
 }
 
 fn check(permutations: usize) -> Result<()> {
     let is_allowed = (1..=MOST_PERMUTATIONS).contains(&permutations);
-    if is_allowed { Ok(()) } else { Err(Error::Setting("the number of permutations must be from 1 to 1,000,000")) }
+    if is_allowed {
+        Ok(())
+    } else {
+        Err(Error::Setting(
+            "the number of permutations must be from 1 to 1,000,000",
+        ))
+    }
 }
 
 fn notes(mut input: Prepared, table: &Table) -> Vec<Note> {

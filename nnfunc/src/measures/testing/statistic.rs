@@ -40,30 +40,44 @@ pub(super) struct Pairing {
 impl Pairing {
     pub(super) fn new(mut sides: [&[&Column]; 2], given: &[&Column], strata: &Strata) -> Self {
         // Neighbours are sought on the side that has more to tell rows apart by.
-        let richness = |side: &[&Column]| (side.len(), side.iter().map(|column| column.levels).max());
+        let richness =
+            |side: &[&Column]| (side.len(), side.iter().map(|column| column.levels).max());
         if richness(sides[0]) < richness(sides[1]) {
             sides.reverse();
         }
         let has_detail = sides[0].len() * sides[1].len() <= MOST_DETAILED_PAIRS;
         let [fixed, moved] = sides.map(|side| Features::new(side, strata, has_detail));
         let (rows, neighbours) = search(sides[0], given);
-        Self { fixed, moved, widths: sides.map(<[_]>::len), rows, neighbours }
+        Self {
+            fixed,
+            moved,
+            widths: sides.map(<[_]>::len),
+            rows,
+            neighbours,
+        }
     }
 
     /// Row i of the fixed side goes with row `partners[i]` of the other.
     pub(super) fn parts(&self, partners: &[u32]) -> Parts {
         let mut moved = Matrix::zeros(partners.len(), self.moved.kinds.len());
         for feature in 0..moved.ncols() {
-            let (source, out) = (self.moved.values.col_as_slice(feature), moved.col_as_slice_mut(feature));
-            out.iter_mut().zip(partners).for_each(|(out, &partner)| *out = source[partner as usize]);
+            let (source, out) = (
+                self.moved.values.col_as_slice(feature),
+                moved.col_as_slice_mut(feature),
+            );
+            out.iter_mut()
+                .zip(partners)
+                .for_each(|(out, &partner)| *out = source[partner as usize]);
         }
         let sums = linalg::product(self.fixed.values.transpose(), moved.as_ref());
 
         let mut by_kind = [0.0; 3];
         let mut by_columns = vec![[0.0; 2]; self.widths[0] * self.widths[1]];
         for (a, b) in (0..sums.ncols()).flat_map(|b| (0..sums.nrows()).map(move |a| (a, b))) {
-            let (chi_squared, kind) =
-                (sums[(a, b)].powi(2) / partners.len() as f64, self.fixed.kinds[a].max(self.moved.kinds[b]));
+            let (chi_squared, kind) = (
+                sums[(a, b)].powi(2) / partners.len() as f64,
+                self.fixed.kinds[a].max(self.moved.kinds[b]),
+            );
             if kind != Kind::Detail {
                 by_kind[kind as usize] += chi_squared;
             }
@@ -73,22 +87,48 @@ impl Pairing {
                 *freedom += 1.0;
             }
         }
-        let strongest = by_columns.into_iter().filter(|pair| pair[1] > 0.0).map(normal_score).reduce(f64::max);
+        let strongest = by_columns
+            .into_iter()
+            .filter(|pair| pair[1] > 0.0)
+            .map(normal_score)
+            .reduce(f64::max);
         let [linear, radial, quadratic] = by_kind.map(f64::cbrt);
         let [near, all] = self.likeness(&moved);
-        [linear, radial, quadratic, strongest.unwrap_or(0.0), near, all]
+        [
+            linear,
+            radial,
+            quadratic,
+            strongest.unwrap_or(0.0),
+            near,
+            all,
+        ]
     }
 
     /// The sum of the products of each row's moved features with those of its near neighbours, and of all of them.
     fn likeness(&self, moved: &Matrix) -> [f64; 2] {
         // The radius of one column repeats its square.
-        let is_compared = |&feature: &usize| self.moved.kinds[feature] != Kind::Radial || self.widths[1] > 1;
+        let is_compared =
+            |&feature: &usize| self.moved.kinds[feature] != Kind::Radial || self.widths[1] > 1;
         let mut sums = [0.0; 2];
-        for feature in (0..moved.ncols()).filter(is_compared).take(COMPARED_FEATURES) {
-            let values: Vec<f64> = self.rows.iter().map(|&row| moved.col_as_slice(feature)[row as usize]).collect();
+        for feature in (0..moved.ncols())
+            .filter(is_compared)
+            .take(COMPARED_FEATURES)
+        {
+            let values: Vec<f64> = self
+                .rows
+                .iter()
+                .map(|&row| moved.col_as_slice(feature)[row as usize])
+                .collect();
             for (rank, near) in self.neighbours.iter().enumerate() {
-                let sum: f64 = values.iter().zip(near).map(|(value, &place)| value * values[place as usize]).sum();
-                sums = [sums[0] + if rank < RANKS[0] { sum } else { 0.0 }, sums[1] + sum];
+                let sum: f64 = values
+                    .iter()
+                    .zip(near)
+                    .map(|(value, &place)| value * values[place as usize])
+                    .sum();
+                sums = [
+                    sums[0] + if rank < RANKS[0] { sum } else { 0.0 },
+                    sums[1] + sum,
+                ];
             }
         }
         sums
@@ -98,15 +138,27 @@ impl Pairing {
 /// The rows in the order of the search, and by rank the place of each one's neighbour. The `given` columns count too,
 /// since a dependence may change its sign with them, but together for no more than the side's own.
 fn search(columns: &[&Column], given: &[&Column]) -> (Vec<u32>, Vec<Vec<u32>>) {
-    let Some(len) = columns.first().map(|column| column.len()) else { return Default::default() };
+    let Some(len) = columns.first().map(|column| column.len()) else {
+        return Default::default();
+    };
     let weight = (columns.len() as f64 / given.len() as f64).sqrt().min(1.0);
-    let axes: Vec<_> =
-        columns.iter().map(|column| (column, 1.0)).chain(given.iter().map(|column| (column, weight))).collect();
-    let graph =
-        Graph::new(Points::from_fn(len, axes.len(), |row, axis| axes[axis].1 * f64::from(axes[axis].0.scores[row])));
+    let axes: Vec<_> = columns
+        .iter()
+        .map(|column| (column, 1.0))
+        .chain(given.iter().map(|column| (column, weight)))
+        .collect();
+    let graph = Graph::new(Points::from_fn(len, axes.len(), |row, axis| {
+        axes[axis].1 * f64::from(axes[axis].0.scores[row])
+    }));
     let highest = RANKS[1].min(len / 2);
     let blocks = graph.map_blocks(highest, |block| (block.near.clone(), block.positions.len()));
-    let of_rank = |rank: usize| blocks.iter().flat_map(|(near, count)| &near[rank][..*count]).copied().collect();
+    let of_rank = |rank: usize| {
+        blocks
+            .iter()
+            .flat_map(|(near, count)| &near[rank][..*count])
+            .copied()
+            .collect()
+    };
     (graph.rows().to_vec(), (0..highest).map(of_rank).collect())
 }
 
@@ -121,24 +173,41 @@ pub(super) struct Calibration([[f64; 2]; 6]);
 
 impl Calibration {
     pub(super) fn new(permuted: &[Parts]) -> Self {
-        let mean = |value: &dyn Fn(&Parts) -> f64| permuted.iter().map(value).sum::<f64>() / permuted.len() as f64;
+        let mean = |value: &dyn Fn(&Parts) -> f64| {
+            permuted.iter().map(value).sum::<f64>() / permuted.len() as f64
+        };
         Self(std::array::from_fn(|part| {
             let centre = mean(&|parts| parts[part]);
             // A part that no permutation moves has only rounding errors, which must not count.
-            [centre, mean(&|parts| (parts[part] - centre).powi(2)).sqrt().max(1e-3)]
+            [
+                centre,
+                mean(&|parts| (parts[part] - centre).powi(2))
+                    .sqrt()
+                    .max(1e-3),
+            ]
         }))
     }
 
     /// ln Σ weight/p, where each part's p is that of a normal law.
     pub(super) fn statistic(&self, parts: &Parts) -> f64 {
-        let term = |part: usize| WEIGHTS[part].ln() - ln_upper_tail((parts[part] - self.0[part][0]) / self.0[part][1]);
+        let term = |part: usize| {
+            WEIGHTS[part].ln() - ln_upper_tail((parts[part] - self.0[part][0]) / self.0[part][1])
+        };
         let terms: Parts = std::array::from_fn(term);
         let top = terms.into_iter().fold(f64::NEG_INFINITY, f64::max);
-        top + terms.iter().map(|term| (term - top).exp()).sum::<f64>().ln()
+        top + terms
+            .iter()
+            .map(|term| (term - top).exp())
+            .sum::<f64>()
+            .ln()
     }
 }
 
 /// ln P(N(0, 1) > z), by Mills's ratio where the chance itself would underflow.
 fn ln_upper_tail(z: f64) -> f64 {
-    if z < 30.0 { (0.5 * erfc(z / SQRT_2)).ln() } else { -0.5 * z * z - (z * TAU.sqrt()).ln() }
+    if z < 30.0 {
+        (0.5 * erfc(z / SQRT_2)).ln()
+    } else {
+        -0.5 * z * z - (z * TAU.sqrt()).ln()
+    }
 }

@@ -22,23 +22,43 @@ impl Strata {
 
     /// The groups of rows that are equal in the `given` columns, if those have several rows each. They make a test exact.
     pub(super) fn equal(given: &[&Column]) -> Option<Self> {
-        let key =
-            |row: &u32| given.iter().map(move |column| column.scores[*row as usize].to_bits()).collect::<Vec<_>>();
+        let key = |row: &u32| {
+            given
+                .iter()
+                .map(move |column| column.scores[*row as usize].to_bits())
+                .collect::<Vec<_>>()
+        };
         let mut rows = Self::one(given[0].len()).identity();
         let most = rows.len() / LEAST_MEAN_ROWS;
         if given.iter().any(|column| column.levels > most) {
             return None;
         }
         rows.sort_by_cached_key(key);
-        let groups: Vec<Vec<u32>> = rows.chunk_by(|a, b| key(a) == key(b)).map(<[u32]>::to_vec).collect();
+        let groups: Vec<Vec<u32>> = rows
+            .chunk_by(|a, b| key(a) == key(b))
+            .map(<[u32]>::to_vec)
+            .collect();
         (groups.len() <= most).then_some(Self(groups))
     }
 
     /// Small groups that are alike in the `predictions` made from the `given` columns, and less so in those themselves.
-    pub(super) fn alike<'a>(given: &[&Column], predictions: impl Iterator<Item = &'a [f64]>) -> Self {
+    pub(super) fn alike<'a>(
+        given: &[&Column],
+        predictions: impl Iterator<Item = &'a [f64]>,
+    ) -> Self {
         let weight = GIVEN_WEIGHT / (given.len() as f64).sqrt();
-        let scaled = |column: &&Column| column.scores.iter().map(|&score| weight * f64::from(score)).collect();
-        let axes: Vec<Vec<f64>> = given.iter().map(scaled).chain(predictions.map(<[f64]>::to_vec)).collect();
+        let scaled = |column: &&Column| {
+            column
+                .scores
+                .iter()
+                .map(|&score| weight * f64::from(score))
+                .collect()
+        };
+        let axes: Vec<Vec<f64>> = given
+            .iter()
+            .map(scaled)
+            .chain(predictions.map(<[f64]>::to_vec))
+            .collect();
         let (mut pending, mut strata) = (Self::one(given[0].len()).0, Vec::new());
         while let Some(mut rows) = pending.pop() {
             match split(&mut rows, &axes, given) {
@@ -63,7 +83,9 @@ impl Strata {
         for rows in &self.0 {
             shuffled.clone_from(rows);
             shuffled.shuffle(rng);
-            rows.iter().zip(&shuffled).for_each(|(&row, &partner)| partners[row as usize] = partner);
+            rows.iter()
+                .zip(&shuffled)
+                .for_each(|(&row, &partner)| partners[row as usize] = partner);
         }
         partners
     }
@@ -71,7 +93,8 @@ impl Strata {
     /// Takes from each value the mean of its stratum.
     pub(super) fn centre(&self, values: &mut [f64]) {
         for rows in &self.0 {
-            let mean = rows.iter().map(|&row| values[row as usize]).sum::<f64>() / rows.len() as f64;
+            let mean =
+                rows.iter().map(|&row| values[row as usize]).sum::<f64>() / rows.len() as f64;
             rows.iter().for_each(|&row| values[row as usize] -= mean);
         }
     }
@@ -79,19 +102,27 @@ impl Strata {
 
 /// Sorts the rows along their widest axis, and returns where to cut them. Rows that agree in every given column stay whole.
 fn split(rows: &mut [u32], axes: &[Vec<f64>], given: &[&Column]) -> Option<usize> {
-    let is_constant =
-        |column: &&Column| rows.iter().all(|&row| column.scores[row as usize] == column.scores[rows[0] as usize]);
+    let is_constant = |column: &&Column| {
+        rows.iter()
+            .all(|&row| column.scores[row as usize] == column.scores[rows[0] as usize])
+    };
     if rows.len() <= MOST_ROWS || given.iter().all(is_constant) {
         return None;
     }
     let spread = |axis: &Vec<f64>| {
         let mean = rows.iter().map(|&row| axis[row as usize]).sum::<f64>() / rows.len() as f64;
-        rows.iter().map(|&row| (axis[row as usize] - mean).abs()).sum::<f64>()
+        rows.iter()
+            .map(|&row| (axis[row as usize] - mean).abs())
+            .sum::<f64>()
     };
-    let (_, axis) = axes.iter().map(|axis| (spread(axis), axis)).max_by(|a, b| a.0.total_cmp(&b.0))?;
+    let (_, axis) = axes
+        .iter()
+        .map(|axis| (spread(axis), axis))
+        .max_by(|a, b| a.0.total_cmp(&b.0))?;
     rows.sort_by(|&a, &b| axis[a as usize].total_cmp(&axis[b as usize]));
     // The cut nearest the middle that parts no equal values.
-    let cuts = (1..rows.len()).filter(|&cut| axis[rows[cut - 1] as usize] < axis[rows[cut] as usize]);
+    let cuts =
+        (1..rows.len()).filter(|&cut| axis[rows[cut - 1] as usize] < axis[rows[cut] as usize]);
     cuts.min_by_key(|cut| cut.abs_diff(rows.len() / 2))
 }
 
@@ -105,9 +136,24 @@ mod tests {
         let code = Column::derived(&Vec::from_iter((0..600).map(|row| f64::from(row % 7))));
         let line = Column::derived(&Vec::from_iter((0..600).map(f64::from)));
         let rng = &mut rand::rngs::Xoshiro256PlusPlus::seed_from_u64(1);
-        let [by_code, by_line] = [code, line].map(|column| Strata::alike(&[&column], [].into_iter()).permutation(rng));
-        assert!((0..).zip(&by_code).all(|(row, partner)| row % 7 == partner % 7));
-        assert!((0..).zip(&by_line).all(|(row, partner)| partner.abs_diff(row) < MOST_ROWS as u32));
-        assert!((0..).zip(&by_line).filter(|(row, partner)| row != *partner).count() > 450);
+        let [by_code, by_line] =
+            [code, line].map(|column| Strata::alike(&[&column], [].into_iter()).permutation(rng));
+        assert!(
+            (0..)
+                .zip(&by_code)
+                .all(|(row, partner)| row % 7 == partner % 7)
+        );
+        assert!(
+            (0..)
+                .zip(&by_line)
+                .all(|(row, partner)| partner.abs_diff(row) < MOST_ROWS as u32)
+        );
+        assert!(
+            (0..)
+                .zip(&by_line)
+                .filter(|(row, partner)| row != *partner)
+                .count()
+                > 450
+        );
     }
 }

@@ -33,7 +33,12 @@ impl Basis {
     pub(super) fn at(&self, coordinates: &Coordinates) -> Features {
         let Coordinates { plain, radial, .. } = coordinates;
         let (factors, pairs) = self.products(coordinates);
-        let sizes = [plain.ncols() - radial, *radial, pairs.len(), self.bumps.as_ref().map_or(0, Bumps::len)];
+        let sizes = [
+            plain.ncols() - radial,
+            *radial,
+            pairs.len(),
+            self.bumps.as_ref().map_or(0, Bumps::len),
+        ];
         let mut end = 1;
         let groups = sizes.map(|size| {
             end += size;
@@ -42,10 +47,17 @@ impl Basis {
 
         let mut values = Matrix::zeros(plain.nrows(), end);
         values.col_as_slice_mut(0).fill(1.0);
-        values.as_mut().subcols_mut(1, plain.ncols()).copy_from(plain);
+        values
+            .as_mut()
+            .subcols_mut(1, plain.ncols())
+            .copy_from(plain);
         for (column, (a, b)) in groups[PRODUCTS].clone().zip(pairs) {
             // For white normal columns these have mean 0 and variance 1, so the prior favours no direction.
-            let (mean, factor) = if a == b { (1.0, FRAC_1_SQRT_2) } else { (0.0, 1.0) };
+            let (mean, factor) = if a == b {
+                (1.0, FRAC_1_SQRT_2)
+            } else {
+                (0.0, 1.0)
+            };
             let products = factors.col_as_slice(a).iter().zip(factors.col_as_slice(b));
             values
                 .col_as_slice_mut(column)
@@ -61,9 +73,18 @@ impl Basis {
 
     /// The columns that are multiplied, and which pairs of them.
     fn products<'a>(&self, coordinates: &'a Coordinates) -> (&'a Matrix, Vec<(usize, usize)>) {
-        let width = if self.is_quadratic { coordinates.white.ncols() } else { 0 };
+        let width = if self.is_quadratic {
+            coordinates.white.ncols()
+        } else {
+            0
+        };
         if width <= MOST_MULTIPLIED {
-            (&coordinates.white, (0..width).flat_map(|a| (0..=a).map(move |b| (a, b))).collect())
+            (
+                &coordinates.white,
+                (0..width)
+                    .flat_map(|a| (0..=a).map(move |b| (a, b)))
+                    .collect(),
+            )
         } else {
             (&coordinates.plain, (0..width).map(|a| (a, a)).collect())
         }
@@ -73,16 +94,23 @@ impl Basis {
     pub(super) fn whitening(&self, features: usize) -> Option<Matrix> {
         let bumps = self.bumps.as_ref()?;
         let (mut whitening, first) = (Matrix::identity(features, features), features - bumps.len());
-        whitening.as_mut().submatrix_mut(first, first, bumps.len(), bumps.len()).copy_from(bumps.whitening());
+        whitening
+            .as_mut()
+            .submatrix_mut(first, first, bumps.len(), bumps.len())
+            .copy_from(bumps.whitening());
         Some(whitening)
     }
 
     /// The gradient of the linear part and the bumps under these weights, at the first rows.
     pub(super) fn gradients(&self, coordinates: &Coordinates, weights: &[f64]) -> Option<Matrix> {
         let bumps = self.bumps.as_ref()?;
-        let mut gradients = bumps.gradients(&coordinates.plain, &weights[weights.len() - bumps.len()..]);
+        let mut gradients =
+            bumps.gradients(&coordinates.plain, &weights[weights.len() - bumps.len()..]);
         for axis in 0..gradients.ncols() {
-            gradients.col_as_slice_mut(axis).iter_mut().for_each(|gradient| *gradient += weights[1 + axis]);
+            gradients
+                .col_as_slice_mut(axis)
+                .iter_mut()
+                .for_each(|gradient| *gradient += weights[1 + axis]);
         }
         Some(gradients)
     }

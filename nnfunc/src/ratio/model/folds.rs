@@ -31,7 +31,8 @@ pub(super) struct Pool {
 impl Pool {
     /// At most `most` rows. A rare label keeps all its rows, and the offsets allow for that.
     pub(super) fn new(targets: &Targets, most: usize) -> Self {
-        let stratum = |row: usize| usize::from(targets.loss == Loss::Label && targets.values[row] > 0.5);
+        let stratum =
+            |row: usize| usize::from(targets.loss == Loss::Label && targets.values[row] > 0.5);
         let ones = (0..targets.len()).map(stratum).sum::<usize>();
         let sizes = [targets.len() - ones, ones];
         let quotas = [0, 1].map(|own| sizes[own].min(most - sizes[1 - own].min(most / 2)));
@@ -40,27 +41,56 @@ impl Pool {
             let left = &mut left[stratum(row as usize)];
             left.checked_sub(1).map(|fewer| *left = fewer).is_some()
         };
-        let rows: Vec<u32> = (0..targets.len() as u32).filter(is_taken).take(most).collect();
+        let rows: Vec<u32> = (0..targets.len() as u32)
+            .filter(is_taken)
+            .take(most)
+            .collect();
         let stands_for = [0, 1].map(|own| sizes[own].max(1) as f64 / quotas[own].max(1) as f64);
         let mut targets = targets.select(&rows);
         if targets.loss == Loss::Label {
-            targets.offsets.iter_mut().for_each(|offset| *offset += (stands_for[0] / stands_for[1]).ln());
+            targets
+                .offsets
+                .iter_mut()
+                .for_each(|offset| *offset += (stands_for[0] / stands_for[1]).ln());
         }
         let weights = rows.iter().zip(&targets.weights);
-        let mut shares: Vec<f64> = weights.map(|(&row, weight)| weight * stands_for[stratum(row as usize)]).collect();
+        let mut shares: Vec<f64> = weights
+            .map(|(&row, weight)| weight * stands_for[stratum(row as usize)])
+            .collect();
         let total: f64 = shares.iter().sum();
         shares.iter_mut().for_each(|share| *share /= total);
         // Evidence counts rows, so the weights must add up to the effective number of them.
-        let [sum, squares] = [1, 2].map(|power| targets.weights.iter().map(|weight| weight.powi(power)).sum::<f64>());
-        targets.weights.iter_mut().for_each(|weight| *weight *= sum / squares);
-        Self { all: Rows { rows, targets }, shares }
+        let [sum, squares] = [1, 2].map(|power| {
+            targets
+                .weights
+                .iter()
+                .map(|weight| weight.powi(power))
+                .sum::<f64>()
+        });
+        targets
+            .weights
+            .iter_mut()
+            .for_each(|weight| *weight *= sum / squares);
+        Self {
+            all: Rows { rows, targets },
+            shares,
+        }
     }
 
     fn part(&self, keeps: impl Fn(u32) -> bool) -> Rows {
-        let positions: Vec<u32> =
-            (0..).zip(&self.all.rows).filter(|(_, row)| keeps(**row)).map(|pair| pair.0).collect();
-        let rows = positions.iter().map(|&position| self.all.rows[position as usize]).collect();
-        Rows { rows, targets: self.all.targets.select(&positions) }
+        let positions: Vec<u32> = (0..)
+            .zip(&self.all.rows)
+            .filter(|(_, row)| keeps(**row))
+            .map(|pair| pair.0)
+            .collect();
+        let rows = positions
+            .iter()
+            .map(|&position| self.all.rows[position as usize])
+            .collect();
+        Rows {
+            rows,
+            targets: self.all.targets.select(&positions),
+        }
     }
 }
 
@@ -104,7 +134,10 @@ impl Candidate {
     /// The gain, if it is owed to the new columns. Shuffling them costs a model that truly uses them at least twice its
     /// gain. One that only mends an earlier model of the given columns loses nothing.
     pub(super) fn merit(&self) -> f64 {
-        let (gain, reliance) = (self.gain(), self.models.iter().map(|model| model.reliance).sum::<f64>());
+        let (gain, reliance) = (
+            self.gain(),
+            self.models.iter().map(|model| model.reliance).sum::<f64>(),
+        );
         if gain.is_nan() {
             f64::NEG_INFINITY
         } else if reliance < gain {
@@ -121,7 +154,10 @@ impl Candidate {
 
 impl Fold {
     fn new(pool: &Pool, frame: &Frame<'_>, fold: usize) -> Self {
-        let (training, held_out) = (pool.part(|row| fold_of(row) != fold), pool.part(|row| fold_of(row) == fold));
+        let (training, held_out) = (
+            pool.part(|row| fold_of(row) != fold),
+            pool.part(|row| fold_of(row) == fold),
+        );
         let is_conditional = !frame.inputs().given.is_empty();
         Self {
             at_training: frame.at(&training.rows, Reading::AsGiven),
@@ -133,19 +169,46 @@ impl Fold {
     }
 
     /// `start` is a first guess at the training rows' predictions.
-    pub(super) fn fit(&self, basis: Basis, start: Option<(&[f64], regression::Precisions)>) -> Model {
+    pub(super) fn fit(
+        &self,
+        basis: Basis,
+        start: Option<(&[f64], regression::Precisions)>,
+    ) -> Model {
         let (targets, features) = (&self.training.targets, basis.at(&self.at_training));
         let nothing = vec![0.0; targets.len().max(self.held_out.rows.len())];
         let whitening = basis.whitening(features.values.ncols());
         let (start, known) = start.unwrap_or((&nothing[..targets.len()], Default::default()));
         let solution = regression::solve(&features, whitening.as_ref(), targets, start, known);
-        let loss =
-            |at: &Coordinates| self.held_out.targets.total_loss(&basis.predict(at, &solution.weights), solution.noise);
+        let loss = |at: &Coordinates| {
+            self.held_out
+                .targets
+                .total_loss(&basis.predict(at, &solution.weights), solution.noise)
+        };
         let with_model = loss(&self.at_held_out);
-        let gain = self.held_out.targets.total_loss(&nothing, targets.noise(&nothing, 0.0)) - with_model;
-        let reliance = self.at_shuffled.as_ref().map_or(f64::INFINITY, |shuffled| loss(shuffled) - with_model);
-        let regression::Solution { weights, predictions, noise, precisions } = solution;
-        Model { basis, weights, noise, predictions, precisions, gain, reliance }
+        let gain = self
+            .held_out
+            .targets
+            .total_loss(&nothing, targets.noise(&nothing, 0.0))
+            - with_model;
+        let reliance = self
+            .at_shuffled
+            .as_ref()
+            .map_or(f64::INFINITY, |shuffled| loss(shuffled) - with_model);
+        let regression::Solution {
+            weights,
+            predictions,
+            noise,
+            precisions,
+        } = solution;
+        Model {
+            basis,
+            weights,
+            noise,
+            predictions,
+            precisions,
+            gain,
+            reliance,
+        }
     }
 
     /// The metric that a screen of single columns and of pairs suggests.
@@ -160,7 +223,12 @@ impl Fold {
 
     /// The largest excess χ² that one coordinate shows in what a model leaves of the training rows.
     pub(super) fn screen_residuals(&self, model: &Model) -> f64 {
-        let (scores, plain) = (self.training.targets.scores(&model.predictions, model.noise), &self.at_training.plain);
+        let (scores, plain) = (
+            self.training
+                .targets
+                .scores(&model.predictions, model.noise),
+            &self.at_training.plain,
+        );
         (0..plain.ncols())
             .map(|axis| screen::excess(plain.col_as_slice(axis).iter().copied(), &scores))
             .fold(0.0, f64::max)
@@ -173,21 +241,36 @@ impl Fold {
             return self.first_metric();
         };
         let information = self.training.targets.information(&model.predictions);
-        linalg::scale_rows(&mut gradients, &Vec::from_iter(information.iter().map(|value| value.sqrt())));
+        linalg::scale_rows(
+            &mut gradients,
+            &Vec::from_iter(information.iter().map(|value| value.sqrt())),
+        );
         let outer = linalg::gram(gradients.as_ref());
-        let form =
-            Matrix::from_fn(outer.nrows(), outer.ncols(), |a, b| outer[(a, b)] * if a == b { 1.0 } else { mixing });
+        let form = Matrix::from_fn(outer.nrows(), outer.ncols(), |a, b| {
+            outer[(a, b)] * if a == b { 1.0 } else { mixing }
+        });
         Metric::new(&form, &self.at_training.plain)
     }
 
     /// Bumps at training rows that are drawn by how much the last `model` needs them.
-    pub(super) fn bumps(&self, metric: Metric, sharpness: f64, count: usize, model: &Model) -> Bumps {
+    pub(super) fn bumps(
+        &self,
+        metric: Metric,
+        sharpness: f64,
+        count: usize,
+        model: &Model,
+    ) -> Bumps {
         let needs = self.training.targets.needs(&model.predictions, model.noise);
         let key = |(row, need): (usize, &f64)| (Stream::new(0).uniform(row) / need, row);
         let mut keys: Vec<(f64, usize)> = needs.iter().enumerate().map(key).collect();
         let count = count.min(keys.len());
         keys.select_nth_unstable_by(count - 1, |a, b| a.0.total_cmp(&b.0));
-        Bumps::new(metric, sharpness, &self.at_training.plain, &Vec::from_iter(keys[..count].iter().map(|key| key.1)))
+        Bumps::new(
+            metric,
+            sharpness,
+            &self.at_training.plain,
+            &Vec::from_iter(keys[..count].iter().map(|key| key.1)),
+        )
     }
 }
 
@@ -199,7 +282,13 @@ pub(super) struct Folds<'a> {
 
 impl<'a> Folds<'a> {
     pub(super) fn new(pool: &Pool, frame: Frame<'a>) -> Self {
-        Self { folds: (0..FOLDS).into_par_iter().map(|fold| Fold::new(pool, &frame, fold)).collect(), frame }
+        Self {
+            folds: (0..FOLDS)
+                .into_par_iter()
+                .map(|fold| Fold::new(pool, &frame, fold))
+                .collect(),
+            frame,
+        }
     }
 
     pub(super) fn rows(&self) -> usize {
@@ -213,23 +302,55 @@ impl<'a> Folds<'a> {
 
     /// A plain basis, fitted from nothing.
     pub(super) fn fit(&self, basis: &Basis) -> Candidate {
-        Candidate { models: self.folds.par_iter().map(|fold| fold.fit(basis.clone(), None)).collect() }
+        Candidate {
+            models: self
+                .folds
+                .par_iter()
+                .map(|fold| fold.fit(basis.clone(), None))
+                .collect(),
+        }
     }
 
     /// Each fold's model on a basis that is made from its last one.
-    pub(super) fn revise(&self, last: &Candidate, basis: impl Fn(&Fold, &Model) -> Basis + Sync) -> Candidate {
-        let revise =
-            |(fold, model): (&Fold, &Model)| fold.fit(basis(fold, model), Some((&model.predictions, model.precisions)));
-        Candidate { models: self.folds.par_iter().zip(&last.models).map(revise).collect() }
+    pub(super) fn revise(
+        &self,
+        last: &Candidate,
+        basis: impl Fn(&Fold, &Model) -> Basis + Sync,
+    ) -> Candidate {
+        let revise = |(fold, model): (&Fold, &Model)| {
+            fold.fit(
+                basis(fold, model),
+                Some((&model.predictions, model.precisions)),
+            )
+        };
+        Candidate {
+            models: self
+                .folds
+                .par_iter()
+                .zip(&last.models)
+                .map(revise)
+                .collect(),
+        }
     }
 
     /// The bases of a candidate from another pool of the same frame, fitted here. With `is_same_target`, its predictions
     /// are the first guess.
     pub(super) fn refit(&self, other: &Candidate, is_same_target: bool) -> Candidate {
         let refit = |(fold, model): (&Fold, &Model)| {
-            let start = is_same_target.then(|| model.basis.predict(&fold.at_training, &model.weights));
-            fold.fit(model.basis.clone(), start.as_deref().map(|start| (start, model.precisions)))
+            let start =
+                is_same_target.then(|| model.basis.predict(&fold.at_training, &model.weights));
+            fold.fit(
+                model.basis.clone(),
+                start.as_deref().map(|start| (start, model.precisions)),
+            )
         };
-        Candidate { models: self.folds.par_iter().zip(&other.models).map(refit).collect() }
+        Candidate {
+            models: self
+                .folds
+                .par_iter()
+                .zip(&other.models)
+                .map(refit)
+                .collect(),
+        }
     }
 }

@@ -48,25 +48,41 @@ impl<'a> Inputs<'a> {
     }
 
     pub(crate) fn given(given: &[&'a Column], new: &[&'a Column]) -> Self {
-        let borrow = |columns: &[&'a Column]| columns.iter().copied().map(Input::Borrowed).collect();
-        Self { given: borrow(given), new: borrow(new) }
+        let borrow =
+            |columns: &[&'a Column]| columns.iter().copied().map(Input::Borrowed).collect();
+        Self {
+            given: borrow(given),
+            new: borrow(new),
+        }
     }
 
     /// The given columns alone, for the earlier model. `None` if there are none.
     pub(crate) fn conditions(&self) -> Option<Self> {
-        (!self.given.is_empty()).then(|| Self { given: Vec::new(), new: self.given.clone() })
+        (!self.given.is_empty()).then(|| Self {
+            given: Vec::new(),
+            new: self.given.clone(),
+        })
     }
 
     pub(crate) fn with(&self, more: Option<Column>) -> Self {
         let mut inputs = self.clone();
-        inputs.new.extend(more.map(|column| Input::Made(column.into())));
+        inputs
+            .new
+            .extend(more.map(|column| Input::Made(column.into())));
         inputs
     }
 
     pub(crate) fn select(&self, rows: &[u32]) -> Inputs<'static> {
-        let select =
-            |columns: &[Input<'_>]| columns.iter().map(|column| Input::Made(column.select(rows).into())).collect();
-        Inputs { given: select(&self.given), new: select(&self.new) }
+        let select = |columns: &[Input<'_>]| {
+            columns
+                .iter()
+                .map(|column| Input::Made(column.select(rows).into()))
+                .collect()
+        };
+        Inputs {
+            given: select(&self.given),
+            new: select(&self.new),
+        }
     }
 
     pub(crate) fn width(&self) -> usize {
@@ -114,11 +130,20 @@ pub(crate) struct Frame<'a> {
 
 #[inline(always)]
 fn compress(x: f64) -> f64 {
-    if x.abs() <= LINEAR_RANGE { x } else { (LINEAR_RANGE + (x.abs() - LINEAR_RANGE).ln_1p()).copysign(x) }
+    if x.abs() <= LINEAR_RANGE {
+        x
+    } else {
+        (LINEAR_RANGE + (x.abs() - LINEAR_RANGE).ln_1p()).copysign(x)
+    }
 }
 
 fn compress_all(matrix: &mut Matrix) {
-    (0..matrix.ncols()).for_each(|axis| matrix.col_as_slice_mut(axis).iter_mut().for_each(|x| *x = compress(*x)));
+    (0..matrix.ncols()).for_each(|axis| {
+        matrix
+            .col_as_slice_mut(axis)
+            .iter_mut()
+            .for_each(|x| *x = compress(*x))
+    });
 }
 
 impl<'a> Frame<'a> {
@@ -141,12 +166,21 @@ impl<'a> Frame<'a> {
         if let Some(inverse) = linalg::inverse_root(&linalg::covariance(columns), |_| 1e-9) {
             frame.whitening = inverse.transpose().to_owned();
         }
-        frame.thin =
-            (0..width).filter(|&axis| frame.whitening[(axis, axis)] > THIN_SPREAD.recip()).take(MOST_THIN).collect();
-        let white = linalg::product(frame.read(&rows, Reading::AsGiven).as_ref(), frame.whitening.as_ref());
+        frame.thin = (0..width)
+            .filter(|&axis| frame.whitening[(axis, axis)] > THIN_SPREAD.recip())
+            .take(MOST_THIN)
+            .collect();
+        let white = linalg::product(
+            frame.read(&rows, Reading::AsGiven).as_ref(),
+            frame.whitening.as_ref(),
+        );
         let moments = |values: Vec<f64>| {
             let mean = values.iter().sum::<f64>() / values.len() as f64;
-            let variance = values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / values.len() as f64;
+            let variance = values
+                .iter()
+                .map(|value| (value - mean).powi(2))
+                .sum::<f64>()
+                / values.len() as f64;
             [mean, variance.sqrt().max(1e-3)]
         };
         frame.radial = frame.radii(&white).into_iter().map(moments).collect();
@@ -158,9 +192,18 @@ impl<'a> Frame<'a> {
     }
 
     /// The row that each column is read from, by position among `rows`.
-    fn sources<'r>(&self, axis: usize, rows: &'r [u32], reading: Reading) -> impl Iterator<Item = usize> + use<'r> {
-        let shift = usize::from(reading == Reading::Shuffled && axis >= self.inputs.given.len()).min(rows.len());
-        rows[shift..].iter().chain(&rows[..shift]).map(|&row| row as usize)
+    fn sources<'r>(
+        &self,
+        axis: usize,
+        rows: &'r [u32],
+        reading: Reading,
+    ) -> impl Iterator<Item = usize> + use<'r> {
+        let shift = usize::from(reading == Reading::Shuffled && axis >= self.inputs.given.len())
+            .min(rows.len());
+        rows[shift..]
+            .iter()
+            .chain(&rows[..shift])
+            .map(|&row| row as usize)
     }
 
     /// The columns, centred.
@@ -173,7 +216,9 @@ impl<'a> Frame<'a> {
             }
             if reading == Reading::Blurred {
                 let noise = crate::random::Stream::new(axis as u64);
-                read.iter_mut().enumerate().for_each(|(row, value)| *value += column.step * (noise.uniform(row) - 0.5));
+                read.iter_mut()
+                    .enumerate()
+                    .for_each(|(row, value)| *value += column.step * (noise.uniform(row) - 0.5));
             }
         }
         matrix
@@ -185,16 +230,27 @@ impl<'a> Frame<'a> {
         use nnfunc_core::Real;
         let (mut functions, mut squares) = (Vec::new(), vec![0.0; white.nrows()]);
         for axis in 0..white.ncols() {
-            squares.iter_mut().zip(white.col_as_slice(axis)).for_each(|(square, x)| *square += x * x);
+            squares
+                .iter_mut()
+                .zip(white.col_as_slice(axis))
+                .for_each(|(square, x)| *square += x * x);
             if [self.inputs.given.len(), white.ncols()].contains(&(axis + 1)) {
-                let means: Vec<f64> = squares.iter().map(|square| square / (axis + 1) as f64).collect();
+                let means: Vec<f64> = squares
+                    .iter()
+                    .map(|square| square / (axis + 1) as f64)
+                    .collect();
                 let mut logs = means.clone();
                 crate::simd::vectorized(
                     #[inline(always)]
                     || logs.iter_mut().for_each(|x| *x = (1.0 + *x).inline_ln()),
                 );
                 functions.push(logs);
-                functions.push(means.into_iter().map(|mean| compress(mean / LINEAR_RANGE)).collect());
+                functions.push(
+                    means
+                        .into_iter()
+                        .map(|mean| compress(mean / LINEAR_RANGE))
+                        .collect(),
+                );
             }
         }
         functions
@@ -207,18 +263,34 @@ impl<'a> Frame<'a> {
         compress_all(&mut white);
 
         let flags: usize = self.inputs.columns().map(|column| column.atoms.len()).sum();
-        let mut plain = Matrix::zeros(rows.len(), columns.ncols() + flags + self.thin.len() + radii.len());
+        let mut plain = Matrix::zeros(
+            rows.len(),
+            columns.ncols() + flags + self.thin.len() + radii.len(),
+        );
         let mut next = 0..;
-        let mut append = |values: &mut dyn FnMut(&mut [f64])| values(plain.col_as_slice_mut(next.next().unwrap_or(0)));
+        let mut append = |values: &mut dyn FnMut(&mut [f64])| {
+            values(plain.col_as_slice_mut(next.next().unwrap_or(0)))
+        };
         for axis in 0..columns.ncols() {
-            append(&mut |out| out.iter_mut().zip(columns.col_as_slice(axis)).for_each(|(out, &x)| *out = compress(x)));
+            append(&mut |out| {
+                out.iter_mut()
+                    .zip(columns.col_as_slice(axis))
+                    .for_each(|(out, &x)| *out = compress(x))
+            });
         }
         for (axis, column) in self.inputs.columns().enumerate() {
             for atom in &column.atoms {
-                let height = (atom.share * (1.0 - atom.share)).sqrt().recip().min(LINEAR_RANGE);
-                let flag = |row: usize| height * (f64::from(column.scores[row] == atom.score) - atom.share);
+                let height = (atom.share * (1.0 - atom.share))
+                    .sqrt()
+                    .recip()
+                    .min(LINEAR_RANGE);
+                let flag = |row: usize| {
+                    height * (f64::from(column.scores[row] == atom.score) - atom.share)
+                };
                 append(&mut |out| {
-                    out.iter_mut().zip(self.sources(axis, rows, reading)).for_each(|(out, row)| *out = flag(row))
+                    out.iter_mut()
+                        .zip(self.sources(axis, rows, reading))
+                        .for_each(|(out, row)| *out = flag(row))
                 });
             }
         }
@@ -226,8 +298,16 @@ impl<'a> Frame<'a> {
             append(&mut |out| out.copy_from_slice(white.col_as_slice(axis)));
         }
         for (values, [mean, deviation]) in radii.iter().zip(&self.radial) {
-            append(&mut |out| out.iter_mut().zip(values).for_each(|(out, x)| *out = (x - mean) / deviation));
+            append(&mut |out| {
+                out.iter_mut()
+                    .zip(values)
+                    .for_each(|(out, x)| *out = (x - mean) / deviation)
+            });
         }
-        Coordinates { plain, radial: radii.len(), white }
+        Coordinates {
+            plain,
+            radial: radii.len(),
+            white,
+        }
     }
 }

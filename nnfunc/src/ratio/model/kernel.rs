@@ -14,23 +14,35 @@ pub(super) struct Metric {
 }
 
 fn first_rows(coordinates: &Matrix) -> MatRef<'_, f64> {
-    coordinates.as_ref().subrows(0, coordinates.nrows().min(MEASURED_ROWS))
+    coordinates
+        .as_ref()
+        .subrows(0, coordinates.nrows().min(MEASURED_ROWS))
 }
 
 impl Metric {
     /// The metric whose square form is proportional to `form`, and in which the `coordinates` have a total variance of 1.
     pub(super) fn new(form: &Matrix, coordinates: &Matrix) -> Self {
         let (size, trace) = (form.nrows(), linalg::trace(form));
-        let root = linalg::cholesky(form, |_| 1e-10 * trace).unwrap_or_else(|| Matrix::identity(size, size));
-        let variance = linalg::trace(&linalg::covariance(linalg::product(first_rows(coordinates), root.as_ref())));
-        Self { root: root * faer::Scale(variance.max(1e-200).sqrt().recip()) }
+        let root = linalg::cholesky(form, |_| 1e-10 * trace)
+            .unwrap_or_else(|| Matrix::identity(size, size));
+        let variance = linalg::trace(&linalg::covariance(linalg::product(
+            first_rows(coordinates),
+            root.as_ref(),
+        )));
+        Self {
+            root: root * faer::Scale(variance.max(1e-200).sqrt().recip()),
+        }
     }
 
     /// The map to the metric's principal axes, and the variance along each, largest first.
     pub(super) fn principal_axes(&self, coordinates: &Matrix) -> (Matrix, Vec<f64>) {
-        let covariance = linalg::covariance(linalg::product(first_rows(coordinates), self.root.as_ref()));
+        let covariance =
+            linalg::covariance(linalg::product(first_rows(coordinates), self.root.as_ref()));
         match linalg::eigen(&covariance) {
-            Some((variances, axes)) => (linalg::product(self.root.as_ref(), axes.as_ref()), variances),
+            Some((variances, axes)) => (
+                linalg::product(self.root.as_ref(), axes.as_ref()),
+                variances,
+            ),
             None => (self.root.clone(), vec![1.0; self.root.ncols()]),
         }
     }
@@ -51,10 +63,20 @@ pub(super) struct Bumps {
 
 impl Bumps {
     /// `landmarks` are rows of the `coordinates`.
-    pub(super) fn new(metric: Metric, sharpness: f64, coordinates: &Matrix, landmarks: &[usize]) -> Self {
-        let chosen =
-            Matrix::from_fn(landmarks.len(), coordinates.ncols(), |row, axis| coordinates[(landmarks[row], axis)]);
-        Self { landmarks: linalg::product(chosen.as_ref(), metric.root.as_ref()), metric, sharpness }
+    pub(super) fn new(
+        metric: Metric,
+        sharpness: f64,
+        coordinates: &Matrix,
+        landmarks: &[usize],
+    ) -> Self {
+        let chosen = Matrix::from_fn(landmarks.len(), coordinates.ncols(), |row, axis| {
+            coordinates[(landmarks[row], axis)]
+        });
+        Self {
+            landmarks: linalg::product(chosen.as_ref(), metric.root.as_ref()),
+            metric,
+            sharpness,
+        }
     }
 
     pub(super) fn len(&self) -> usize {
@@ -71,11 +93,18 @@ impl Bumps {
         let norms = |points: &Matrix| {
             let mut norms = vec![0.0; points.nrows()];
             for axis in 0..points.ncols() {
-                norms.iter_mut().zip(points.col_as_slice(axis)).for_each(|(norm, x)| *norm += x * x);
+                norms
+                    .iter_mut()
+                    .zip(points.col_as_slice(axis))
+                    .for_each(|(norm, x)| *norm += x * x);
             }
             norms
         };
-        linalg::write_product(out.as_mut().subcols_mut(first, self.len()), points.as_ref(), self.landmarks.transpose());
+        linalg::write_product(
+            out.as_mut().subcols_mut(first, self.len()),
+            points.as_ref(),
+            self.landmarks.transpose(),
+        );
         let (of_points, sharpness) = (norms(points), self.sharpness);
         for (landmark, of_landmark) in norms(&self.landmarks).into_iter().enumerate() {
             let values = out.col_as_slice_mut(first + landmark);
@@ -83,7 +112,9 @@ impl Bumps {
                 #[inline(always)]
                 || {
                     for (value, of_point) in values.iter_mut().zip(&of_points) {
-                        *value = function(sharpness * (of_point + of_landmark - 2.0 * *value).max(0.0).sqrt());
+                        *value = function(
+                            sharpness * (of_point + of_landmark - 2.0 * *value).max(0.0).sqrt(),
+                        );
                     }
                 },
             );
@@ -110,7 +141,8 @@ impl Bumps {
     pub(super) fn whitening(&self) -> Matrix {
         let mut at_landmarks = Matrix::zeros(self.len(), self.len());
         self.fill_bumps(&self.landmarks, &mut at_landmarks, 0);
-        linalg::inverse_root(&at_landmarks, |_| 1e-8).unwrap_or_else(|| Matrix::identity(self.len(), self.len()))
+        linalg::inverse_root(&at_landmarks, |_| 1e-8)
+            .unwrap_or_else(|| Matrix::identity(self.len(), self.len()))
     }
 
     /// The gradient of a weighted sum of the bumps, at the first rows.
@@ -128,8 +160,8 @@ impl Bumps {
         let mut weighted = self.landmarks.clone();
         linalg::scale_rows(&mut weighted, weights);
         linalg::scale_rows(&mut points, &linalg::apply(decays.as_ref(), weights));
-        let mapped =
-            (linalg::product(decays.as_ref(), weighted.as_ref()) - points) * faer::Scale(self.sharpness.powi(2));
+        let mapped = (linalg::product(decays.as_ref(), weighted.as_ref()) - points)
+            * faer::Scale(self.sharpness.powi(2));
         linalg::product(mapped.as_ref(), self.metric.root.transpose())
     }
 }
@@ -143,16 +175,23 @@ mod tests {
     fn gradients_agree_with_differences() {
         let points = Matrix::from_fn(20, 3, |row, axis| Stream::new(1).uniform(3 * row + axis));
         let metric = Metric::new(&linalg::gram(points.as_ref()), &points);
-        let (bumps, weights) = (Bumps::new(metric, 1.3, &points, &[0, 4, 7]), [1.0, -2.0, 0.5]);
+        let (bumps, weights) = (
+            Bumps::new(metric, 1.3, &points, &[0, 4, 7]),
+            [1.0, -2.0, 0.5],
+        );
         let gradients = bumps.gradients(&points, &weights);
         for axis in 0..3 {
             let [below, above] = [-1e-5, 1e-5].map(|step| {
-                let moved = Matrix::from_fn(20, 3, |row, other| points[(row, other)] + step * f64::from(other == axis));
+                let moved = Matrix::from_fn(20, 3, |row, other| {
+                    points[(row, other)] + step * f64::from(other == axis)
+                });
                 let mut features = Matrix::zeros(20, 3);
                 bumps.write(&moved, &mut features, 0);
                 linalg::apply(features.as_ref(), &weights)
             });
-            assert!((0..20).all(|row| (gradients[(row, axis)] - (above[row] - below[row]) / 2e-5).abs() < 1e-6));
+            assert!((0..20).all(|row| {
+                (gradients[(row, axis)] - (above[row] - below[row]) / 2e-5).abs() < 1e-6
+            }));
         }
     }
 }

@@ -72,11 +72,18 @@ impl Targets {
     #[inline(always)]
     fn map(&self, predictions: &[f64], function: impl Fn(f64, f64) -> f64) -> Vec<f64> {
         let mut results = vec![0.0; self.len()];
-        let rows = self.values.iter().zip(&self.offsets).zip(&self.weights).zip(predictions);
+        let rows = self
+            .values
+            .iter()
+            .zip(&self.offsets)
+            .zip(&self.weights)
+            .zip(predictions);
         vectorized(
             #[inline(always)]
             || {
-                for (result, (((&value, offset), weight), prediction)) in results.iter_mut().zip(rows) {
+                for (result, (((&value, offset), weight), prediction)) in
+                    results.iter_mut().zip(rows)
+                {
                     *result = weight * function(value, offset + prediction);
                 }
             },
@@ -155,11 +162,16 @@ impl Targets {
     /// by more than its `noise` explains, as in a tail that no landmark fell in.
     pub(super) fn needs(&self, predictions: &[f64], noise: f64) -> Vec<f64> {
         if self.loss == Loss::Location {
-            return self.map(predictions, |y, x| ((y - x) / (2.0 * noise)).powi(2).clamp(1.0, 25.0));
+            return self.map(predictions, |y, x| {
+                ((y - x) / (2.0 * noise)).powi(2).clamp(1.0, 25.0)
+            });
         }
         let information = self.information(predictions);
         let floor = 0.01 * information.iter().sum::<f64>() / information.len() as f64;
-        information.iter().map(|information| (information + floor).sqrt()).collect()
+        information
+            .iter()
+            .map(|information| (information + floor).sqrt())
+            .collect()
     }
 
     /// The most likely scale of the residuals of a location that has used up so many `parameters`. Otherwise 1.
@@ -198,12 +210,19 @@ mod tests {
     #[test]
     fn scores_are_the_slopes_of_the_losses() {
         for loss in [Loss::Label, Loss::Location, Loss::Scale] {
-            let targets =
-                Targets { loss, values: vec![0.0, 0.3, 1.0], offsets: vec![0.5; 3], weights: vec![0.5, 1.0, 1.5] };
+            let targets = Targets {
+                loss,
+                values: vec![0.0, 0.3, 1.0],
+                offsets: vec![0.5; 3],
+                weights: vec![0.5, 1.0, 1.5],
+            };
             let at = |shift: f64| [-2.0 + shift, 0.1 + shift, 3.0 + shift];
             let [below, above] = [-1e-6, 1e-6].map(|shift| targets.losses(&at(shift), 0.7));
             for (row, score) in targets.scores(&at(0.0), 0.7).into_iter().enumerate() {
-                assert!((score - (below[row] - above[row]) / 2e-6).abs() < 1e-7, "{loss:?}");
+                assert!(
+                    (score - (below[row] - above[row]) / 2e-6).abs() < 1e-7,
+                    "{loss:?}"
+                );
             }
         }
     }

@@ -65,7 +65,12 @@ pub(crate) struct Fit<'a> {
 
 impl<'a> Fit<'a> {
     /// There must be at least one new column, and [`LEAST_ROWS`] rows.
-    pub(crate) fn new(inputs: &Inputs<'a>, targets: &Targets, effort: Effort, progress: Progress<'_>) -> Result<Self> {
+    pub(crate) fn new(
+        inputs: &Inputs<'a>,
+        targets: &Targets,
+        effort: Effort,
+        progress: Progress<'_>,
+    ) -> Result<Self> {
         progress.report(0.0)?;
         let mut pool = Pool::new(targets, SELECTION_ROWS);
         let mut selection = Selection::start(inputs, &pool, effort);
@@ -80,7 +85,10 @@ impl<'a> Fit<'a> {
 
     /// A fit to other targets on the basis that was chosen here.
     pub(crate) fn like(&self, targets: &Targets) -> Self {
-        let pool = Pool::new(targets, fitted_rows(targets.len(), self.selection.folds.frame.inputs().width()));
+        let pool = Pool::new(
+            targets,
+            fitted_rows(targets.len(), self.selection.folds.frame.inputs().width()),
+        );
         Self::conclude(self.selection.moved_to(&pool, false), &pool, targets)
     }
 
@@ -99,11 +107,18 @@ impl<'a> Fit<'a> {
             in_sample = fit.in_sample(pool);
             if targets.loss == Loss::Label {
                 let boldness = boldness(targets, &held_out);
-                held_out.iter_mut().chain(&mut in_sample).for_each(|prediction| *prediction *= boldness);
+                held_out
+                    .iter_mut()
+                    .chain(&mut in_sample)
+                    .for_each(|prediction| *prediction *= boldness);
             }
             fit.expected_error = 0.5 * fit.optimism(pool, targets, &held_out, &in_sample);
-            fit.unresolved_error = fit.expected_error.max(0.0) * (UNRESOLVED_PER_ROUGHNESS * fit.roughness()).min(1.0);
-            fit.held_out.iter_mut().zip(held_out).for_each(|(offset, prediction)| *offset += prediction);
+            fit.unresolved_error =
+                fit.expected_error.max(0.0) * (UNRESOLVED_PER_ROUGHNESS * fit.roughness()).min(1.0);
+            fit.held_out
+                .iter_mut()
+                .zip(held_out)
+                .for_each(|(offset, prediction)| *offset += prediction);
         }
         let seen = |(index, &row): (usize, &u32)| Seen {
             row: row as usize,
@@ -116,9 +131,24 @@ impl<'a> Fit<'a> {
 
     /// The mean loss of the pooled rows when they are held out, less that when they are seen.
     fn optimism(&self, pool: &Pool, targets: &Targets, held_out: &[f64], in_sample: &[f64]) -> f64 {
-        let noise = self.selection.best().models.iter().map(|model| model.noise).sum::<f64>() / FOLDS as f64;
-        let pooled = Targets { weights: pool.shares.clone(), ..targets.select(&pool.all.rows) };
-        let held_out: Vec<f64> = pool.all.rows.iter().map(|&row| held_out[row as usize]).collect();
+        let noise = self
+            .selection
+            .best()
+            .models
+            .iter()
+            .map(|model| model.noise)
+            .sum::<f64>()
+            / FOLDS as f64;
+        let pooled = Targets {
+            weights: pool.shares.clone(),
+            ..targets.select(&pool.all.rows)
+        };
+        let held_out: Vec<f64> = pool
+            .all
+            .rows
+            .iter()
+            .map(|&row| held_out[row as usize])
+            .collect();
         pooled.total_loss(&held_out, noise) - pooled.total_loss(in_sample, noise)
     }
 
@@ -128,9 +158,21 @@ impl<'a> Fit<'a> {
         let of_fold = |(fold, model): (&folds::Fold, &folds::Model)| {
             let bumps = model.basis.bumps.as_ref()?;
             let (_, variances) = bumps.metric.principal_axes(&fold.at_training.plain);
-            Some(bumps.sharpness * variances[1..].iter().map(|variance| variance.max(0.0).sqrt()).sum::<f64>())
+            Some(
+                bumps.sharpness
+                    * variances[1..]
+                        .iter()
+                        .map(|variance| variance.max(0.0).sqrt())
+                        .sum::<f64>(),
+            )
         };
-        self.selection.folds.folds.iter().zip(&self.selection.best().models).filter_map(of_fold).sum::<f64>()
+        self.selection
+            .folds
+            .folds
+            .iter()
+            .zip(&self.selection.best().models)
+            .filter_map(of_fold)
+            .sum::<f64>()
             / FOLDS as f64
     }
 
@@ -142,14 +184,23 @@ impl<'a> Fit<'a> {
     fn predict_all(&self, len: usize) -> Vec<f64> {
         let (frame, Candidate { models }) = (&self.selection.folds.frame, self.selection.best());
         let mut predictions = vec![0.0; len];
-        predictions.par_chunks_mut(FOLDS * BATCH).enumerate().for_each(|(batch, predictions)| {
-            let first = (batch * FOLDS * BATCH) as u32;
-            for (fold, model) in models.iter().enumerate() {
-                let rows: Vec<u32> = (first + fold as u32..first + predictions.len() as u32).step_by(FOLDS).collect();
-                let found = model.basis.predict(&frame.at(&rows, Reading::AsGiven), &model.weights);
-                rows.iter().zip(found).for_each(|(row, prediction)| predictions[(row - first) as usize] = prediction);
-            }
-        });
+        predictions
+            .par_chunks_mut(FOLDS * BATCH)
+            .enumerate()
+            .for_each(|(batch, predictions)| {
+                let first = (batch * FOLDS * BATCH) as u32;
+                for (fold, model) in models.iter().enumerate() {
+                    let rows: Vec<u32> = (first + fold as u32..first + predictions.len() as u32)
+                        .step_by(FOLDS)
+                        .collect();
+                    let found = model
+                        .basis
+                        .predict(&frame.at(&rows, Reading::AsGiven), &model.weights);
+                    rows.iter().zip(found).for_each(|(row, prediction)| {
+                        predictions[(row - first) as usize] = prediction
+                    });
+                }
+            });
         predictions
     }
 
@@ -160,7 +211,9 @@ impl<'a> Fit<'a> {
         let of_row = |&row: &u32| {
             let (own, next) = (fold_of(row), fold_of(row + 1));
             let prediction = models[next].predictions[positions[next]];
-            (0..FOLDS).filter(|&fold| fold != own).for_each(|fold| positions[fold] += 1);
+            (0..FOLDS)
+                .filter(|&fold| fold != own)
+                .for_each(|fold| positions[fold] += 1);
             prediction
         };
         pool.all.rows.iter().map(of_row).collect()
@@ -170,35 +223,61 @@ impl<'a> Fit<'a> {
     /// each value lay elsewhere in its step.
     pub(crate) fn hidden_by_rounding(&self) -> f64 {
         let folds = &self.selection.folds;
-        if !self.is_useful || folds.frame.inputs().new.iter().all(|column| column.step == 0.0) {
+        if !self.is_useful
+            || folds
+                .frame
+                .inputs()
+                .new
+                .iter()
+                .all(|column| column.step == 0.0)
+        {
             return 0.0;
         }
         let (fold, model) = (&folds.folds[0], &self.selection.best().models[0]);
         let predict = |at| model.basis.predict(at, &model.weights);
-        let (exact, blurred) = (predict(&fold.at_held_out), folds.frame.at(&fold.held_out.rows, Reading::Blurred));
+        let (exact, blurred) = (
+            predict(&fold.at_held_out),
+            folds.frame.at(&fold.held_out.rows, Reading::Blurred),
+        );
         let information = fold.held_out.targets.information(&exact);
         let rows = exact.iter().zip(predict(&blurred)).zip(information);
-        let sum: f64 = rows.map(|((exact, blurred), information)| information * (exact - blurred).powi(2)).sum();
+        let sum: f64 = rows
+            .map(|((exact, blurred), information)| information * (exact - blurred).powi(2))
+            .sum();
         0.5 * sum / model.noise.powi(2) / fold.held_out.targets.weights.iter().sum::<f64>()
     }
 
     /// These rows in the metric that a fold learned, where they have a total variance of about 1. Directions that are thin
     /// next to the distance between neighbours are left out, so more of them are kept as the rows grow.
     pub(crate) fn space(&self, fold: usize, rows: &[u32], reading: Reading) -> Points {
-        let (frame, training) = (&self.selection.folds.frame, &self.selection.folds.folds[fold]);
-        let bumps = self.selection.curved.as_ref().and_then(|curved| curved.models[fold].basis.bumps.as_ref());
+        let (frame, training) = (
+            &self.selection.folds.frame,
+            &self.selection.folds.folds[fold],
+        );
+        let bumps = self
+            .selection
+            .curved
+            .as_ref()
+            .and_then(|curved| curved.models[fold].basis.bumps.as_ref());
         let metric = match bumps {
-            Some(bumps) if self.is_useful && self.selection.best().landmarks() > 0 => bumps.metric.clone(),
+            Some(bumps) if self.is_useful && self.selection.best().landmarks() > 0 => {
+                bumps.metric.clone()
+            }
             _ => training.first_metric(),
         };
         let (axes, variances) = metric.principal_axes(&training.at_training.plain);
-        let is_thick =
-            |axis: usize| variances[axis] > variances[0] * (rows.len() as f64).powf(-2.0 / (axis + 1) as f64);
+        let is_thick = |axis: usize| {
+            variances[axis] > variances[0] * (rows.len() as f64).powf(-2.0 / (axis + 1) as f64)
+        };
         let most = variances.len().min(MOST_SEARCHED_AXES);
-        let axes = axes.as_ref().subcols(0, (1..most).find(|&axis| !is_thick(axis)).unwrap_or(most));
+        let axes = axes
+            .as_ref()
+            .subcols(0, (1..most).find(|&axis| !is_thick(axis)).unwrap_or(most));
         let map = |rows: &[u32]| linalg::product(frame.at(rows, reading).plain.as_ref(), axes);
         let batches: Vec<Matrix> = rows.par_chunks(BATCH).map(map).collect();
-        Points::from_fn(rows.len(), axes.ncols(), |row, axis| batches[row / BATCH][(row % BATCH, axis)])
+        Points::from_fn(rows.len(), axes.ncols(), |row, axis| {
+            batches[row / BATCH][(row % BATCH, axis)]
+        })
     }
 }
 
@@ -210,7 +289,10 @@ fn boldness(targets: &Targets, predictions: &[f64]) -> f64 {
     let rows: Vec<u32> = (0..targets.len().min(4 * SELECTION_ROWS) as u32).collect();
     let targets = targets.select(&rows);
     let loss = |factor: f64| {
-        let bolder: Vec<f64> = predictions[..rows.len()].iter().map(|prediction| factor * prediction).collect();
+        let bolder: Vec<f64> = predictions[..rows.len()]
+            .iter()
+            .map(|prediction| factor * prediction)
+            .collect();
         targets.total_loss(&bolder, 1.0)
     };
     // The first step must be more than chance, and the later ones only more than nothing.

@@ -48,7 +48,9 @@ impl Design<'_> {
         for (index, information) in information.chunks(ROWS_AT_ONCE).enumerate() {
             let roots: Vec<f64> = information.iter().map(|value| value.sqrt()).collect();
             for column in 0..size {
-                let values = self.features.col_as_slice(column)[index * ROWS_AT_ONCE..].iter().zip(&roots);
+                let values = self.features.col_as_slice(column)[index * ROWS_AT_ONCE..]
+                    .iter()
+                    .zip(&roots);
                 scaled
                     .col_as_slice_mut(column)
                     .iter_mut()
@@ -67,12 +69,16 @@ impl Design<'_> {
     /// Φᵀ values.
     fn project(&self, values: &[f64]) -> Vec<f64> {
         let sums = linalg::apply(self.features.transpose(), values);
-        self.whitening.map_or_else(|| sums.clone(), |t| linalg::apply(t.as_ref(), &sums))
+        self.whitening
+            .map_or_else(|| sums.clone(), |t| linalg::apply(t.as_ref(), &sums))
     }
 
     /// The weights of the features themselves.
     fn unwhitened(&self, weights: &[f64]) -> Vec<f64> {
-        self.whitening.map_or_else(|| weights.to_vec(), |t| linalg::apply(t.transpose(), weights))
+        self.whitening.map_or_else(
+            || weights.to_vec(),
+            |t| linalg::apply(t.transpose(), weights),
+        )
     }
 
     fn predict(&self, weights: &[f64]) -> Vec<f64> {
@@ -93,18 +99,31 @@ impl<'a> Prior<'a> {
     fn new(groups: &'a [Range<usize>; GROUPS], known: Precisions) -> Self {
         let mut precisions = vec![CONSTANT_PRECISION];
         for (index, group) in groups.iter().enumerate() {
-            let unit = if index == BUMPS { 1.0 } else { group.len() as f64 };
-            precisions.resize(group.end, known[index].map_or(unit, |known| known.min(1e3 * unit)));
+            let unit = if index == BUMPS {
+                1.0
+            } else {
+                group.len() as f64
+            };
+            precisions.resize(
+                group.end,
+                known[index].map_or(unit, |known| known.min(1e3 * unit)),
+            );
         }
         Self { groups, precisions }
     }
 
     fn by_group(&self) -> Precisions {
-        self.groups.each_ref().map(|group| self.precisions[group.clone()].first().copied())
+        self.groups
+            .each_ref()
+            .map(|group| self.precisions[group.clone()].first().copied())
     }
 
     fn penalty(&self, weights: &[f64]) -> f64 {
-        0.5 * weights.iter().zip(&self.precisions).map(|(weight, precision)| precision * weight * weight).sum::<f64>()
+        0.5 * weights
+            .iter()
+            .zip(&self.precisions)
+            .map(|(weight, precision)| precision * weight * weight)
+            .sum::<f64>()
     }
 
     /// Solves (G + σ² diag α) θ = `sums`. Returns θ, and how far the rows determine each weight, from 0 to 1.
@@ -112,16 +131,25 @@ impl<'a> Prior<'a> {
         let ridge = |index: usize| variance * self.precisions[index] + 1e-9 * gram[(0, 0)];
         let inverse = linalg::inverse_root(gram, ridge)?;
         let weights = linalg::apply(inverse.transpose(), &linalg::apply(inverse.as_ref(), sums));
-        let determined =
-            |index: usize| 1.0 - ridge(index) * inverse.col_as_slice(index)[index..].iter().map(|x| x * x).sum::<f64>();
+        let determined = |index: usize| {
+            1.0 - ridge(index)
+                * inverse.col_as_slice(index)[index..]
+                    .iter()
+                    .map(|x| x * x)
+                    .sum::<f64>()
+        };
         Some((weights, (0..sums.len()).map(determined).collect()))
     }
 
     fn update(&mut self, weights: &[f64], determined: &[f64]) {
         for group in self.groups {
-            let size: f64 = weights[group.clone()].iter().map(|weight| weight * weight).sum();
+            let size: f64 = weights[group.clone()]
+                .iter()
+                .map(|weight| weight * weight)
+                .sum();
             let count: f64 = determined[group.clone()].iter().sum();
-            let precision = (count.max(1e-12) / size.max(1e-300)).clamp(PRECISIONS.start, PRECISIONS.end);
+            let precision =
+                (count.max(1e-12) / size.max(1e-300)).clamp(PRECISIONS.start, PRECISIONS.end);
             self.precisions[group.clone()].fill(precision);
         }
     }
@@ -135,7 +163,10 @@ pub(super) fn solve(
     start: &[f64],
     known: Precisions,
 ) -> Solution {
-    let design = Design { features: &features.values, whitening };
+    let design = Design {
+        features: &features.values,
+        whitening,
+    };
     let mut prior = Prior::new(&features.groups, known);
     let is_new = |group: usize| known[group].is_none() && !features.groups[group].is_empty();
     let first_updates = if (0..GROUPS).any(is_new) { 3 } else { 1 };
@@ -153,9 +184,14 @@ pub(super) fn solve(
             }
         }
         let variance = noise * noise;
-        let rows = targets.scores(&predictions, noise).into_iter().zip(&information).zip(&predictions);
-        let working: Vec<f64> =
-            rows.map(|((score, information), prediction)| variance * score + information * prediction).collect();
+        let rows = targets
+            .scores(&predictions, noise)
+            .into_iter()
+            .zip(&information)
+            .zip(&predictions);
+        let working: Vec<f64> = rows
+            .map(|((score, information), prediction)| variance * score + information * prediction)
+            .collect();
         let sums = design.project(&working);
         if step == 0 {
             for _ in 0..first_updates {
@@ -164,7 +200,9 @@ pub(super) fn solve(
                 }
             }
         }
-        let Some((mut next, determined)) = prior.solve(&gram, &sums, variance) else { break };
+        let Some((mut next, determined)) = prior.solve(&gram, &sums, variance) else {
+            break;
+        };
         let parameters: f64 = determined.iter().sum();
 
         // The start need not be in the span of the features, so the first step is held against no model at all.
@@ -190,15 +228,26 @@ pub(super) fn solve(
         }
     }
     let predictions = design.predict(&weights);
-    Solution { weights: design.unwhitened(&weights), predictions, noise, precisions: prior.by_group() }
+    Solution {
+        weights: design.unwhitened(&weights),
+        predictions,
+        noise,
+        precisions: prior.by_group(),
+    }
 }
 
 /// Whether the information has changed so much that steps with the old one would crawl.
 fn has_drifted(old: &[f64], new: &[f64]) -> bool {
-    let change: f64 = old.iter().zip(new).map(|(old, new)| (old - new).abs()).sum();
+    let change: f64 = old
+        .iter()
+        .zip(new)
+        .map(|(old, new)| (old - new).abs())
+        .sum();
     change > 0.2 * new.iter().sum::<f64>()
 }
 
 fn halve_step(to: &mut [f64], from: &[f64]) {
-    to.iter_mut().zip(from).for_each(|(to, from)| *to = 0.5 * (*to + from));
+    to.iter_mut()
+        .zip(from)
+        .for_each(|(to, from)| *to = 0.5 * (*to + from));
 }

@@ -5,7 +5,9 @@
 use crate::linalg::{self, Matrix};
 
 /// The upper edges of twelve bins that are equally likely under N(0, 1).
-const EDGES: [f64; 11] = [-1.383, -0.967, -0.674, -0.431, -0.210, 0.0, 0.210, 0.431, 0.674, 0.967, 1.383];
+const EDGES: [f64; 11] = [
+    -1.383, -0.967, -0.674, -0.431, -0.210, 0.0, 0.210, 0.431, 0.674, 0.967, 1.383,
+];
 
 pub(crate) const BINS: usize = EDGES.len() + 1;
 
@@ -24,7 +26,10 @@ pub(crate) fn excess(coordinate: impl Iterator<Item = f64>, scores: &[f64]) -> f
         *sum += score;
         *squares += score * score;
     }
-    bins.iter().filter(|bin| bin[1] > 0.0).map(|[sum, squares]| sum * sum / squares - 1.0).sum()
+    bins.iter()
+        .filter(|bin| bin[1] > 0.0)
+        .map(|[sum, squares]| sum * sum / squares - 1.0)
+        .sum()
 }
 
 /// A diagonal square form: the root of each coordinate's excess χ², alone and in its strongest product with another.
@@ -33,7 +38,11 @@ pub(super) fn first_metric(coordinates: &Matrix, scores: &[f64]) -> Matrix {
     let mut scored = coordinates.clone();
     linalg::scale_rows(&mut scored, scores);
     let sums = linalg::product(scored.transpose(), coordinates.as_ref());
-    let squared = |matrix: &Matrix| Matrix::from_fn(matrix.nrows(), width, |row, axis| matrix[(row, axis)].powi(2));
+    let squared = |matrix: &Matrix| {
+        Matrix::from_fn(matrix.nrows(), width, |row, axis| {
+            matrix[(row, axis)].powi(2)
+        })
+    };
     let variances = linalg::product(squared(&scored).transpose(), squared(coordinates).as_ref());
     // About the largest χ² among so many pairs.
     let by_chance = 4.0 * (width as f64).ln();
@@ -41,8 +50,13 @@ pub(super) fn first_metric(coordinates: &Matrix, scores: &[f64]) -> Matrix {
     let mut form = Matrix::zeros(width, width);
     for axis in 0..width {
         let alone = excess(coordinates.col_as_slice(axis).iter().copied(), scores);
-        let in_pair = |other: usize| sums[(axis, other)].powi(2) / variances[(axis, other)].max(1e-300) - by_chance;
-        let paired = (0..width).filter(|&other| other != axis).map(in_pair).fold(0.0, f64::max);
+        let in_pair = |other: usize| {
+            sums[(axis, other)].powi(2) / variances[(axis, other)].max(1e-300) - by_chance
+        };
+        let paired = (0..width)
+            .filter(|&other| other != axis)
+            .map(in_pair)
+            .fold(0.0, f64::max);
         form[(axis, axis)] = (alone.max(CHANCE_EXCESS) + 2.0 * paired).sqrt();
     }
     form

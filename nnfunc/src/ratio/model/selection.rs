@@ -23,7 +23,8 @@ pub(super) struct Selection<'a> {
 /// about √(2g).
 fn is_worth_repeating(new: &Candidate, old: &Candidate, work: f64) -> bool {
     let standard_error = (2.0 * old.merit().max(0.0)).sqrt();
-    new.merit() - old.merit() > 0.5 * LEAST_ADVANTAGE + WORTHWHILE_SHARE * (work / CHEAP_WORK).max(1.0) * standard_error
+    new.merit() - old.merit()
+        > 0.5 * LEAST_ADVANTAGE + WORTHWHILE_SHARE * (work / CHEAP_WORK).max(1.0) * standard_error
 }
 
 fn has_advantage(richer: &Candidate, simpler: &Candidate) -> bool {
@@ -43,13 +44,22 @@ enum Move {
 
 impl Move {
     fn apply(self, fold: &Fold, model: &Model) -> Basis {
-        let Some(old) = &model.basis.bumps else { return model.basis.clone() };
+        let Some(old) = &model.basis.bumps else {
+            return model.basis.clone();
+        };
         let (metric, sharpness, count) = match self {
             Self::Metric(mixing) => (fold.learned_metric(model, mixing), old.sharpness, old.len()),
             Self::Sharpen(factor) => (old.metric.clone(), factor * old.sharpness, old.len()),
-            Self::Grow => (fold.learned_metric(model, GROWING_MIXING), old.sharpness, 2 * old.len()),
+            Self::Grow => (
+                fold.learned_metric(model, GROWING_MIXING),
+                old.sharpness,
+                2 * old.len(),
+            ),
         };
-        Basis { bumps: Some(fold.bumps(metric, sharpness, count, model)), ..model.basis }
+        Basis {
+            bumps: Some(fold.bumps(metric, sharpness, count, model)),
+            ..model.basis
+        }
     }
 }
 
@@ -61,20 +71,32 @@ impl<'a> Selection<'a> {
             return on(Scale::Values);
         }
         let (scores, values) = rayon::join(|| on(Scale::Scores), || on(Scale::Values));
-        if has_advantage(values.best(), scores.best()) { values } else { scores }
+        if has_advantage(values.best(), scores.best()) {
+            values
+        } else {
+            scores
+        }
     }
 
     fn start_in(folds: Folds<'a>, effort: Effort) -> Self {
         let width = folds.frame.inputs().width();
         let mut plain = folds.fit(&Basis::default());
         if width > 1 {
-            let quadratic = folds.revise(&plain, |_, _| Basis { is_quadratic: true, bumps: None });
+            let quadratic = folds.revise(&plain, |_, _| Basis {
+                is_quadratic: true,
+                bumps: None,
+            });
             if has_advantage(&quadratic, &plain) {
                 plain = quadratic;
             }
         }
         let mean_excess = || {
-            folds.folds.iter().zip(&plain.models).map(|(fold, model)| fold.screen_residuals(model)).sum::<f64>()
+            folds
+                .folds
+                .iter()
+                .zip(&plain.models)
+                .map(|(fold, model)| fold.screen_residuals(model))
+                .sum::<f64>()
                 / FOLDS as f64
         };
         let first_bumps = match effort {
@@ -88,21 +110,35 @@ impl<'a> Selection<'a> {
                 ..model.basis
             })
         });
-        Self { folds, plain, curved }
+        Self {
+            folds,
+            plain,
+            curved,
+        }
     }
 
     pub(super) fn best(&self) -> &Candidate {
-        self.curved.as_ref().filter(|curved| has_advantage(curved, &self.plain)).unwrap_or(&self.plain)
+        self.curved
+            .as_ref()
+            .filter(|curved| has_advantage(curved, &self.plain))
+            .unwrap_or(&self.plain)
     }
 
     /// Makes a move up to so many `times`, for as long as it helps. Returns whether it did.
     fn repeat(&mut self, step: Move, times: usize) -> bool {
-        let Some(current) = &mut self.curved else { return false };
+        let Some(current) = &mut self.curved else {
+            return false;
+        };
         for time in 0..times {
-            let next = self.folds.revise(current, |fold, model| step.apply(fold, model));
+            let next = self
+                .folds
+                .revise(current, |fold, model| step.apply(fold, model));
             let next_landmarks = next.landmarks() * if matches!(step, Move::Grow) { 2 } else { 1 };
-            let is_worth_another =
-                is_worth_repeating(&next, current, (self.folds.rows() * next_landmarks.pow(2)) as f64);
+            let is_worth_another = is_worth_repeating(
+                &next,
+                current,
+                (self.folds.rows() * next_landmarks.pow(2)) as f64,
+            );
             if next.merit() > current.merit() {
                 *current = next;
             }
@@ -115,16 +151,24 @@ impl<'a> Selection<'a> {
 
     /// Whether bumps are in the lead, and so deserve more work.
     fn is_promising(&self) -> bool {
-        self.curved.as_ref().is_some_and(|curved| curved.merit() > self.plain.merit().max(0.0) + LEAST_ADVANTAGE)
+        self.curved
+            .as_ref()
+            .is_some_and(|curved| curved.merit() > self.plain.merit().max(0.0) + LEAST_ADVANTAGE)
     }
 
     /// Learns the metric and the width of the bumps.
     pub(super) fn refine(&mut self, progress: Progress<'_>) -> Result<()> {
         let has_directions = self.folds.frame.inputs().width() > 1;
-        self.repeat(Move::Metric(FIRST_MIXING), if has_directions { MOST_REPEATS } else { 1 });
+        self.repeat(
+            Move::Metric(FIRST_MIXING),
+            if has_directions { MOST_REPEATS } else { 1 },
+        );
         progress.report(0.5)?;
         if self.is_promising() {
-            self.repeat(Move::Metric(LATER_MIXING), if has_directions { MOST_REPEATS - 1 } else { 0 });
+            self.repeat(
+                Move::Metric(LATER_MIXING),
+                if has_directions { MOST_REPEATS - 1 } else { 0 },
+            );
             if !self.repeat(Move::Sharpen(WIDER), 1) {
                 self.repeat(Move::Sharpen(SHARPER), MOST_REPEATS);
             }
@@ -145,7 +189,14 @@ impl<'a> Selection<'a> {
     /// The same bases, fitted to another pool.
     pub(super) fn moved_to(&self, pool: &Pool, is_same_target: bool) -> Self {
         let folds = Folds::new(pool, self.folds.frame.clone());
-        let curved = self.curved.as_ref().map(|curved| folds.refit(curved, is_same_target));
-        Self { plain: folds.refit(&self.plain, is_same_target), curved, folds }
+        let curved = self
+            .curved
+            .as_ref()
+            .map(|curved| folds.refit(curved, is_same_target));
+        Self {
+            plain: folds.refit(&self.plain, is_same_target),
+            curved,
+            folds,
+        }
     }
 }

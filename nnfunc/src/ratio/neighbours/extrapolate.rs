@@ -45,32 +45,50 @@ pub(crate) enum Sign {
 impl Extrapolation {
     /// The rule for a model that has taken the neighbours in.
     pub(crate) fn without_shells(&self) -> Self {
-        Self { of_expected: 1.0, of_shells: [0.0; SHELLS], ..*self }
+        Self {
+            of_expected: 1.0,
+            of_shells: [0.0; SHELLS],
+            ..*self
+        }
     }
 
     /// `radii` are by rank, and `expected` is the error that the model expects.
-    pub(crate) fn new(products: &RowValues<SHELLS>, weights: &[f64], radii: &[f64], expected: f64, sign: Sign) -> Self {
+    pub(crate) fn new(
+        products: &RowValues<SHELLS>,
+        weights: &[f64],
+        radii: &[f64],
+        expected: f64,
+        sign: Sign,
+    ) -> Self {
         let means = products.means(weights);
         // Neighbours are mostly mutual, so each pair counts twice.
         let variances = products.variances(weights).map(|variance| 2.0 * variance);
         let ranks = products::ranks(weights.len());
         let starts = [0].iter().chain(ranks);
-        let squares: Vec<f64> =
-            starts.zip(ranks).map(|(&first, &last)| radii[(first + last - 1) / 2].powi(2)).collect();
+        let squares: Vec<f64> = starts
+            .zip(ranks)
+            .map(|(&first, &last)| radii[(first + last - 1) / 2].powi(2))
+            .collect();
         // A product is at least as noisy as one lone row can make it.
-        let precisions = variances.map(|variance| (variance + (products.len() as f64).powi(-3)).recip());
+        let precisions =
+            variances.map(|variance| (variance + (products.len() as f64).powi(-3)).recip());
         let least_noise = precisions[..ranks.len()].iter().sum::<f64>().sqrt().recip();
-        let first_spread =
-            (SPREAD_PER_EXPECTED * expected).hypot(SPREAD_PER_NOISE * least_noise * products.examined_share());
+        let first_spread = (SPREAD_PER_EXPECTED * expected)
+            .hypot(SPREAD_PER_NOISE * least_noise * products.examined_share());
         let shortest = squares[0].clamp(1e-5, FAR);
 
         let mut parts = Vec::new();
         for step in 0..LENGTHS {
             let length = FAR * (shortest / FAR).powf(f64::from(step) / f64::from(LENGTHS - 1));
             let mut visible = [0.0; SHELLS];
-            visible.iter_mut().zip(&squares).for_each(|(visible, &square)| *visible = visibility(square, length));
+            visible
+                .iter_mut()
+                .zip(&squares)
+                .for_each(|(visible, &square)| *visible = visibility(square, length));
             let over_shells = |term: &dyn Fn(usize) -> f64| {
-                (0..SHELLS).map(|shell| visible[shell] * precisions[shell] * term(shell)).sum::<f64>()
+                (0..SHELLS)
+                    .map(|shell| visible[shell] * precisions[shell] * term(shell))
+                    .sum::<f64>()
             };
             let precision = over_shells(&|shell| visible[shell]);
             let surplus = over_shells(&|shell| means[shell]) / precision - expected;
@@ -80,10 +98,17 @@ impl Extrapolation {
                 let trust = spread * spread / (spread * spread + precision.recip());
                 let z = surplus * (trust * precision).sqrt();
                 // Only the first spread allows for a model that is better than it expects.
-                let one_sided = if step > 0 && sign == Sign::Positive { erfc(-z / SQRT_2) } else { 1.0 };
+                let one_sided = if step > 0 && sign == Sign::Positive {
+                    erfc(-z / SQRT_2)
+                } else {
+                    1.0
+                };
                 let ln_prior = -f64::from(step);
-                let ln_weight = ln_prior + of_expected + 0.5 * (z * z + (1.0 - trust).ln()) + one_sided.ln();
-                let of_shells = std::array::from_fn(|shell| trust * visible[shell] * precisions[shell] / precision);
+                let ln_weight =
+                    ln_prior + of_expected + 0.5 * (z * z + (1.0 - trust).ln()) + one_sided.ln();
+                let of_shells = std::array::from_fn(|shell| {
+                    trust * visible[shell] * precisions[shell] / precision
+                });
                 let rule = Self {
                     of_expected: 1.0 - trust,
                     of_shells,
@@ -99,10 +124,17 @@ impl Extrapolation {
     }
 
     fn average(parts: &[(f64, Self)]) -> Self {
-        let top = parts.iter().map(|part| part.0).fold(f64::NEG_INFINITY, f64::max);
+        let top = parts
+            .iter()
+            .map(|part| part.0)
+            .fold(f64::NEG_INFINITY, f64::max);
         let total: f64 = parts.iter().map(|part| (part.0 - top).exp()).sum();
         let mean = |value: &dyn Fn(&Self) -> f64| {
-            parts.iter().map(|(ln_weight, rule)| (ln_weight - top).exp() * value(rule)).sum::<f64>() / total
+            parts
+                .iter()
+                .map(|(ln_weight, rule)| (ln_weight - top).exp() * value(rule))
+                .sum::<f64>()
+                / total
         };
         Self {
             of_expected: mean(&|rule| rule.of_expected),
@@ -116,7 +148,13 @@ impl Extrapolation {
 
     /// The model's error, from the one that it expects and the mean products.
     pub(crate) fn error(&self, expected: f64, means: &[f64; SHELLS]) -> f64 {
-        self.of_expected * expected + self.of_shells.iter().zip(means).map(|(weight, mean)| weight * mean).sum::<f64>()
+        self.of_expected * expected
+            + self
+                .of_shells
+                .iter()
+                .zip(means)
+                .map(|(weight, mean)| weight * mean)
+                .sum::<f64>()
     }
 }
 

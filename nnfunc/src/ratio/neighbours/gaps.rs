@@ -16,28 +16,42 @@ const ARCS: usize = 3;
 
 /// For each row of a block and each of the first `N` of the ranks, the pointwise information. Ranks that were not searched
 /// give 0. `uniform` gives a position's place on the circle.
-pub(crate) fn of_block<const N: usize>(block: &Neighbours, uniform: impl Fn(usize) -> f32) -> Vec<[f32; N]> {
+pub(crate) fn of_block<const N: usize>(
+    block: &Neighbours,
+    uniform: impl Fn(usize) -> f32,
+) -> Vec<[f32; N]> {
     let last = block.positions.end - 1;
     let own: [f32; BLOCK] = block!(|lane| uniform(last.min(block.positions.start + lane)));
     let of_arcs = (1..=ARCS).map(|arc| digamma(arc as f64)).sum::<f64>() / ARCS as f64;
     let (mut closest, mut first) = ([[0.5f32; BLOCK]; ARCS], 0);
     let mut results = vec![[0.0; N]; block.positions.len()];
-    for (index, &rank) in RANKS[..N].iter().enumerate().take_while(|(_, rank)| **rank <= block.near.len()) {
+    for (index, &rank) in RANKS[..N]
+        .iter()
+        .enumerate()
+        .take_while(|(_, rank)| **rank <= block.near.len())
+    {
         for near in &block.near[first..rank] {
-            let apart: [f32; BLOCK] = block!(|lane| (uniform(near[lane] as usize) - own[lane]).abs());
+            let apart: [f32; BLOCK] =
+                block!(|lane| (uniform(near[lane] as usize) - own[lane]).abs());
             vectorized(
                 #[inline(always)]
                 || {
                     let mut gaps: [f32; BLOCK] = block!(|lane| apart[lane].min(1.0 - apart[lane]));
                     for closest in &mut closest {
-                        (*closest, gaps) = (block!(|i| closest[i].min(gaps[i])), block!(|i| closest[i].max(gaps[i])));
+                        (*closest, gaps) = (
+                            block!(|i| closest[i].min(gaps[i])),
+                            block!(|i| closest[i].max(gaps[i])),
+                        );
                     }
                 },
             );
         }
         let by_chance = (of_arcs - digamma(rank as f64 + 1.0)) as f32;
         for (lane, results) in results.iter_mut().enumerate() {
-            let arcs: f32 = closest.iter().map(|gaps| 2.0 * gaps[lane].max(f32::EPSILON)).product();
+            let arcs: f32 = closest
+                .iter()
+                .map(|gaps| 2.0 * gaps[lane].max(f32::EPSILON))
+                .product();
             results[index] = by_chance - arcs.ln() / ARCS as f32;
         }
         first = rank;

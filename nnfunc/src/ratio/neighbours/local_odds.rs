@@ -53,36 +53,76 @@ struct Row {
 }
 
 fn around(rows: &[Row], block: &Neighbours, lane: usize, ranks: std::ops::Range<usize>) -> Counts {
-    block.near[ranks].iter().map(|near| rows[near[lane] as usize].counts).fold(Counts::default(), Counts::plus)
+    block.near[ranks]
+        .iter()
+        .map(|near| rows[near[lane] as usize].counts)
+        .fold(Counts::default(), Counts::plus)
 }
 
 /// Each row's shift, under the rank and pseudo-count with the least held-out loss. `None` if no choice lowers it.
-pub(crate) fn shifts(search: Search<'_>, targets: &Targets, log_odds: &[f64]) -> Result<Option<Vec<Shift>>> {
+pub(crate) fn shifts(
+    search: Search<'_>,
+    targets: &Targets,
+    log_odds: &[f64],
+) -> Result<Option<Vec<Shift>>> {
     let row = |((&label, &weight), &log_odds): ((&f64, &f64), &f64)| {
-        let [all, ones, expected_ones] = [1.0, label, logistic(log_odds)].map(|share| (weight * share) as f32);
-        Row { counts: Counts { all, ones, expected_ones }, log_odds: log_odds as f32 }
+        let [all, ones, expected_ones] =
+            [1.0, label, logistic(log_odds)].map(|share| (weight * share) as f32);
+        Row {
+            counts: Counts {
+                all,
+                ones,
+                expected_ones,
+            },
+            log_odds: log_odds as f32,
+        }
     };
-    let rows: Vec<Row> = targets.values.iter().zip(&targets.weights).zip(log_odds).map(row).collect();
-    let Some((rank, pseudo)) = best_choice(search, &rows)? else { return Ok(None) };
+    let rows: Vec<Row> = targets
+        .values
+        .iter()
+        .zip(&targets.weights)
+        .zip(log_odds)
+        .map(row)
+        .collect();
+    let Some((rank, pseudo)) = best_choice(search, &rows)? else {
+        return Ok(None);
+    };
     let of_block = |rows: &[Row], block: &Neighbours| {
         let of_lane = |(lane, position): (usize, usize)| {
             let counts = around(rows, block, lane, 0..rank);
-            Shift { held_out: counts.shift(pseudo), seen: counts.plus(rows[position].counts).shift(pseudo) }
+            Shift {
+                held_out: counts.shift(pseudo),
+                seen: counts.plus(rows[position].counts).shift(pseudo),
+            }
         };
         block.positions.clone().enumerate().map(of_lane).collect()
     };
-    Ok(Some(search.run(Among::AllRows, rank, rows.len(), |row| rows[row], of_block)?.by_row))
+    Ok(Some(
+        search
+            .run(Among::AllRows, rank, rows.len(), |row| rows[row], of_block)?
+            .by_row,
+    ))
 }
 
 fn best_choice(search: Search<'_>, rows: &[Row]) -> Result<Option<(usize, f32)>> {
-    let ranks = &RANKS[..RANKS.partition_point(|&rank| rank <= Among::AllRows.highest_rank(rows.len()))];
+    let ranks =
+        &RANKS[..RANKS.partition_point(|&rank| rank <= Among::AllRows.highest_rank(rows.len()))];
     let stride = rows.len().div_ceil(TRIAL_BLOCKS * crate::simd::BLOCK);
     let gains = |rows: &[Row], block: &Neighbours| {
         let mut gains = [[0.0; PSEUDO_COUNTS.len()]; RANKS.len()];
-        for (lane, position) in block.positions.clone().enumerate().filter(|(_, position)| position % stride == 0) {
-            let Row { counts: own, log_odds } = rows[position];
+        for (lane, position) in block
+            .positions
+            .clone()
+            .enumerate()
+            .filter(|(_, position)| position % stride == 0)
+        {
+            let Row {
+                counts: own,
+                log_odds,
+            } = rows[position];
             let loss = |shift: f32| {
-                f64::from(own.all) * label_loss(f64::from(log_odds + shift), f64::from(own.ones / own.all))
+                f64::from(own.all)
+                    * label_loss(f64::from(log_odds + shift), f64::from(own.ones / own.all))
             };
             let (mut counts, mut first, before) = (Counts::default(), 0, loss(0.0));
             for (gains, &rank) in gains.iter_mut().zip(ranks) {
@@ -96,10 +136,26 @@ fn best_choice(search: Search<'_>, rows: &[Row]) -> Result<Option<(usize, f32)>>
         }
         gains
     };
-    let (_, blocks) = search.in_group(Among::AllRows, 0, ranks[ranks.len() - 1], rows.len(), |row| rows[row], gains)?;
-    let choices = (0..ranks.len()).flat_map(|rank| (0..PSEUDO_COUNTS.len()).map(move |pseudo| (rank, pseudo)));
-    let gain =
-        |(rank, pseudo): (usize, usize)| (blocks.iter().map(|gains| gains[rank][pseudo]).sum::<f64>(), rank, pseudo);
-    let best = choices.map(gain).max_by(|a, b| a.0.total_cmp(&b.0)).filter(|best| best.0 > 0.0);
+    let (_, blocks) = search.in_group(
+        Among::AllRows,
+        0,
+        ranks[ranks.len() - 1],
+        rows.len(),
+        |row| rows[row],
+        gains,
+    )?;
+    let choices = (0..ranks.len())
+        .flat_map(|rank| (0..PSEUDO_COUNTS.len()).map(move |pseudo| (rank, pseudo)));
+    let gain = |(rank, pseudo): (usize, usize)| {
+        (
+            blocks.iter().map(|gains| gains[rank][pseudo]).sum::<f64>(),
+            rank,
+            pseudo,
+        )
+    };
+    let best = choices
+        .map(gain)
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .filter(|best| best.0 > 0.0);
     Ok(best.map(|(_, rank, pseudo)| (ranks[rank], PSEUDO_COUNTS[pseudo])))
 }

@@ -44,8 +44,12 @@ impl Among {
         examine: impl Fn(Self) -> Result<R>,
         is_suspect: impl Fn(&R) -> bool,
     ) -> Result<R> {
-        let first = (rows >= MANY_ROWS).then(|| examine(Self::FirstFold)).transpose()?;
-        first.filter(|result| !is_suspect(result)).map_or_else(|| examine(Self::OwnFold), Ok)
+        let first = (rows >= MANY_ROWS)
+            .then(|| examine(Self::FirstFold))
+            .transpose()?;
+        first
+            .filter(|result| !is_suspect(result))
+            .map_or_else(|| examine(Self::OwnFold), Ok)
     }
 
     /// The highest rank that every one of so many rows has a neighbour of.
@@ -82,13 +86,20 @@ impl Search<'_> {
         visit: impl Fn(&[T], &Neighbours) -> Vec<R> + Sync,
     ) -> Result<Found<R>> {
         let of_group = |group| {
-            self.in_group(among, group, rank, len, &data, |data, block| (visit(data, block), block.total_distances()))
+            self.in_group(among, group, rank, len, &data, |data, block| {
+                (visit(data, block), block.total_distances())
+            })
         };
-        let groups: Vec<_> =
-            (0..among.groups() / among.stride()).into_par_iter().map(of_group).collect::<Result<_>>()?;
+        let groups: Vec<_> = (0..among.groups() / among.stride())
+            .into_par_iter()
+            .map(of_group)
+            .collect::<Result<_>>()?;
 
         let examined = len.div_ceil(among.stride());
-        let mut found = Found { by_row: vec![R::default(); examined], radii: vec![0.0; rank] };
+        let mut found = Found {
+            by_row: vec![R::default(); examined],
+            radii: vec![0.0; rank],
+        };
         for (rows, blocks) in groups {
             let mut rows = rows.into_iter();
             for (results, distances) in blocks {
@@ -96,7 +107,11 @@ impl Search<'_> {
                     .into_iter()
                     .zip(&mut rows)
                     .for_each(|(result, row)| found.by_row[row as usize / among.stride()] = result);
-                found.radii.iter_mut().zip(distances).for_each(|(radius, sum)| *radius += sum / examined as f64);
+                found
+                    .radii
+                    .iter_mut()
+                    .zip(distances)
+                    .for_each(|(radius, sum)| *radius += sum / examined as f64);
             }
         }
         Ok(found)
@@ -114,7 +129,11 @@ impl Search<'_> {
     ) -> Result<(Vec<u32>, Vec<R>)> {
         let rows: Vec<u32> = (group as u32..len as u32).step_by(among.groups()).collect();
         let graph = Graph::new(self.fit.space(group, &rows, self.reading));
-        let rows: Vec<u32> = graph.rows().iter().map(|&index| rows[index as usize]).collect();
+        let rows: Vec<u32> = graph
+            .rows()
+            .iter()
+            .map(|&index| rows[index as usize])
+            .collect();
         let data: Vec<T> = rows.iter().map(|&row| data(row as usize)).collect();
         let progress = self.progress.part(group, among.groups());
         let blocks = graph.map_blocks(rank, |block| {

@@ -19,7 +19,11 @@ pub(crate) type Products = [f32; SHELLS];
 /// The highest rank of each shell that is searched among so many rows. They reach at most half of a fold. Among
 /// many rows, the noise of fifteen neighbours is small enough.
 pub(crate) fn ranks(rows: usize) -> &'static [usize] {
-    let highest = if rows < MANY_ROWS { Among::OwnFold.highest_rank(rows).div_ceil(2) } else { 15 };
+    let highest = if rows < MANY_ROWS {
+        Among::OwnFold.highest_rank(rows).div_ceil(2)
+    } else {
+        15
+    };
     &RANKS[..RANKS.partition_point(|&rank| rank <= highest)]
 }
 
@@ -35,17 +39,31 @@ pub(crate) fn of_block<const N: usize>(
 ) -> Vec<Products> {
     let mut products = vec![[0.0; SHELLS]; block.positions.len()];
     let mut first = 0;
-    for (shell, &last) in RANKS.iter().enumerate().take_while(|(_, last)| **last <= block.near.len()) {
+    for (shell, &last) in RANKS
+        .iter()
+        .enumerate()
+        .take_while(|(_, last)| **last <= block.near.len())
+    {
         let mut sums = [[0.0; N]; BLOCK];
         for near in &block.near[first..last] {
             for (sums, &position) in sums.iter_mut().zip(near).take(products.len()) {
                 let (values, weight) = residuals(position as usize);
-                sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += weight * value);
+                sums.iter_mut()
+                    .zip(values)
+                    .for_each(|(sum, value)| *sum += weight * value);
             }
         }
         let factor = 0.5 / (last - first) as f32;
-        for ((products, sums), position) in products.iter_mut().zip(sums).zip(block.positions.clone()) {
-            products[shell] = factor * residuals(position).0.iter().zip(sums).map(|(own, sum)| own * sum).sum::<f32>();
+        for ((products, sums), position) in
+            products.iter_mut().zip(sums).zip(block.positions.clone())
+        {
+            products[shell] = factor
+                * residuals(position)
+                    .0
+                    .iter()
+                    .zip(sums)
+                    .map(|(own, sum)| own * sum)
+                    .sum::<f32>();
         }
         first = last;
     }

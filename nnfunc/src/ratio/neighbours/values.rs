@@ -27,7 +27,11 @@ impl<const N: usize> RowValues<N> {
 
     /// Takes each row's values under a control from its own.
     pub(crate) fn subtract(&mut self, control: &Self) {
-        let pairs = self.values.as_flattened_mut().iter_mut().zip(control.values.as_flattened());
+        let pairs = self
+            .values
+            .as_flattened_mut()
+            .iter_mut()
+            .zip(control.values.as_flattened());
         pairs.for_each(|(value, control)| *value -= control);
     }
 
@@ -35,7 +39,9 @@ impl<const N: usize> RowValues<N> {
     fn mean_of(&self, weights: &[f64], function: impl Fn(f64) -> f64) -> [f64; N] {
         let mut sums = [0.0; N];
         for (row, values) in self.by_row() {
-            sums.iter_mut().zip(values).for_each(|(sum, &value)| *sum += function(weights[row] * f64::from(value)));
+            sums.iter_mut()
+                .zip(values)
+                .for_each(|(sum, &value)| *sum += function(weights[row] * f64::from(value)));
         }
         sums.map(|sum| sum / self.len() as f64)
     }
@@ -46,6 +52,7 @@ impl<const N: usize> RowValues<N> {
 
     /// The variances of those means, if they are near 0 and the rows are independent.
     pub(crate) fn variances(&self, weights: &[f64]) -> [f64; N] {
-        self.mean_of(weights, |value| value * value).map(|square| square / self.len() as f64)
+        self.mean_of(weights, |value| value * value)
+            .map(|square| square / self.len() as f64)
     }
 }

@@ -28,15 +28,15 @@ pub(crate) struct Explained<'a> {
 
 /// The column with its ties broken at random, which changes no information.
 fn untied(column: &Column, scale: Scale, stream: Stream) -> Vec<f64> {
-    let order =
-        order_by(column.len(), |row| u64::from(ordered_bits(column.scores[row])) << 32 | stream.bits(row) >> 32);
+    let order = order_by(column.len(), |row| {
+        u64::from(ordered_bits(column.scores[row])) << 32 | stream.bits(row) >> 32
+    });
     let mut values = vec![0.0; column.len()];
     if scale == Scale::Scores {
         let uniforms = sorted_uniforms(column.len(), stream.branch(0));
-        order
-            .iter()
-            .zip(uniforms)
-            .for_each(|(&row, uniform)| values[row as usize] = Normal::standard().inverse_cdf(uniform));
+        order.iter().zip(uniforms).for_each(|(&row, uniform)| {
+            values[row as usize] = Normal::standard().inverse_cdf(uniform)
+        });
         return values;
     }
     // A tie is spread halfway to the values next to it.
@@ -44,9 +44,16 @@ fn untied(column: &Column, scale: Scale, stream: Stream) -> Vec<f64> {
     let mut first = 0;
     for tie in order.chunk_by(|&a, &b| column.values[a as usize] == column.values[b as usize]) {
         let (value, end) = (at(first), first + tie.len());
-        let (below, above) = (0.5 * (at(first.saturating_sub(1)) + value), 0.5 * (value + at(end)));
+        let (below, above) = (
+            0.5 * (at(first.saturating_sub(1)) + value),
+            0.5 * (value + at(end)),
+        );
         for row in tie.iter().map(|&row| row as usize) {
-            values[row] = if tie.len() == 1 { value } else { below + stream.uniform(row) * (above - below) };
+            values[row] = if tie.len() == 1 {
+                value
+            } else {
+                below + stream.uniform(row) * (above - below)
+            };
         }
         first = end;
     }
@@ -82,17 +89,34 @@ impl<'a> Explained<'a> {
             }
         };
         // The basis is chosen on the values themselves, unless a few of them would decide it.
-        let scales =
-            if number.has_long_tails() { [Scale::Scores, Scale::Values] } else { [Scale::Values, Scale::Scores] };
+        let scales = if number.has_long_tails() {
+            [Scale::Scores, Scale::Values]
+        } else {
+            [Scale::Values, Scale::Scores]
+        };
         let (locating, scaling) = context.split(0.7);
         let first = targets(scales[0]);
         let fit = Fit::new(inputs, &first, context.effort, locating.progress)?;
         let second = (!number.is_normal()).then(|| targets(scales[1]));
-        let second = second.map(|targets| Located { fit: fit.like(&targets), values: targets.values });
+        let second = second.map(|targets| Located {
+            fit: fit.like(&targets),
+            values: targets.values,
+        });
 
-        let first = Self::with_scale(Located { values: first.values, fit }, inputs, scaling.part(0, 2))?;
-        let second = second.map(|second| Self::with_scale(second, inputs, scaling.part(1, 2))).transpose()?;
-        Ok(second.filter(|second| second.gain(context.weights) > first.gain(context.weights)).unwrap_or(first))
+        let first = Self::with_scale(
+            Located {
+                values: first.values,
+                fit,
+            },
+            inputs,
+            scaling.part(0, 2),
+        )?;
+        let second = second
+            .map(|second| Self::with_scale(second, inputs, scaling.part(1, 2)))
+            .transpose()?;
+        Ok(second
+            .filter(|second| second.gain(context.weights) > first.gain(context.weights))
+            .unwrap_or(first))
     }
 
     pub(super) fn gain(&self, weights: &[f64]) -> f64 {
@@ -101,15 +125,33 @@ impl<'a> Explained<'a> {
 
     fn with_scale(located: Located<'a>, inputs: &Inputs<'a>, context: Context<'_>) -> Result<Self> {
         let weights = context.weights;
-        let Located { values: before, fit: location } = located;
-        let deviations: Vec<f64> =
-            before.iter().zip(&location.held_out).map(|(value, centre)| value - centre).collect();
+        let Located {
+            values: before,
+            fit: location,
+        } = located;
+        let deviations: Vec<f64> = before
+            .iter()
+            .zip(&location.held_out)
+            .map(|(value, centre)| value - centre)
+            .collect();
         let offsets = vec![typical_size(&deviations).ln(); before.len()];
-        let targets = Targets { loss: Loss::Scale, values: deviations, offsets, weights: weights.to_vec() };
+        let targets = Targets {
+            loss: Loss::Scale,
+            values: deviations,
+            offsets,
+            weights: weights.to_vec(),
+        };
 
         // The scale often follows the location, so that is one more input.
-        let centres = location.is_useful.then(|| Column::derived(&location.held_out));
-        let scale = Fit::new(&inputs.with(centres), &targets, Effort::Screened, context.progress)?;
+        let centres = location
+            .is_useful
+            .then(|| Column::derived(&location.held_out));
+        let scale = Fit::new(
+            &inputs.with(centres),
+            &targets,
+            Effort::Screened,
+            context.progress,
+        )?;
         let mut explained = Self {
             residuals: before.clone(),
             gains: vec![0.0; before.len()],
@@ -126,7 +168,9 @@ impl<'a> Explained<'a> {
                 explained.consider(&without, &targets.values, &targets.offsets, error, weights);
             }
             let error = explained.expected_error + scale.expected_error;
-            if scale.is_useful && explained.consider(&without, &targets.values, &scale.held_out, error, weights) {
+            if scale.is_useful
+                && explained.consider(&without, &targets.values, &scale.held_out, error, weights)
+            {
                 explained.scale = Some(scale);
             }
         }
@@ -149,7 +193,9 @@ impl<'a> Explained<'a> {
             .collect();
         let with = surprisals(&residuals, weights);
         let rows = without.iter().zip(&with).zip(ln_scales);
-        let gains: Vec<f64> = rows.map(|((without, with), ln_scale)| without - with - ln_scale).collect();
+        let gains: Vec<f64> = rows
+            .map(|((without, with), ln_scale)| without - with - ln_scale)
+            .collect();
         let is_better = mean(&gains, weights) > self.gain(weights);
         if is_better {
             self.residuals = residuals;
@@ -176,7 +222,11 @@ impl<'a> Explained<'a> {
 
     /// What the model likely misses beyond the error that it expects.
     pub(super) fn unresolved_error(&self, context: Context<'_>) -> f64 {
-        if self.is_useful() { self.location.unresolved_error + self.cost_of_edges(context) } else { 0.0 }
+        if self.is_useful() {
+            self.location.unresolved_error + self.cost_of_edges(context)
+        } else {
+            0.0
+        }
     }
 
     /// The expected error assumes smooth noise, whose entropy rises with the square of an error δ in its location. At a
@@ -185,11 +235,17 @@ impl<'a> Explained<'a> {
         let weights = context.weights;
         // Any model has a constant and a slope, which cost 1/2n each.
         let expected = self.expected_error.max((weights.len() as f64).recip());
-        let size = (2.0 * expected).sqrt() * typical_size(&self.residuals).min(root_mean_square(&self.residuals));
+        let size = (2.0 * expected).sqrt()
+            * typical_size(&self.residuals).min(root_mean_square(&self.residuals));
         let stream = context.stream.branch(2);
-        let noise = |row: usize| 6f64.sqrt() * (stream.uniform(2 * row) - stream.uniform(2 * row + 1));
-        let blurred: Vec<f64> =
-            self.residuals.iter().enumerate().map(|(row, residual)| residual + size * noise(row)).collect();
+        let noise =
+            |row: usize| 6f64.sqrt() * (stream.uniform(2 * row) - stream.uniform(2 * row + 1));
+        let blurred: Vec<f64> = self
+            .residuals
+            .iter()
+            .enumerate()
+            .map(|(row, residual)| residual + size * noise(row))
+            .collect();
         let rise = mean(&surprisals(&blurred, weights), weights) - self.residual_entropy;
         (rise - 2.0 * expected - entropy_noise(blurred.len())).max(0.0) / (SQRT_2 - 1.0)
     }
@@ -201,11 +257,16 @@ impl<'a> Explained<'a> {
         }
         // Rounding and then spreading a value adds a variance of step²/6, to the number as to its residual.
         let own = step * step / 12.0 * (2.0 * self.gain(weights)).exp_m1();
-        -0.5 * (1.0 - 2.0 * (own + self.location.hidden_by_rounding())).max(0.1).ln()
+        -0.5 * (1.0 - 2.0 * (own + self.location.hidden_by_rounding()))
+            .max(0.1)
+            .ln()
     }
 
     /// The fit whose metric tells most about the number.
     pub(super) fn main_fit(&self) -> &Fit<'a> {
-        self.scale.as_ref().filter(|_| !self.location.is_useful).unwrap_or(&self.location)
+        self.scale
+            .as_ref()
+            .filter(|_| !self.location.is_useful)
+            .unwrap_or(&self.location)
     }
 }

@@ -18,7 +18,8 @@ use crate::ratio::neighbours::values::RowValues;
 use crate::ratio::neighbours::{Among, Found, Search, gaps};
 use crate::ratio::table::NormalScores;
 use crate::ratio::tuning::{
-    ABOVE_PER_RISING_GAPS, GAPS_SCORE, LEAST_ABOVE_PER_GAPS, NOISELESS_LIKENESS, SUSPECT_GAPS_SCORE, SUSPECT_SCORE,
+    ABOVE_PER_RISING_GAPS, GAPS_SCORE, LEAST_ABOVE_PER_GAPS, NOISELESS_LIKENESS,
+    SUSPECT_GAPS_SCORE, SUSPECT_SCORE,
 };
 use crate::search::Neighbours;
 use std::f32::consts::FRAC_1_SQRT_2;
@@ -62,28 +63,57 @@ impl Residuals {
         progress: Progress<'_>,
         run: impl Fn(Search<'_>, &[Ranked]) -> Result<R>,
     ) -> Result<(R, Option<R>)> {
-        let search = |reading| Search { fit: explained.main_fit(), reading, progress };
+        let search = |reading| Search {
+            fit: explained.main_fit(),
+            reading,
+            progress,
+        };
         let found = run(search(Reading::AsGiven), &self.after)?;
-        Ok((found, self.before.as_ref().map(|before| run(search(Reading::Shuffled), before)).transpose()?))
+        Ok((
+            found,
+            self.before
+                .as_ref()
+                .map(|before| run(search(Reading::Shuffled), before))
+                .transpose()?,
+        ))
     }
 }
 
 impl Examined {
     pub(super) fn new(explained: &Explained<'_>, step: f64, context: Context<'_>) -> Result<Self> {
-        let Context { weights, stream, progress, .. } = context;
-        let before = explained.main_fit().is_conditional().then(|| ranked(&explained.before, weights, stream));
-        let sign = if before.is_some() && explained.is_useful() { Sign::Either } else { Sign::Positive };
-        let residuals = Residuals { after: ranked(&explained.residuals, weights, stream), before };
+        let Context {
+            weights,
+            stream,
+            progress,
+            ..
+        } = context;
+        let before = explained
+            .main_fit()
+            .is_conditional()
+            .then(|| ranked(&explained.before, weights, stream));
+        let sign = if before.is_some() && explained.is_useful() {
+            Sign::Either
+        } else {
+            Sign::Positive
+        };
+        let residuals = Residuals {
+            after: ranked(&explained.residuals, weights, stream),
+            before,
+        };
         let expected = explained.expected_error;
 
         let examine = |among| {
-            let (mut found, control) =
-                residuals.search(explained, progress, |search, rows| InFolds::new(search, among, rows))?;
+            let (mut found, control) = residuals.search(explained, progress, |search, rows| {
+                InFolds::new(search, among, rows)
+            })?;
             if let Some(control) = control {
                 found.products.subtract(&control.products);
                 found.gaps.subtract(&control.gaps);
             }
-            Ok((Extrapolation::new(&found.products, weights, &found.radii, expected, sign), found))
+            Ok((
+                Extrapolation::new(&found.products, weights, &found.radii, expected, sign),
+                found,
+            ))
         };
         let is_suspect = |(rule, found): &(Extrapolation, InFolds)| {
             rule.score > SUSPECT_SCORE || found.gaps_score(weights) > SUSPECT_GAPS_SCORE
@@ -107,17 +137,29 @@ impl Examined {
         })
     }
 
-    pub(super) fn conclude(self, explained: &Explained<'_>, context: Context<'_>) -> Result<Missed> {
+    pub(super) fn conclude(
+        self,
+        explained: &Explained<'_>,
+        context: Context<'_>,
+    ) -> Result<Missed> {
         let (mut gross, mut beyond_gaps) = (None, 0.0);
         if self.gaps_score > SUSPECT_GAPS_SCORE {
-            let (mut gaps, control) = self.residuals.search(explained, context.progress, in_all_rows)?;
+            let (mut gaps, control) =
+                self.residuals
+                    .search(explained, context.progress, in_all_rows)?;
             control.iter().for_each(|control| gaps.subtract(control));
             // Too few neighbours or too many can only hide information, so the rank that shows the most is taken.
             let means = gaps.means(context.weights);
-            let rank = (0..means.len()).max_by(|&a, &b| means[a].total_cmp(&means[b])).unwrap_or(0);
+            let rank = (0..means.len())
+                .max_by(|&a, &b| means[a].total_cmp(&means[b]))
+                .unwrap_or(0);
             let noise = gaps.variances(context.weights)[rank].sqrt();
             if means[rank] > self.error.total().max(GAPS_SCORE * noise) {
-                gross = Some(gaps.by_row().map(|(_, gaps)| f64::from(gaps[rank])).collect());
+                gross = Some(
+                    gaps.by_row()
+                        .map(|(_, gaps)| f64::from(gaps[rank]))
+                        .collect(),
+                );
             }
             // The further the neighbours are, the more they blur. What was not taken in counts whole.
             let blurred = match (&gross, rank) {
@@ -148,7 +190,10 @@ struct Ranked {
 }
 
 fn ranked(residuals: &[f64], weights: &[f64], stream: Stream) -> Vec<Ranked> {
-    let (order, uniforms) = (order_of(residuals), sorted_uniforms(residuals.len(), stream.branch(1)));
+    let (order, uniforms) = (
+        order_of(residuals),
+        sorted_uniforms(residuals.len(), stream.branch(1)),
+    );
     let (mut rows, mut below) = (vec![Ranked::default(); residuals.len()], 0.0);
     let normal = NormalScores::new(residuals.len());
     for (row, uniform) in order.into_iter().map(|row| row as usize).zip(uniforms) {
@@ -173,11 +218,21 @@ struct InFolds {
 impl InFolds {
     fn new(search: Search<'_>, among: Among, rows: &[Ranked]) -> Result<Self> {
         let of_block = |rows: &[Ranked], block: &Neighbours| {
-            let products = products::of_block(block, |position| (rows[position].hermite, rows[position].weight));
-            products.into_iter().zip(gaps::of_block(block, |position| rows[position].uniform)).collect()
+            let products = products::of_block(block, |position| {
+                (rows[position].hermite, rows[position].weight)
+            });
+            products
+                .into_iter()
+                .zip(gaps::of_block(block, |position| rows[position].uniform))
+                .collect()
         };
-        let Found { by_row, radii } =
-            search.run(among, products::highest_rank(rows.len()), rows.len(), |row| rows[row], of_block)?;
+        let Found { by_row, radii } = search.run(
+            among,
+            products::highest_rank(rows.len()),
+            rows.len(),
+            |row| rows[row],
+            of_block,
+        )?;
         let (products, gaps) = by_row.into_iter().unzip();
         Ok(Self {
             products: RowValues::new(products, among.stride()),
@@ -188,13 +243,26 @@ impl InFolds {
 
     /// The most standard errors by which the gaps show information at any rank.
     fn gaps_score(&self, weights: &[f64]) -> f64 {
-        let by_rank = self.gaps.means(weights).into_iter().zip(self.gaps.variances(weights));
-        by_rank.map(|(mean, variance)| mean / variance.sqrt()).fold(0.0, f64::max)
+        let by_rank = self
+            .gaps
+            .means(weights)
+            .into_iter()
+            .zip(self.gaps.variances(weights));
+        by_rank
+            .map(|(mean, variance)| mean / variance.sqrt())
+            .fold(0.0, f64::max)
     }
 }
 
 fn in_all_rows(search: Search<'_>, rows: &[Ranked]) -> Result<RowValues<{ gaps::RANKS.len() }>> {
     let rank = gaps::RANKS[gaps::RANKS.len() - 1].min(Among::AllRows.highest_rank(rows.len()));
-    let of_block = |rows: &[Ranked], block: &Neighbours| gaps::of_block(block, |position| rows[position].uniform);
-    Ok(RowValues::new(search.run(Among::AllRows, rank, rows.len(), |row| rows[row], of_block)?.by_row, 1))
+    let of_block = |rows: &[Ranked], block: &Neighbours| {
+        gaps::of_block(block, |position| rows[position].uniform)
+    };
+    Ok(RowValues::new(
+        search
+            .run(Among::AllRows, rank, rows.len(), |row| rows[row], of_block)?
+            .by_row,
+        1,
+    ))
 }

@@ -22,7 +22,12 @@ pub(super) struct Number<'a> {
 
 impl<'a> Number<'a> {
     /// The `column` was rounded to this `step`, as a share of its spread.
-    pub(super) fn new(column: &Column, step: f64, inputs: &Inputs<'a>, context: Context<'_>) -> Result<Self> {
+    pub(super) fn new(
+        column: &Column,
+        step: f64,
+        inputs: &Inputs<'a>,
+        context: Context<'_>,
+    ) -> Result<Self> {
         let (usual, further) = context.split(0.8);
         let (fitting, examining) = usual.split(0.7);
         let mut explained = Explained::new(column, inputs, fitting)?;
@@ -31,13 +36,20 @@ impl<'a> Number<'a> {
             let finer = Explained::new(
                 column,
                 inputs,
-                Context { effort: Effort::Fine, progress: further.progress.part(0, 3), ..fitting },
+                Context {
+                    effort: Effort::Fine,
+                    progress: further.progress.part(0, 3),
+                    ..fitting
+                },
             )?;
             if finer.gain(context.weights) > explained.gain(context.weights) {
                 examined = Examined::new(&finer, step, further.part(1, 3))?;
                 explained = finer;
             }
         }
-        Ok(Self { missed: examined.conclude(&explained, further.part(2, 3))?, explained })
+        Ok(Self {
+            missed: examined.conclude(&explained, further.part(2, 3))?,
+            explained,
+        })
     }
 }

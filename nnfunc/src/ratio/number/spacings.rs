@@ -48,15 +48,22 @@ pub(super) fn surprisals(values: &[f64], weights: &[f64]) -> Vec<f64> {
     let masses: Vec<f64> = order.iter().map(mass_below).collect();
     let widest = widest_half(values.len());
     // The mean logarithm of a window of j spacings is ψ(j), and not ln j.
-    let biases: Vec<f64> = (0..=2 * widest).map(|j| digamma(j.max(1) as f64) - (j.max(1) as f64).ln()).collect();
-    let limits: Vec<f64> = (0..=widest).map(|half| (MOST_ASYMMETRY * (2.0 / half as f64).sqrt()).exp()).collect();
+    let biases: Vec<f64> = (0..=2 * widest)
+        .map(|j| digamma(j.max(1) as f64) - (j.max(1) as f64).ln())
+        .collect();
+    let limits: Vec<f64> = (0..=widest)
+        .map(|half| (MOST_ASYMMETRY * (2.0 / half as f64).sqrt()).exp())
+        .collect();
 
     let mut surprisals = vec![0.0; values.len()];
     for (rank, &row) in order.iter().enumerate() {
         // In a tail the density changes as fast as the rank from the end, so the window shrinks with that.
         let mut half = widest.min(rank.min(last - rank) / 5).max(1);
         while half > 1 {
-            let (below, above) = (sorted[rank] - sorted[rank - half], sorted[rank + half] - sorted[rank]);
+            let (below, above) = (
+                sorted[rank] - sorted[rank - half],
+                sorted[rank + half] - sorted[rank],
+            );
             if below.max(above) <= limits[half] * below.min(above) {
                 break;
             }
@@ -65,10 +72,15 @@ pub(super) fn surprisals(values: &[f64], weights: &[f64]) -> Vec<f64> {
         let (mut low, mut high) = (rank.saturating_sub(half), last.min(rank + half));
         let (below, above) = (sorted[rank] - sorted[low], sorted[high] - sorted[rank]);
         if below.min(above) > 0.0 && below.max(above) > GAP_RATIO * below.min(above) {
-            (low, high) = if below < above { (low, rank) } else { (rank, high) };
+            (low, high) = if below < above {
+                (low, rank)
+            } else {
+                (rank, high)
+            };
         }
         let width = (sorted[high] - sorted[low]).max(f64::MIN_POSITIVE);
-        surprisals[row as usize] = (width * total / (masses[high] - masses[low])).ln() - biases[high - low];
+        surprisals[row as usize] =
+            (width * total / (masses[high] - masses[low])).ln() - biases[high - low];
     }
     surprisals
 }
@@ -83,12 +95,18 @@ mod tests {
         let laws: [(Quantile, f64); 4] = [
             (|u| u, 0.0),
             (|u| -u.ln(), 1.0),
-            (|u| (std::f64::consts::PI * (u - 0.5)).tan(), (4.0 * std::f64::consts::PI).ln()),
+            (
+                |u| (std::f64::consts::PI * (u - 0.5)).tan(),
+                (4.0 * std::f64::consts::PI).ln(),
+            ),
             (|u| u + 1000.0 * f64::from(u > 0.3), 0.0),
         ];
         for (quantile, entropy) in laws {
             let estimate = |seed: u64| {
-                let values: Vec<f64> = sorted_uniforms(2000, Stream::new(seed)).into_iter().map(quantile).collect();
+                let values: Vec<f64> = sorted_uniforms(2000, Stream::new(seed))
+                    .into_iter()
+                    .map(quantile)
+                    .collect();
                 surprisals(&values, &[1.0; 2000]).iter().sum::<f64>() / 2000.0
             };
             let mean = (0..200).map(estimate).sum::<f64>() / 200.0;

@@ -47,9 +47,16 @@ pub(crate) struct NormalScores(Vec<f32>);
 
 impl NormalScores {
     pub(crate) fn new(len: usize) -> Self {
-        let score = |rank: usize| Normal::standard().inverse_cdf((rank as f64 + 0.5) / len as f64) as f32;
-        let mut scores: Vec<f32> = (0..len.div_ceil(2)).into_par_iter().with_min_len(4096).map(score).collect();
-        scores.extend(Vec::from_iter(scores[..len / 2].iter().rev().map(|score| -score)));
+        let score =
+            |rank: usize| Normal::standard().inverse_cdf((rank as f64 + 0.5) / len as f64) as f32;
+        let mut scores: Vec<f32> = (0..len.div_ceil(2))
+            .into_par_iter()
+            .with_min_len(4096)
+            .map(score)
+            .collect();
+        scores.extend(Vec::from_iter(
+            scores[..len / 2].iter().rev().map(|score| -score),
+        ));
         Self(scores)
     }
 
@@ -71,20 +78,36 @@ impl Column {
         let (mut scores, mut levels, mut first) = (vec![0.0; raw.len()], 0, 0);
         for tie in sorted.chunk_by(|a, b| a == b) {
             let score = normal.of_tie(first, tie.len());
-            order[first..][..tie.len()].iter().for_each(|&row| scores[row as usize] = score);
+            order[first..][..tie.len()]
+                .iter()
+                .for_each(|&row| scores[row as usize] = score);
             first += tie.len();
             levels += 1;
         }
 
         let (median, spread) = (half_quantile(&sorted, 0.5), half_spread(&sorted));
-        let standardise = |value: &f64| ((0.5 * value - median) / spread).clamp(-LARGEST_VALUE, LARGEST_VALUE) as f32;
-        let mut column =
-            Self { scores, values: raw.iter().map(standardise).collect(), levels, atoms: Vec::new(), step: 0.0 };
+        let standardise = |value: &f64| {
+            ((0.5 * value - median) / spread).clamp(-LARGEST_VALUE, LARGEST_VALUE) as f32
+        };
+        let mut column = Self {
+            scores,
+            values: raw.iter().map(standardise).collect(),
+            levels,
+            atoms: Vec::new(),
+            step: 0.0,
+        };
         if (LEAST_MEASURED_VALUES..raw.len()).contains(&levels) {
             let grid = Grid::new(Values::of_sorted(&sorted));
             let atom = |value: f64| {
-                let (first, count) = (sorted.partition_point(|&other| other < value), grid.values.count_of(value));
-                Atom { value, score: normal.of_tie(first, count), share: count as f64 / raw.len() as f64 }
+                let (first, count) = (
+                    sorted.partition_point(|&other| other < value),
+                    grid.values.count_of(value),
+                );
+                Atom {
+                    value,
+                    score: normal.of_tie(first, count),
+                    share: count as f64 / raw.len() as f64,
+                }
             };
             column.atoms = grid.atoms().map(atom).collect();
             column.step = (0.5 * grid.typical_step() / spread).min(1.0);
@@ -96,14 +119,23 @@ impl Column {
     pub(super) fn add_atom(&mut self, row: usize, value: f64) {
         let score = self.scores[row];
         if self.atoms.iter().all(|atom| atom.score != score) {
-            let share = self.scores.iter().filter(|&&other| other == score).count() as f64 / self.len() as f64;
-            self.atoms.push(Atom { value, score, share });
+            let share = self.scores.iter().filter(|&&other| other == score).count() as f64
+                / self.len() as f64;
+            self.atoms.push(Atom {
+                value,
+                score,
+                share,
+            });
         }
     }
 
     /// A column that was computed from others.
     pub(crate) fn derived(raw: &[f64]) -> Self {
-        Self { atoms: Vec::new(), step: 0.0, ..Self::new(raw, &NormalScores::new(raw.len())) }
+        Self {
+            atoms: Vec::new(),
+            step: 0.0,
+            ..Self::new(raw, &NormalScores::new(raw.len()))
+        }
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -120,13 +152,22 @@ impl Column {
     /// These rows, on the scales of the whole column.
     pub(crate) fn select(&self, rows: &[u32]) -> Self {
         let select = |values: &[f32]| rows.iter().map(|&row| values[row as usize]).collect();
-        Self { scores: select(&self.scores), values: select(&self.values), atoms: self.atoms.clone(), ..*self }
+        Self {
+            scores: select(&self.scores),
+            values: select(&self.values),
+            atoms: self.atoms.clone(),
+            ..*self
+        }
     }
 
     /// Whether the values' mean square is several times what their deciles suggest.
     pub(crate) fn has_long_tails(&self) -> bool {
         const MOST_MEAN_SQUARE: f64 = 2.5;
-        self.values.iter().map(|&value| f64::from(value).powi(2)).sum::<f64>() > MOST_MEAN_SQUARE * self.len() as f64
+        self.values
+            .iter()
+            .map(|&value| f64::from(value).powi(2))
+            .sum::<f64>()
+            > MOST_MEAN_SQUARE * self.len() as f64
     }
 
     /// Whether the values are so close to normal that the two scales need not both be tried. Scores differ from normal
@@ -134,7 +175,11 @@ impl Column {
     pub(crate) fn is_normal(&self) -> bool {
         const MOST_SQUARES: f64 = 12.0;
         let pairs = self.scores.iter().zip(&self.values).take(SELECTION_ROWS);
-        self.levels <= 2 || pairs.map(|(score, value)| f64::from(score - value).powi(2)).sum::<f64>() < MOST_SQUARES
+        self.levels <= 2
+            || pairs
+                .map(|(score, value)| f64::from(score - value).powi(2))
+                .sum::<f64>()
+                < MOST_SQUARES
     }
 }
 
@@ -147,8 +192,14 @@ fn half_quantile(sorted: &[f64], share: f64) -> f64 {
 
 /// Half the standard deviation of a normal law with the same deciles, or a wider measure if they are equal.
 fn half_spread(sorted: &[f64]) -> f64 {
-    let range = |tail: f64| (half_quantile(sorted, 1.0 - tail) - half_quantile(sorted, tail)) / NORMAL_DECILE_RANGE;
-    [0.1, 0.01, 0.0].into_iter().map(range).find(|&range| range > 0.0).unwrap_or(1.0)
+    let range = |tail: f64| {
+        (half_quantile(sorted, 1.0 - tail) - half_quantile(sorted, tail)) / NORMAL_DECILE_RANGE
+    };
+    [0.1, 0.01, 0.0]
+        .into_iter()
+        .map(range)
+        .find(|&range| range > 0.0)
+        .unwrap_or(1.0)
 }
 
 #[cfg(test)]
@@ -160,16 +211,32 @@ mod tests {
         let raw = [3.0, -1.0, 3.0, 0.0, -0.0, 7.0];
         let column = Column::derived(&raw);
         assert_eq!(column.scores, Column::derived(&raw.map(f64::exp)).scores);
-        assert_eq!((column.levels, column.scores[0], column.scores[3]), (4, column.scores[2], column.scores[4]));
+        assert_eq!(
+            (column.levels, column.scores[0], column.scores[3]),
+            (4, column.scores[2], column.scores[4])
+        );
         // Φ⁻¹(11/12).
-        assert!((column.scores[5] - 1.382_994).abs() < 1e-6 && column.scores[1] == -column.scores[5]);
+        assert!(
+            (column.scores[5] - 1.382_994).abs() < 1e-6 && column.scores[1] == -column.scores[5]
+        );
     }
 
     #[test]
     fn a_sentinel_is_an_atom() {
-        let raw = Vec::from_iter((0..1000).map(|row| if row % 20 == 0 { -999.0 } else { f64::from(row).sqrt() }));
+        let raw = Vec::from_iter((0..1000).map(|row| {
+            if row % 20 == 0 {
+                -999.0
+            } else {
+                f64::from(row).sqrt()
+            }
+        }));
         let column = Column::new(&raw, &NormalScores::new(1000));
-        let [atom] = column.atoms[..] else { panic!("{} atoms", column.atoms.len()) };
-        assert_eq!((atom.value, atom.share, atom.score), (-999.0, 0.05, column.scores[0]));
+        let [atom] = column.atoms[..] else {
+            panic!("{} atoms", column.atoms.len())
+        };
+        assert_eq!(
+            (atom.value, atom.share, atom.score),
+            (-999.0, 0.05, column.scores[0])
+        );
     }
 }

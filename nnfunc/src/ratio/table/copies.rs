@@ -15,16 +15,29 @@ const LEAST_VALUES_PER_ROW: f64 = 0.35;
 
 /// The number of ordered pairs of equal hashes, and the number of distinct ones.
 fn ties(hashes: &[u64]) -> [f64; 2] {
-    let count =
-        |[pairs, distinct]: [f64; 2], tie: &[u32]| [pairs + tie.len() as f64 * (tie.len() - 1) as f64, distinct + 1.0];
+    let count = |[pairs, distinct]: [f64; 2], tie: &[u32]| {
+        [
+            pairs + tie.len() as f64 * (tie.len() - 1) as f64,
+            distinct + 1.0,
+        ]
+    };
     order::ties(hashes, &order::sorted(hashes)).fold([0.0; 2], count)
 }
 
 /// Whether rows that are equal on the finer side are equal on the other as copies would be. `sides` are the rows' hashes.
 pub(super) fn agree(sides: [&[u64]; 2]) -> bool {
     let [first, second] = sides.map(ties);
-    let ([finer, values], [coarser, _]) = if first[0] <= second[0] { (first, second) } else { (second, first) };
-    let [on_both, rows] = ties(&Vec::from_iter(sides[0].iter().zip(sides[1]).map(|(a, b)| a ^ b.rotate_left(1))));
+    let ([finer, values], [coarser, _]) = if first[0] <= second[0] {
+        (first, second)
+    } else {
+        (second, first)
+    };
+    let [on_both, rows] = ties(&Vec::from_iter(
+        sides[0]
+            .iter()
+            .zip(sides[1])
+            .map(|(a, b)| a ^ b.rotate_left(1)),
+    ));
     let by_chance = coarser / (sides[0].len() as f64).powi(2);
     finer - on_both <= MOST_DISAGREEMENT * (1.0 - by_chance) * finer
         || (on_both >= LEAST_AGREEMENT * by_chance * finer && values >= LEAST_VALUES_PER_ROW * rows)

@@ -27,7 +27,9 @@ impl Mismatch {
         let steps = grids.each_ref().map(Grid::typical_step);
         let coarser = usize::from(steps[1] > steps[0]);
         let (coarse, fine) = (&grids[coarser], &grids[1 - coarser].values);
-        let has_code = grids.iter().any(|grid| grid.values.values.len() < LEAST_MEASURED_VALUES);
+        let has_code = grids
+            .iter()
+            .any(|grid| grid.values.values.len() < LEAST_MEASURED_VALUES);
         if steps[coarser] == 0.0 || has_code || !coarse.values.is_grid() {
             return None;
         }
@@ -39,8 +41,10 @@ impl Mismatch {
                 on_grid += f64::from(count) * f64::from(nearest == value);
             }
         }
-        let differs = on_grid == 0.0 || coarse.values.smallest_gap() > LEAST_STEP_RATIO * fine.smallest_gap();
-        (differs && is_beyond_chance(in_cells - on_grid, on_grid / 8.0)).then_some(Self { grids, coarser })
+        let differs =
+            on_grid == 0.0 || coarse.values.smallest_gap() > LEAST_STEP_RATIO * fine.smallest_gap();
+        (differs && is_beyond_chance(in_cells - on_grid, on_grid / 8.0))
+            .then_some(Self { grids, coarser })
     }
 
     /// By sample.
@@ -54,7 +58,9 @@ impl Mismatch {
         let (coarse, fine) = (&self.grids[self.coarser], &self.grids[1 - self.coarser]);
         for (row, value) in samples[1 - self.coarser].iter_mut().enumerate() {
             if let Some([below, above]) = fine.cell(*value) {
-                *value = coarse.round(*value - below + stream.uniform(row) * (below + above)).unwrap_or(*value);
+                *value = coarse
+                    .round(*value - below + stream.uniform(row) * (below + above))
+                    .unwrap_or(*value);
             }
         }
     }
@@ -69,14 +75,29 @@ pub(super) fn missing_categories(samples: [&[f64]; 2]) -> Vec<usize> {
     for (own, other) in [(0, 1), (1, 0)] {
         let is_missing = |&(&value, &count): &(&f64, &u32)| {
             let next = values[other].values.partition_point(|&found| found < value);
-            let around = values[other].counts.get(next.wrapping_sub(1)..next + 1).unwrap_or(&[0]);
+            let around = values[other]
+                .counts
+                .get(next.wrapping_sub(1)..next + 1)
+                .unwrap_or(&[0]);
             f64::from(count) / values[own].total as f64 * smaller >= LEAST_UNMATCHED
                 && values[other].count_of(value) == 0
-                && around.iter().all(|&count| f64::from(count) >= 0.25 * LEAST_UNMATCHED)
+                && around
+                    .iter()
+                    .all(|&count| f64::from(count) >= 0.25 * LEAST_UNMATCHED)
         };
-        let missing = values[own].values.iter().zip(&values[own].counts).filter(is_missing).take(MOST_MISSING);
-        let first_row = |(value, _): (&f64, _)| samples[own].iter().position(|found| found == value);
-        rows.extend(missing.filter_map(first_row).map(|row| row + own * samples[0].len()));
+        let missing = values[own]
+            .values
+            .iter()
+            .zip(&values[own].counts)
+            .filter(is_missing)
+            .take(MOST_MISSING);
+        let first_row =
+            |(value, _): (&f64, _)| samples[own].iter().position(|found| found == value);
+        rows.extend(
+            missing
+                .filter_map(first_row)
+                .map(|row| row + own * samples[0].len()),
+        );
     }
     rows
 }

@@ -54,12 +54,18 @@ pub(crate) enum Target<'a> {
 impl Table {
     /// The input's samples, one below the other.
     pub(crate) fn new(input: &Prepared, target: Target<'_>, stream: Stream) -> Self {
-        let sizes: Vec<usize> = input.samples.iter().map(|sample| sample.points.len()).collect();
+        let sizes: Vec<usize> = input
+            .samples
+            .iter()
+            .map(|sample| sample.points.len())
+            .collect();
         let len = sizes.iter().sum();
         let (columns, axes, mut notes) = scaled_columns(input, stream.branch(0));
         let hashes = order::hashes(len, columns.iter(), stream.branch(1));
         let classes = match target {
-            Target::Sample => order::of_classes(&[vec![0; sizes[0]], vec![1; sizes[1]]].concat(), &hashes),
+            Target::Sample => {
+                order::of_classes(&[vec![0; sizes[0]], vec![1; sizes[1]]].concat(), &hashes)
+            }
             Target::Labels(labels) => order::of_classes(labels, &hashes),
             Target::Sides(_) | Target::AnyColumn => Vec::new(),
         };
@@ -68,7 +74,11 @@ impl Table {
         let mut original: Vec<u32> = (0..len as u32).collect();
         // A column without ties tells all rows apart.
         let may_tie = columns.iter().all(|column| column.levels < len);
-        let distinct = if may_tie { order::ties(&hashes, &rows).count() } else { len };
+        let distinct = if may_tie {
+            order::ties(&hashes, &rows).count()
+        } else {
+            len
+        };
         if distinct < len {
             if may_be_copies(target, &columns, &axes, &hashes, &classes, distinct) {
                 original = originals(&stacked(input)).0;
@@ -87,15 +97,29 @@ impl Table {
         }
 
         let mut positions = vec![0; len];
-        rows.iter().zip(0..).for_each(|(&row, position)| positions[row as usize] = position);
-        let row_of: Vec<u32> = original.into_iter().map(|row| positions[row as usize]).collect();
+        rows.iter()
+            .zip(0..)
+            .for_each(|(&row, position)| positions[row as usize] = position);
+        let row_of: Vec<u32> = original
+            .into_iter()
+            .map(|row| positions[row as usize])
+            .collect();
         let per_copy = rows.len() as f64 / len as f64;
         Self {
-            columns: columns.into_par_iter().map(|column| column.select(&rows)).collect(),
+            columns: columns
+                .into_par_iter()
+                .map(|column| column.select(&rows))
+                .collect(),
             axes,
             is_first_class_first: classes.first() == Some(&0),
-            classes: rows.iter().filter_map(|&row| classes.get(row as usize).copied()).collect(),
-            weights: counts(&row_of)[..rows.len()].iter().map(|&copies| f64::from(copies) * per_copy).collect(),
+            classes: rows
+                .iter()
+                .filter_map(|&row| classes.get(row as usize).copied())
+                .collect(),
+            weights: counts(&row_of)[..rows.len()]
+                .iter()
+                .map(|&copies| f64::from(copies) * per_copy)
+                .collect(),
             row_of,
             notes,
         }
@@ -107,7 +131,12 @@ impl Table {
 
     /// The columns that came from these axes.
     pub(crate) fn columns_from(&self, axes: &[usize]) -> Vec<&Column> {
-        self.columns.iter().zip(&self.axes).filter(|(_, axis)| axes.contains(axis)).map(|(column, _)| column).collect()
+        self.columns
+            .iter()
+            .zip(&self.axes)
+            .filter(|(_, axis)| axes.contains(axis))
+            .map(|(column, _)| column)
+            .collect()
     }
 
     /// Puts sets of axes in the order of their first columns here, so that it does not matter which was called X.
@@ -121,7 +150,10 @@ impl Table {
         for (input_row, &row) in self.row_of.iter().enumerate() {
             counts[row as usize][usize::from(input_row >= rows)] += 1;
         }
-        counts.into_iter().map(|[first, rest]| f64::from(first) / f64::from(first + rest)).collect()
+        counts
+            .into_iter()
+            .map(|[first, rest]| f64::from(first) / f64::from(first + rest))
+            .collect()
     }
 }
 
@@ -136,17 +168,25 @@ fn may_be_copies(
 ) -> bool {
     let agrees_with_rest = |side: &[usize]| {
         let part = |is_side: bool| {
-            let chosen = columns.iter().zip(axes).filter(|(_, axis)| side.contains(axis) == is_side);
-            order::hashes(hashes.len(), chosen.map(|(column, _)| column), Stream::new(0))
+            let chosen = columns
+                .iter()
+                .zip(axes)
+                .filter(|(_, axis)| side.contains(axis) == is_side);
+            order::hashes(
+                hashes.len(),
+                chosen.map(|(column, _)| column),
+                Stream::new(0),
+            )
         };
         copies::agree([&part(true), &part(false)])
     };
     match target {
         _ if distinct < LEAST_RECORDS => false,
         Target::Sample if (hashes.len() as f64) < LEAST_CATEGORY_ROWS * distinct as f64 => true,
-        Target::Sample | Target::Labels(_) => {
-            copies::agree([hashes, &Vec::from_iter(classes.iter().map(|&class| order::extend(0, class)))])
-        }
+        Target::Sample | Target::Labels(_) => copies::agree([
+            hashes,
+            &Vec::from_iter(classes.iter().map(|&class| order::extend(0, class))),
+        ]),
         Target::Sides(sides) => sides.into_iter().all(agrees_with_rest),
         Target::AnyColumn => agrees_with_rest(&axes[..axes.len().min(1)]),
     }
@@ -158,15 +198,24 @@ fn scaled_columns(input: &Prepared, stream: Stream) -> (Vec<Column>, Vec<usize>,
     let normal = NormalScores::new(input.samples.iter().map(|sample| sample.points.len()).sum());
     let scale = |axis: usize| {
         let mut raw = Vec::new();
-        input.samples.iter().for_each(|sample| sample.points.extend_with_column(axis, &mut raw));
+        input
+            .samples
+            .iter()
+            .for_each(|sample| sample.points.extend_with_column(axis, &mut raw));
         let (mut scaled, mut notes) = (Column::new(&raw, &normal), Vec::new());
         let column = || input.columns[axis].clone();
         let may_differ = input.samples.len() == 2 && scaled.levels < raw.len();
-        if may_differ && let Some(mismatch) = grids::Mismatch::find([&raw[..in_first], &raw[in_first..]]) {
+        if may_differ
+            && let Some(mismatch) = grids::Mismatch::find([&raw[..in_first], &raw[in_first..]])
+        {
             mismatch.align(raw.split_at_mut(in_first).into(), stream.branch(axis));
             scaled = Column::new(&raw, &normal);
             let [x, y] = mismatch.steps();
-            notes.push(Note::StepsDiffer { column: column(), x, y });
+            notes.push(Note::StepsDiffer {
+                column: column(),
+                x,
+                y,
+            });
         }
         if may_differ {
             grids::missing_categories([&raw[..in_first], &raw[in_first..]])
@@ -182,19 +231,34 @@ fn scaled_columns(input: &Prepared, stream: Stream) -> (Vec<Column>, Vec<usize>,
         }));
         (scaled, notes)
     };
-    let (columns, notes): (Vec<_>, Vec<_>) = (0..input.columns.len()).into_par_iter().map(scale).unzip();
+    let (columns, notes): (Vec<_>, Vec<_>) =
+        (0..input.columns.len()).into_par_iter().map(scale).unzip();
     let mut axes = order::of_columns(&columns);
     axes.retain(|&axis| columns[axis].levels > 1);
     let mut columns: Vec<_> = columns.into_iter().map(Some).collect();
-    (axes.iter().filter_map(|&axis| columns[axis].take()).collect(), axes, notes.concat())
+    (
+        axes.iter()
+            .filter_map(|&axis| columns[axis].take())
+            .collect(),
+        axes,
+        notes.concat(),
+    )
 }
 
 /// All samples as one.
 fn stacked(input: &Prepared) -> Points {
-    let (first, last) = (&input.samples[0].points, &input.samples[input.samples.len() - 1].points);
+    let (first, last) = (
+        &input.samples[0].points,
+        &input.samples[input.samples.len() - 1].points,
+    );
     let len = input.samples.iter().map(|sample| sample.points.len()).sum();
-    let value =
-        |row: usize, axis| if row < first.len() { first.get(row, axis) } else { last.get(row - first.len(), axis) };
+    let value = |row: usize, axis| {
+        if row < first.len() {
+            first.get(row, axis)
+        } else {
+            last.get(row - first.len(), axis)
+        }
+    };
     Points::from_fn(len, first.dimension(), value)
 }
 
@@ -217,9 +281,20 @@ fn notes_on_copies(original: &[u32], sizes: &[usize]) -> Vec<Note> {
     let (x, y) = original.split_at(sizes[0]);
     let repeated = |(index, sample): (usize, &[u32])| {
         let mut is_seen = vec![false; original.len()];
-        let rows = sample.iter().filter(|&&row| std::mem::replace(&mut is_seen[row as usize], true)).count();
-        (rows > 0).then(|| Note::Repeated { side: Side::of(index), rows })
+        let rows = sample
+            .iter()
+            .filter(|&&row| std::mem::replace(&mut is_seen[row as usize], true))
+            .count();
+        (rows > 0).then(|| Note::Repeated {
+            side: Side::of(index),
+            rows,
+        })
     };
     let rows = y.iter().filter(|&&row| (row as usize) < x.len()).count();
-    [x, y].into_iter().enumerate().filter_map(repeated).chain((rows > 0).then_some(Note::Shared { rows })).collect()
+    [x, y]
+        .into_iter()
+        .enumerate()
+        .filter_map(repeated)
+        .chain((rows > 0).then_some(Note::Shared { rows }))
+        .collect()
 }

@@ -13,11 +13,16 @@ pub(super) fn of_columns(columns: &[Column]) -> Vec<usize> {
         let whole = |score: f32| (score.abs() * 4096.0) as u64;
         let mut sizes = vec![0; first.len()];
         for column in columns {
-            sizes.iter_mut().zip(&column.scores).for_each(|(size, &score)| *size += whole(score));
+            sizes
+                .iter_mut()
+                .zip(&column.scores)
+                .for_each(|(size, &score)| *size += whole(score));
         }
         let key = |&index: &usize| -> u128 {
             let terms = columns[index].scores.iter().zip(&sizes);
-            terms.map(|(&score, size)| u128::from(whole(score).pow(2) * size)).sum()
+            terms
+                .map(|(&score, size)| u128::from(whole(score).pow(2) * size))
+                .sum()
         };
         order.sort_by_cached_key(key);
     }
@@ -25,10 +30,17 @@ pub(super) fn of_columns(columns: &[Column]) -> Vec<usize> {
 }
 
 /// For each row, a hash of its ranks in these columns.
-pub(super) fn hashes<'a>(len: usize, columns: impl Iterator<Item = &'a Column>, stream: Stream) -> Vec<u64> {
+pub(super) fn hashes<'a>(
+    len: usize,
+    columns: impl Iterator<Item = &'a Column>,
+    stream: Stream,
+) -> Vec<u64> {
     let mut hashes = vec![stream.bits(0); len];
     for column in columns {
-        hashes.iter_mut().zip(&column.scores).for_each(|(hash, score)| *hash = extend(*hash, score.to_bits()));
+        hashes
+            .iter_mut()
+            .zip(&column.scores)
+            .for_each(|(hash, score)| *hash = extend(*hash, score.to_bits()));
     }
     hashes
 }
@@ -49,8 +61,14 @@ pub(super) fn of_classes(classes: &[u32], hashes: &[u64]) -> Vec<u32> {
     let mut order: Vec<usize> = (0..count).collect();
     order.sort_by_key(|&class| std::cmp::Reverse(keys[class]));
     let mut numbers = vec![0; count];
-    order.into_iter().zip(0..).for_each(|(class, number)| numbers[class] = number);
-    classes.iter().map(|&class| numbers[class as usize]).collect()
+    order
+        .into_iter()
+        .zip(0..)
+        .for_each(|(class, number)| numbers[class] = number);
+    classes
+        .iter()
+        .map(|&class| numbers[class as usize])
+        .collect()
 }
 
 /// The rows in the order of their hashes.
@@ -68,9 +86,12 @@ pub(super) fn shuffled(rows: &[u32], hash: impl Fn(usize) -> u64) -> Vec<u32> {
     let hashes: Vec<u64> = rows.iter().map(|&row| hash(row as usize)).collect();
     let mut distinct = hashes.clone();
     for tie in ties(&hashes, &sorted(&hashes)) {
-        tie.iter()
-            .zip(0..)
-            .for_each(|(&index, occurrence)| distinct[index as usize] = extend(hashes[index as usize], occurrence));
+        tie.iter().zip(0..).for_each(|(&index, occurrence)| {
+            distinct[index as usize] = extend(hashes[index as usize], occurrence)
+        });
     }
-    sorted(&distinct).into_iter().map(|index| rows[index as usize]).collect()
+    sorted(&distinct)
+        .into_iter()
+        .map(|index| rows[index as usize])
+        .collect()
 }

@@ -67,13 +67,26 @@ impl Table {
 impl Source {
     pub(crate) fn open(path: &Path, dialect: Dialect) -> Result<Self> {
         let is_stdin = path.as_os_str() == "-";
-        let name = if is_stdin { "standard input".to_owned() } else { path.display().to_string() };
+        let name = if is_stdin {
+            "standard input".to_owned()
+        } else {
+            path.display().to_string()
+        };
         let open = || -> Result<Self> {
             let file = || File::open(path).map_err(Failure::usage);
-            let (mut rest, mut head): (Box<dyn Read>, _) =
-                (if is_stdin { Box::new(io::stdin()) } else { Box::new(file()?) }, Vec::new());
+            let (mut rest, mut head): (Box<dyn Read>, _) = (
+                if is_stdin {
+                    Box::new(io::stdin())
+                } else {
+                    Box::new(file()?)
+                },
+                Vec::new(),
+            );
             rest.by_ref().take(HEAD_BYTES).read_to_end(&mut head)?;
-            let (is_npy, stream) = (head.starts_with(b"\x93NUMPY"), Cursor::new(head).chain(rest));
+            let (is_npy, stream) = (
+                head.starts_with(b"\x93NUMPY"),
+                Cursor::new(head).chain(rest),
+            );
             if is_npy {
                 let array = npy::Array::open(stream)?;
                 return Ok(Self {
@@ -98,20 +111,37 @@ impl Source {
         if let Body::Text(text) = &self.body
             && let skipped @ 1.. = text.layout.skipped
         {
-            notes
-                .push(format!("{skipped} line(s) above the data of {} were taken as a title, and left out", self.name));
+            notes.push(format!(
+                "{skipped} line(s) above the data of {} were taken as a title, and left out",
+                self.name
+            ));
         }
-        if self.names().is_some_and(|names| names.iter().all(|name| name.is_empty() || number::is_number(name))) {
-            notes.push(format!("the whole numbers in the first row of {} were taken as the columns' names", self.name));
+        if self.names().is_some_and(|names| {
+            names
+                .iter()
+                .all(|name| name.is_empty() || number::is_number(name))
+        }) {
+            notes.push(format!(
+                "the whole numbers in the first row of {} were taken as the columns' names",
+                self.name
+            ));
         }
-        let labels: Vec<_> = wanted.iter().map(|wanted| self.label(wanted.column)).collect();
+        let labels: Vec<_> = wanted
+            .iter()
+            .map(|wanted| self.label(wanted.column))
+            .collect();
         let columns = match self.body {
             Body::Npy(array) => array.read(wanted),
             Body::Text(text) => text.read(wanted, &labels, |line| {
-                notes.push(format!("line {line} of {} is a summary, and was left out", self.name))
+                notes.push(format!(
+                    "line {line} of {} is a summary, and was left out",
+                    self.name
+                ))
             }),
         };
-        columns.map(|columns| Table { columns }).map_err(|failure| failure.within(&self.name))
+        columns
+            .map(|columns| Table { columns })
+            .map_err(|failure| failure.within(&self.name))
     }
 
     pub(crate) fn names(&self) -> Option<&[String]> {
@@ -120,7 +150,11 @@ impl Source {
 
     /// The column's number, and its name if it has one.
     pub(crate) fn label(&self, column: usize) -> String {
-        match self.names().map(|names| &names[column]).filter(|name| !name.is_empty()) {
+        match self
+            .names()
+            .map(|names| &names[column])
+            .filter(|name| !name.is_empty())
+        {
             Some(name) => format!("{} ({})", column + 1, name.replace(char::is_control, " ")),
             None => (column + 1).to_string(),
         }
@@ -131,18 +165,34 @@ impl Source {
     }
 
     /// The columns of numbers that are not a row index. The others, apart from `by`, get a note.
-    pub(crate) fn measurements(&self, by: Option<usize>, notes: &mut Vec<String>) -> Result<Vec<usize>> {
+    pub(crate) fn measurements(
+        &self,
+        by: Option<usize>,
+        notes: &mut Vec<String>,
+    ) -> Result<Vec<usize>> {
         let of_kind = |kind: Kind| {
-            Vec::from_iter((0..self.kinds.len()).filter(|&column| self.kinds[column] == kind && Some(column) != by))
+            Vec::from_iter(
+                (0..self.kinds.len())
+                    .filter(|&column| self.kinds[column] == kind && Some(column) != by),
+            )
         };
         let numbers = of_kind(Kind::Numbers);
         if numbers.is_empty() {
             let only = Some(of_kind(Kind::Index)).filter(|columns| !columns.is_empty());
-            return only.ok_or_else(|| Failure::data(format!("{}: no column holds numbers", self.name)));
+            return only
+                .ok_or_else(|| Failure::data(format!("{}: no column holds numbers", self.name)));
         }
-        for (kind, what) in [(Kind::Index, "is a row index"), (Kind::Text, "holds text"), (Kind::Empty, "is empty")] {
+        for (kind, what) in [
+            (Kind::Index, "is a row index"),
+            (Kind::Text, "holds text"),
+            (Kind::Empty, "is empty"),
+        ] {
             let labels = of_kind(kind).into_iter().map(|column| self.label(column));
-            notes.extend(labels.map(|label| format!("column {label} of {} {what}, and was left out", self.name)));
+            notes.extend(
+                labels.map(|label| {
+                    format!("column {label} of {} {what}, and was left out", self.name)
+                }),
+            );
         }
         Ok(numbers)
     }
@@ -151,13 +201,21 @@ impl Source {
     pub(crate) fn find(&self, list: &str) -> Result<Vec<usize>> {
         let mut columns = Vec::new();
         for item in split_list(list)? {
-            let range =
-                || item.split_once('-').and_then(|(first, last)| Some(self.position(first)?..=self.position(last)?));
-            let found =
-                self.position(&item).map(|column| column..=column).or_else(range).filter(|range| !range.is_empty());
+            let range = || {
+                item.split_once('-')
+                    .and_then(|(first, last)| Some(self.position(first)?..=self.position(last)?))
+            };
+            let found = self
+                .position(&item)
+                .map(|column| column..=column)
+                .or_else(range)
+                .filter(|range| !range.is_empty());
             for column in found.ok_or_else(|| self.unknown(&item))? {
                 if columns.contains(&column) {
-                    return Err(Failure::usage(format!("column {} is listed twice", self.label(column))));
+                    return Err(Failure::usage(format!(
+                        "column {} is listed twice",
+                        self.label(column)
+                    )));
                 }
                 columns.push(column);
             }
@@ -176,22 +234,28 @@ impl Source {
             .iter()
             .position(|other| other == name)
             .or_else(|| names.iter().position(|other| same_name(other, name)));
-        by_name
-            .filter(|_| !name.is_empty())
-            .or_else(|| name.parse::<usize>().ok()?.checked_sub(1).filter(|&column| column < self.kinds.len()))
+        by_name.filter(|_| !name.is_empty()).or_else(|| {
+            name.parse::<usize>()
+                .ok()?
+                .checked_sub(1)
+                .filter(|&column| column < self.kinds.len())
+        })
     }
 
     fn unknown(&self, name: &str) -> Failure {
         let known = match self.names() {
-            Some(names) => {
-                nnfunc_core::syntax::suggestion(name, names.iter().map(String::as_str)).unwrap_or_else(|| {
+            Some(names) => nnfunc_core::syntax::suggestion(name, names.iter().map(String::as_str))
+                .unwrap_or_else(|| {
                     format!(
                         "its columns are {}",
-                        Vec::from_iter((0..names.len().min(30)).map(|column| self.label(column))).join(", ")
+                        Vec::from_iter((0..names.len().min(30)).map(|column| self.label(column)))
+                            .join(", ")
                     )
-                })
-            }
-            None => format!("it has no header, and its columns are numbered 1 to {}", self.kinds.len()),
+                }),
+            None => format!(
+                "it has no header, and its columns are numbered 1 to {}",
+                self.kinds.len()
+            ),
         };
         Failure::usage(format!("{} has no column {name:?}; {known}", self.name))
     }
@@ -199,14 +263,23 @@ impl Source {
 
 /// The items of a list with commas between them. An item with a comma goes in double quotes.
 pub(crate) fn split_list(list: &str) -> Result<Vec<String>> {
-    let mut reader = csv::ReaderBuilder::new().has_headers(false).trim(csv::Trim::All).from_reader(list.as_bytes());
-    let record = reader.records().next().ok_or_else(|| Failure::usage("a list of columns or groups is empty"))??;
+    let mut reader = csv::ReaderBuilder::new()
+        .has_headers(false)
+        .trim(csv::Trim::All)
+        .from_reader(list.as_bytes());
+    let record = reader
+        .records()
+        .next()
+        .ok_or_else(|| Failure::usage("a list of columns or groups is empty"))??;
     Ok(record.iter().map(str::to_owned).collect())
 }
 
 /// One spelling for labels that look the same, or are the same number, such as 1 and 1.0.
 pub(crate) fn canonical_label(label: &str) -> Cow<'_, str> {
-    let number = label.parse::<f64>().ok().filter(|number| number.abs() < 1e15);
+    let number = label
+        .parse::<f64>()
+        .ok()
+        .filter(|number| number.abs() < 1e15);
     match number {
         Some(number) => Cow::Owned((number + 0.0).to_string()),
         None if label.is_ascii() => Cow::Borrowed(label),
@@ -226,7 +299,10 @@ struct Dictionary(std::collections::HashMap<String, usize>);
 impl Dictionary {
     fn code(&mut self, label: &str) -> f64 {
         let (label, next) = (canonical_label(label), self.0.len());
-        self.0.get(&*label).copied().unwrap_or_else(|| *self.0.entry(label.into_owned()).or_insert(next)) as f64
+        self.0
+            .get(&*label)
+            .copied()
+            .unwrap_or_else(|| *self.0.entry(label.into_owned()).or_insert(next)) as f64
     }
 
     fn into_labels(self) -> Vec<String> {
@@ -238,11 +314,17 @@ impl Dictionary {
 
 fn check_size(rows: usize, columns: usize) -> Result<()> {
     // One more column may hold the groups.
-    if rows > nnfunc::MAX_ROWS || columns > nnfunc::MAX_COLUMNS + 1 || rows.saturating_mul(columns) > nnfunc::MAX_VALUES
+    if rows > nnfunc::MAX_ROWS
+        || columns > nnfunc::MAX_COLUMNS + 1
+        || rows.saturating_mul(columns) > nnfunc::MAX_VALUES
     {
         let is_wide = columns > rows && rows > 0;
         let error = if is_wide {
-            nnfunc::Error::MoreColumnsThanRows { side: nnfunc::Side::X, rows, columns }
+            nnfunc::Error::MoreColumnsThanRows {
+                side: nnfunc::Side::X,
+                rows,
+                columns,
+            }
         } else {
             nnfunc::Error::TooLarge { rows, columns }
         };

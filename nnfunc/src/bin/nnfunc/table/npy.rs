@@ -29,7 +29,14 @@ impl Array {
             return Err(Failure::data("the array is empty"));
         }
         // A wide array is fine if few of its columns are used.
-        check_size(rows, if rows.saturating_mul(width) > nnfunc::MAX_VALUES || width > 1 << 20 { width } else { 1 })?;
+        check_size(
+            rows,
+            if rows.saturating_mul(width) > nnfunc::MAX_VALUES || width > 1 << 20 {
+                width
+            } else {
+                1
+            },
+        )?;
         Ok(Self { file, rows, width })
     }
 
@@ -39,9 +46,13 @@ impl Array {
 
     pub(super) fn read(self, wanted: &[Wanted]) -> Result<Vec<Cells>> {
         check_size(self.rows, wanted.len())?;
-        let unsupported =
-            Failure::data(format!("the array has type {}; save it as real numbers", self.file.dtype().descr()));
-        let DType::Plain(kind) = self.file.dtype() else { return Err(unsupported) };
+        let unsupported = Failure::data(format!(
+            "the array has type {}; save it as real numbers",
+            self.file.dtype().descr()
+        ));
+        let DType::Plain(kind) = self.file.dtype() else {
+            return Err(unsupported);
+        };
         let columns = match (kind.type_char(), kind.size_field()) {
             (TypeChar::Float, 8) => self.columns(wanted, |value: f64| value),
             (TypeChar::Float, 4) => self.columns::<f32>(wanted, f64::from),
@@ -57,13 +68,24 @@ impl Array {
             (TypeChar::Bool, _) => self.columns::<bool>(wanted, f64::from),
             _ => Err(unsupported),
         }?;
-        columns.into_iter().zip(wanted).map(|(values, wanted)| cells(values, wanted)).collect()
+        columns
+            .into_iter()
+            .zip(wanted)
+            .map(|(values, wanted)| cells(values, wanted))
+            .collect()
     }
 
-    fn columns<T: npyz::Deserialize>(self, wanted: &[Wanted], convert: impl Fn(T) -> f64) -> Result<Vec<Vec<f64>>> {
+    fn columns<T: npyz::Deserialize>(
+        self,
+        wanted: &[Wanted],
+        convert: impl Fn(T) -> f64,
+    ) -> Result<Vec<Vec<f64>>> {
         let (rows, width, order) = (self.rows, self.width, self.file.order());
         let (mut columns, mut slots) = (vec![Vec::new(); wanted.len()], vec![None; width]);
-        wanted.iter().enumerate().for_each(|(slot, wanted)| slots[wanted.column] = Some(slot));
+        wanted
+            .iter()
+            .enumerate()
+            .for_each(|(slot, wanted)| slots[wanted.column] = Some(slot));
         // The header may claim more than the file holds, so memory is taken only as values arrive.
         let mut values = self.file.data::<T>().map_err(Failure::data)?;
         let mut take = |slot: Option<usize>| match values.next() {
@@ -73,14 +95,18 @@ impl Array {
                 }
                 Ok(())
             }
-            Some(Err(error)) if error.kind() != ErrorKind::UnexpectedEof => Err(Failure::data(error)),
-            _ => {
-                Err(Failure::data(format!("the file is cut short: its header promises {rows} rows of {width} columns")))
+            Some(Err(error)) if error.kind() != ErrorKind::UnexpectedEof => {
+                Err(Failure::data(error))
             }
+            _ => Err(Failure::data(format!(
+                "the file is cut short: its header promises {rows} rows of {width} columns"
+            ))),
         };
         match order {
             Order::C => (0..rows).try_for_each(|_| slots.iter().try_for_each(|&slot| take(slot))),
-            Order::Fortran => slots.iter().try_for_each(|&slot| (0..rows).try_for_each(|_| take(slot))),
+            Order::Fortran => slots
+                .iter()
+                .try_for_each(|&slot| (0..rows).try_for_each(|_| take(slot))),
         }?;
         Ok(columns)
     }

@@ -2,8 +2,10 @@
 
 use crate::args::Decimal;
 
-const MISSING: [&str; 15] =
-    ["", "na", "n/a", "nan", "-nan", "null", "none", "nil", "missing", "?", ".", "-", "#n/a", "<na>", "\\n"];
+const MISSING: [&str; 15] = [
+    "", "na", "n/a", "nan", "-nan", "null", "none", "nil", "missing", "?", ".", "-", "#n/a",
+    "<na>", "\\n",
+];
 
 const DASHES: [char; 3] = ['\u{2212}', '\u{2013}', '\u{2014}'];
 const FULL_WIDTH_OFFSET: u32 = '！' as u32 - '!' as u32;
@@ -14,22 +16,36 @@ const SPACERS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
 
 pub(super) fn is_missing(cell: &str) -> bool {
     MISSING.iter().any(|word| cell.eq_ignore_ascii_case(word))
-        || cell.chars().all(|mark| mark == '-' || DASHES.contains(&mark))
+        || cell
+            .chars()
+            .all(|mark| mark == '-' || DASHES.contains(&mark))
 }
 
 pub(super) fn is_number(cell: &str) -> bool {
-    [Decimal::Point, Decimal::Comma].into_iter().any(|decimal| parse(cell, decimal).is_some())
+    [Decimal::Point, Decimal::Comma]
+        .into_iter()
+        .any(|decimal| parse(cell, decimal).is_some())
 }
 
 /// The number in a trimmed cell. It may be infinite, but is never NaN.
 #[inline]
 pub(super) fn parse(cell: &str, decimal: Decimal) -> Option<f64> {
-    let plain = if decimal == Decimal::Point { cell.parse().ok() } else { None };
-    plain.or_else(|| parse_decorated(cell, decimal)).filter(|number: &f64| !number.is_nan())
+    let plain = if decimal == Decimal::Point {
+        cell.parse().ok()
+    } else {
+        None
+    };
+    plain
+        .or_else(|| parse_decorated(cell, decimal))
+        .filter(|number: &f64| !number.is_nan())
 }
 
 fn parse_decorated(cell: &str, decimal: Decimal) -> Option<f64> {
-    let (point, group) = if decimal == Decimal::Point { ('.', ',') } else { (',', '.') };
+    let (point, group) = if decimal == Decimal::Point {
+        ('.', ',')
+    } else {
+        (',', '.')
+    };
     let is_padding = |mark: char| CURRENCIES.contains(&mark) || mark.is_whitespace();
     let plain = |mark: char| match mark {
         '！'..='～' => char::from_u32(u32::from(mark) - FULL_WIDTH_OFFSET).unwrap_or(mark),
@@ -38,16 +54,27 @@ fn parse_decorated(cell: &str, decimal: Decimal) -> Option<f64> {
     };
     let cell: String = cell.chars().map(plain).collect();
     let cell = cell.trim_start_matches('\'').trim_matches(is_padding);
-    let (cell, exponent) = cell.strip_suffix('%').map_or((cell, ""), |rest| (rest, "e-2"));
-    let in_brackets = cell.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
-    let negative = in_brackets.or_else(|| cell.strip_prefix('-')).or_else(|| cell.strip_suffix('-'));
-    let digits = negative.unwrap_or(cell.strip_prefix('+').unwrap_or(cell)).trim_matches(is_padding);
+    let (cell, exponent) = cell
+        .strip_suffix('%')
+        .map_or((cell, ""), |rest| (rest, "e-2"));
+    let in_brackets = cell
+        .strip_prefix('(')
+        .and_then(|rest| rest.strip_suffix(')'));
+    let negative = in_brackets
+        .or_else(|| cell.strip_prefix('-'))
+        .or_else(|| cell.strip_suffix('-'));
+    let digits = negative
+        .unwrap_or(cell.strip_prefix('+').unwrap_or(cell))
+        .trim_matches(is_padding);
 
     let (whole, fraction) = digits.split_at(digits.find(point).unwrap_or(digits.len()));
-    let groups: Vec<&str> = whole.split(|mark| mark == group || SPACERS.contains(&mark)).collect();
+    let groups: Vec<&str> = whole
+        .split(|mark| mark == group || SPACERS.contains(&mark))
+        .collect();
     if let [first, middle @ .., last] = &groups[..] {
         // Groups of two come before the last in India.
-        let is_grouped = (1..=3).contains(&first.len()) && !first.starts_with('0') && last.len() == 3;
+        let is_grouped =
+            (1..=3).contains(&first.len()) && !first.starts_with('0') && last.len() == 3;
         (is_grouped
             && middle.iter().all(|group| matches!(group.len(), 2 | 3))
             && groups.concat().bytes().all(|byte| byte.is_ascii_digit()))
@@ -55,7 +82,9 @@ fn parse_decorated(cell: &str, decimal: Decimal) -> Option<f64> {
     }
     // Fortran writes its exponents with a D.
     let size: f64 =
-        (groups.concat() + &fraction.replacen(point, ".", 1).replace(['D', 'd'], "e") + exponent).parse().ok()?;
+        (groups.concat() + &fraction.replacen(point, ".", 1).replace(['D', 'd'], "e") + exponent)
+            .parse()
+            .ok()?;
     (!digits.starts_with(['-', '+'])).then_some(if negative.is_some() { -size } else { size })
 }
 
@@ -80,7 +109,11 @@ pub(super) fn decimal_mark<'a>(cells: impl Iterator<Item = &'a str>) -> Evidence
     match (points + commas, ambiguous) {
         (0, None) => Evidence::Nothing,
         (0, Some(cell)) => Evidence::Ambiguous(cell),
-        _ => Evidence::Shows(if points >= commas { Decimal::Point } else { Decimal::Comma }),
+        _ => Evidence::Shows(if points >= commas {
+            Decimal::Point
+        } else {
+            Decimal::Comma
+        }),
     }
 }
 
@@ -100,18 +133,36 @@ mod tests {
             ("1'000", 1000.0),
             ("２．５", 2.5),
         ];
-        let with_comma = [("1.234,5", 1234.5), ("-0,5", -0.5), ("1 234,5 €", 1234.5), ("1,5E-03", 0.0015), ("7", 7.0)];
-        with_point
-            .into_iter()
-            .for_each(|(cell, number)| assert_eq!(parse(cell, Decimal::Point), Some(number), "{cell}"));
-        with_comma
-            .into_iter()
-            .for_each(|(cell, number)| assert_eq!(parse(cell, Decimal::Comma), Some(number), "{cell}"));
+        let with_comma = [
+            ("1.234,5", 1234.5),
+            ("-0,5", -0.5),
+            ("1 234,5 €", 1234.5),
+            ("1,5E-03", 0.0015),
+            ("7", 7.0),
+        ];
+        with_point.into_iter().for_each(|(cell, number)| {
+            assert_eq!(parse(cell, Decimal::Point), Some(number), "{cell}")
+        });
+        with_comma.into_iter().for_each(|(cell, number)| {
+            assert_eq!(parse(cell, Decimal::Comma), Some(number), "{cell}")
+        });
     }
 
     #[test]
     fn refuses_what_is_not_one_number() {
-        for cell in ["1.2.3", "1,2", "0,123", "12 3", "--1", "2020-01-02", "1O", "nan", "3D2", "12:30", "$"] {
+        for cell in [
+            "1.2.3",
+            "1,2",
+            "0,123",
+            "12 3",
+            "--1",
+            "2020-01-02",
+            "1O",
+            "nan",
+            "3D2",
+            "12:30",
+            "$",
+        ] {
             assert_eq!(parse(cell, Decimal::Point), None, "{cell}");
         }
     }

@@ -38,7 +38,9 @@ fn delimiter_between_numbers(head: &str) -> u8 {
     let digits_in_numbers = |&delimiter: &u8| {
         let (mut records, mut digits) = (Records::new(head.as_bytes(), delimiter), 0);
         for _ in 0..DELIMITER_ROWS {
-            let Ok(Some(_)) = records.advance() else { break };
+            let Ok(Some(_)) = records.advance() else {
+                break;
+            };
             digits += records
                 .cells()
                 .filter(|cell| number::is_number(cell))
@@ -48,19 +50,34 @@ fn delimiter_between_numbers(head: &str) -> u8 {
         }
         Reverse(digits)
     };
-    DELIMITERS.into_iter().min_by_key(digits_in_numbers).unwrap_or(DELIMITERS[0])
+    DELIMITERS
+        .into_iter()
+        .min_by_key(digits_in_numbers)
+        .unwrap_or(DELIMITERS[0])
 }
 
 impl<R: Read> Records<R> {
     fn new(text: R, delimiter: u8) -> Self {
-        let reader = csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(delimiter).from_reader(text);
-        Self { reader, is_aligned: delimiter == b' ', record: StringRecord::new() }
+        let reader = csv::ReaderBuilder::new()
+            .has_headers(false)
+            .flexible(true)
+            .delimiter(delimiter)
+            .from_reader(text);
+        Self {
+            reader,
+            is_aligned: delimiter == b' ',
+            record: StringRecord::new(),
+        }
     }
 
     /// Moves on to the next row that is not empty, and returns its line.
     fn advance(&mut self) -> Result<Option<u64>> {
         while self.reader.read_record(&mut self.record)? {
-            if let Some(position) = self.record.position().filter(|_| self.cells().any(|cell| !cell.is_empty())) {
+            if let Some(position) = self
+                .record
+                .position()
+                .filter(|_| self.cells().any(|cell| !cell.is_empty()))
+            {
                 // Only line feeds count as lines, and old Macs write none.
                 return Ok(Some(position.line().max(position.record() + 1)));
             }
@@ -69,32 +86,54 @@ impl<R: Read> Records<R> {
     }
 
     fn cells(&self) -> impl Iterator<Item = &str> {
-        let cells = self.record.iter().flat_map(|cell| cell.splitn(if self.is_aligned { usize::MAX } else { 1 }, '\t'));
-        cells.map(str::trim).filter(|cell| !(self.is_aligned && cell.is_empty()))
+        let cells = self
+            .record
+            .iter()
+            .flat_map(|cell| cell.splitn(if self.is_aligned { usize::MAX } else { 1 }, '\t'));
+        cells
+            .map(str::trim)
+            .filter(|cell| !(self.is_aligned && cell.is_empty()))
     }
 }
 
 impl Text {
     pub(super) fn open(stream: Stream, dialect: Dialect) -> Result<Self> {
-        let (bytes, mut detector) = (stream.get_ref().0.get_ref(), EncodingDetector::new(Iso2022JpDetection::Deny));
+        let (bytes, mut detector) = (
+            stream.get_ref().0.get_ref(),
+            EncodingDetector::new(Iso2022JpDetection::Deny),
+        );
         detector.feed(bytes, false);
         let encoding = detector.guess(None, Utf8Detection::Allow);
-        let delimiter = dialect.delimiter.unwrap_or_else(|| delimiter_between_numbers(&encoding.decode(bytes).0));
-        let decoder = DecodeReaderBytesBuilder::new().encoding(Some(encoding)).bom_override(true).build(stream);
+        let delimiter = dialect
+            .delimiter
+            .unwrap_or_else(|| delimiter_between_numbers(&encoding.decode(bytes).0));
+        let decoder = DecodeReaderBytesBuilder::new()
+            .encoding(Some(encoding))
+            .bom_override(true)
+            .build(stream);
         let (mut records, mut head) = (Records::new(decoder, delimiter), Vec::new());
         while head.len() < LAYOUT_ROWS
             && let Some(line) = records.advance()?
         {
             head.push((line, records.cells().map(str::to_owned).collect()));
         }
-        let layout = Layout::of(&head, dialect.decimal, (delimiter == b';').then_some(Decimal::Comma))?;
-        if delimiter == b',' && dialect.delimiter.is_none() && may_be_decimal_commas(&head, &layout) {
+        let layout = Layout::of(
+            &head,
+            dialect.decimal,
+            (delimiter == b';').then_some(Decimal::Comma),
+        )?;
+        if delimiter == b',' && dialect.delimiter.is_none() && may_be_decimal_commas(&head, &layout)
+        {
             let advice = "say --delimiter ';' for one column, or --delimiter ',' for two";
             return Err(Failure::data(format!(
                 "the commas may be decimal marks, or may separate whole numbers; {advice}"
             )));
         }
-        Ok(Self { records, head, layout })
+        Ok(Self {
+            records,
+            head,
+            layout,
+        })
     }
 
     /// `labels` are what to call the wanted columns. `on_summary` is told of each closing row such as a total.
@@ -121,7 +160,9 @@ impl Text {
             let decimal = if wanted.as_label {
                 Decimal::Point
             } else {
-                self.layout.decimals[wanted.column].clone().map_err(ambiguous)?
+                self.layout.decimals[wanted.column]
+                    .clone()
+                    .map_err(ambiguous)?
             };
             sink.slots[wanted.column] = Some(slot);
             sink.columns.push(Column {
@@ -138,12 +179,23 @@ impl Text {
             sink.take(line, || self.records.cells())?;
         }
         // A longer run of them is a group that has such a name.
-        let summaries = if sink.summaries.len() <= SUMMARIES.len() { &sink.summaries[..] } else { &[] };
+        let summaries = if sink.summaries.len() <= SUMMARIES.len() {
+            &sink.summaries[..]
+        } else {
+            &[]
+        };
         summaries.iter().copied().for_each(on_summary);
-        let cells = |Column { mut values, dictionary, .. }| {
+        let cells = |Column {
+                         mut values,
+                         dictionary,
+                         ..
+                     }| {
             values.truncate(sink.rows - summaries.len());
             values.shrink_to_fit();
-            Cells { values, labels: dictionary.map(Dictionary::into_labels) }
+            Cells {
+                values,
+                labels: dictionary.map(Dictionary::into_labels),
+            }
         };
         Ok(sink.columns.into_iter().map(cells).collect())
     }
@@ -167,11 +219,18 @@ struct Sink<'a> {
 }
 
 impl Sink<'_> {
-    fn take<'c, I: Iterator<Item = &'c str>>(&mut self, line: u64, cells: impl Fn() -> I) -> Result<()> {
+    fn take<'c, I: Iterator<Item = &'c str>>(
+        &mut self,
+        line: u64,
+        cells: impl Fn() -> I,
+    ) -> Result<()> {
         let Err(fault) = self.push(cells()) else {
             self.rows += 1;
-            let is_summary =
-                |first: &str| SUMMARIES.iter().any(|word| first.trim_end_matches(':').eq_ignore_ascii_case(word));
+            let is_summary = |first: &str| {
+                SUMMARIES
+                    .iter()
+                    .any(|word| first.trim_end_matches(':').eq_ignore_ascii_case(word))
+            };
             if self.layout.kinds[0] == super::Kind::Text && cells().next().is_some_and(is_summary) {
                 self.summaries.push(line);
             } else {
@@ -179,21 +238,30 @@ impl Sink<'_> {
             }
             return check_size(self.rows, self.columns.len());
         };
-        self.columns.iter_mut().for_each(|column| column.values.truncate(self.rows));
+        self.columns
+            .iter_mut()
+            .for_each(|column| column.values.truncate(self.rows));
         // Files that were joined end to end repeat their header.
-        let is_header = self
-            .layout
-            .names
-            .as_ref()
-            .is_some_and(|names| cells().take(names.len()).eq(names.iter().map(String::as_str)));
-        if is_header || cells().next().is_some_and(|first| is_comment(first) || first == "\u{1a}") {
+        let is_header = self.layout.names.as_ref().is_some_and(|names| {
+            cells()
+                .take(names.len())
+                .eq(names.iter().map(String::as_str))
+        });
+        if is_header
+            || cells()
+                .next()
+                .is_some_and(|first| is_comment(first) || first == "\u{1a}")
+        {
             Ok(())
         } else {
             Err(Failure::data(format!("line {line} {fault}")))
         }
     }
 
-    fn push<'c>(&mut self, cells: impl Iterator<Item = &'c str>) -> std::result::Result<(), String> {
+    fn push<'c>(
+        &mut self,
+        cells: impl Iterator<Item = &'c str>,
+    ) -> std::result::Result<(), String> {
         let (width, mut found) = (self.slots.len(), 0);
         for cell in cells {
             match self.slots.get(found) {
@@ -202,7 +270,10 @@ impl Sink<'_> {
                     return Err(format!("has more than the {width} cells of the other rows"));
                 }
                 None if !cell.is_empty() => break,
-                _ if found == 0 && is_comment(cell) && self.layout.kinds[0] != super::Kind::Text => {
+                _ if found == 0
+                    && is_comment(cell)
+                    && self.layout.kinds[0] != super::Kind::Text =>
+                {
                     return Err(String::new());
                 }
                 _ => {}
@@ -210,9 +281,13 @@ impl Sink<'_> {
             found += 1;
         }
         if found < self.layout.least_width {
-            return Err(format!("has {found} cells, but the other rows have {width}"));
+            return Err(format!(
+                "has {found} cells, but the other rows have {width}"
+            ));
         }
-        self.columns.iter_mut().for_each(|column| column.values.resize(self.rows + 1, f64::NAN));
+        self.columns
+            .iter_mut()
+            .for_each(|column| column.values.resize(self.rows + 1, f64::NAN));
         Ok(())
     }
 }
