@@ -1,7 +1,7 @@
 use crate::place::{Column, Side, brief};
 
 /// The result of anything in this crate that can fail.
-pub type Result<T, E = Error> = std::result::Result<T, E>;
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why there is no estimate. Rows count from 0 in the fields, and from 1 in the messages.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -25,6 +25,16 @@ pub enum Error {
         found: usize,
         expected: usize,
     },
+
+    #[error("{column} is {x} in X but {y} in Y; it must be of one kind in both")]
+    KindMismatch {
+        column: Column,
+        x: String,
+        y: String,
+    },
+
+    #[error("{column} cannot be used as declared: {cause}")]
+    Declaration { column: Column, cause: String },
 
     #[error("the points have no columns")]
     NoColumns,

@@ -25,44 +25,40 @@
 //!
 //! The features `ndarray`, `nalgebra` and `serde` add those crates' types and traits, and `cli` builds the command.
 
+mod data;
+mod density;
 mod error;
-mod estimate;
-mod estimator;
 mod functional;
-mod geometry;
 mod inference;
-mod input;
 mod limits;
 mod linalg;
 mod measures;
-mod method;
 mod note;
+mod paper;
 mod place;
 mod points;
 mod progress;
 mod random;
 mod ratio;
-mod samples;
+mod report;
 mod search;
+mod settings;
 mod simd;
-pub mod theory;
 
-pub use error::Error;
-use error::Result;
-pub use estimate::{Contribution, CurvePoint, Estimate, Interval, Unit, Variance};
-pub use estimator::{Estimator, Weights};
+pub use data::{Flat, Kind, Row, Samples};
+pub use error::*;
 pub use functional::{
     Bhattacharyya, ChiSquared, CrossEntropy, Expression, ExpressionError, Functional, Hellinger,
     HenzePenrose, Jeffreys, JensenShannon, Kl, L2, OneSample, Renyi, RenyiEntropy, Shannon,
     Triangular, Tsallis, TsallisEntropy, TwoSample,
 };
 pub use limits::{MAX_COLUMNS, MAX_ROWS, MAX_VALUES};
-pub use measures::Test;
-pub use method::Method;
+pub use measures::{Estimator, Test};
 pub use nnfunc_core::Real;
-pub use note::Note;
-pub use place::{Column, Side};
-pub use samples::{Flat, Row, Samples};
+pub use note::*;
+pub use paper::{Weights, theory};
+pub use place::*;
+pub use report::*;
 
 #[doc = include_str!("functional/macro.md")]
 #[macro_export]
@@ -79,7 +75,7 @@ struct Readme;
 /// What generated code refers to. It is not part of the interface.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::error::Result;
+    pub type Result<T> = std::result::Result<T, crate::Error>;
     pub use crate::functional::{Form, Recipe, Term, Transform, check, require, shape};
     pub use crate::{Estimate, Estimator, Functional, OneSample, Real, Samples, TwoSample};
     pub use nnfunc_core::growth::{Limit, Shape};

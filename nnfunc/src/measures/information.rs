@@ -3,14 +3,15 @@
 use super::chain;
 use super::counts::{self, Cells, MOST_CODES};
 use super::splits::{self, Subject};
-use crate::estimate::{self, Components, Inner, Quantity, Scale};
+use crate::data::{Joined, Prepared, Source};
+use crate::inference::{Components, Inner, Scale};
 use crate::inference::{effective_rows, variance_of_mean};
-use crate::input::{Joined, Prepared, Source};
 use crate::ratio::Context;
 use crate::ratio::gain::Gain;
 use crate::ratio::model::{Effort, Inputs};
 use crate::ratio::table::{Column, Table, Target};
 use crate::ratio::tuning::LEAST_ROWS;
+use crate::report::{self as estimate, Quantity};
 use crate::{Contribution, Error, Estimate, Estimator, Method, Note, Result, Samples};
 use std::hash::Hash;
 
@@ -116,7 +117,7 @@ impl Estimator {
     pub fn total_correlation(&self, x: &(impl Samples + ?Sized)) -> Result<Estimate> {
         let (mut joint, groups) = self.load_joined(&[&x])?;
         let subject = estimate::Subject::of(&joint, Method::Auto);
-        let table = Table::new(&joint, Target::AnyColumn, self.stream());
+        let table = Table::new(&joint, Target::AnyColumn, self.settings.stream());
         let singles: Vec<Vec<usize>> = groups[0].iter().map(|&axis| vec![axis]).collect();
         super::relations::independent_axes(&mut joint, &table, &singles, &[])?;
         let columns: Vec<&Column> = table.columns.iter().collect();
@@ -147,8 +148,8 @@ impl Estimator {
         Context {
             weights: &table.weights,
             effort: Effort::Full,
-            stream: self.stream().branch(2),
-            progress: self.whole_progress(),
+            stream: self.settings.stream().branch(2),
+            progress: self.settings.whole_progress(),
         }
     }
 
@@ -158,7 +159,7 @@ impl Estimator {
         mut joint: Prepared,
         labels: &[u32],
     ) -> Result<Estimate> {
-        let table = Table::new(&joint, Target::Labels(labels), self.stream());
+        let table = Table::new(&joint, Target::Labels(labels), self.settings.stream());
         let axes = super::relations::independent_axes(
             &mut joint,
             &table,
@@ -209,7 +210,7 @@ impl Estimator {
         let table = Table::new(
             &joint,
             Target::Sides([&groups[0], &groups[1]]),
-            self.stream(),
+            self.settings.stream(),
         );
         let mut axes = super::relations::independent_axes(
             &mut joint,
@@ -280,7 +281,7 @@ impl Estimator {
         inner
             .notes
             .extend((budget.hidden.min(ceiling) == f64::INFINITY).then_some(Note::NoLimit));
-        if self.keeps_rows() {
+        if self.settings.keeps_rows {
             let of_row = |&row: &u32| Contribution {
                 value: rows[row as usize],
                 ln_f: rows[row as usize],

@@ -2,9 +2,12 @@
 
 mod chain;
 mod counts;
+mod divergences;
+mod estimator;
 mod information;
 mod relations;
 mod splits;
 mod testing;
 
+pub use estimator::Estimator;
 pub use testing::Test;

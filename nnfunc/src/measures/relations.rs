@@ -1,7 +1,7 @@
 //! Columns that others determine exactly, as a linear function or a monotone one.
 
 use super::counts::MOST_CODES;
-use crate::input::{Prepared, dependent_columns};
+use crate::data::{Prepared, dependent_columns};
 use crate::points::Points;
 use crate::ratio::table::Table;
 use crate::{Error, Note, Result};

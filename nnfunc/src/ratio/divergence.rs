@@ -10,8 +10,8 @@ use super::rule::{Rule, Scores};
 use super::table::Table;
 use super::tails::Tail;
 use super::tuning::*;
-use crate::estimate::{Components, Inner, Scale};
 use crate::functional::Recipe;
+use crate::inference::{Components, Inner, Scale};
 use crate::progress::Progress;
 use crate::{Contribution, Note, Result, Side};
 

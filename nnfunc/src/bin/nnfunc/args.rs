@@ -22,6 +22,9 @@ pub(crate) struct Cli {
     /// Print the result as JSON
     #[arg(long, global = true)]
     pub(crate) json: bool,
+    /// Print routine notes too, and the parts of the interval.
+    #[arg(long, short, global = true)]
+    pub(crate) verbose: bool,
     /// The number of threads [default: one for each core]
     #[arg(long, global = true, value_name = "N")]
     pub(crate) threads: Option<NonZeroU16>,

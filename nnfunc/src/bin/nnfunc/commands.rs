@@ -3,7 +3,7 @@
 use crate::args::{Cli, Command, Format, Job, Method, SampleFiles, Sides};
 use crate::failure::{Failure, Result};
 use crate::input::Input;
-use crate::report::Report;
+use crate::report::{Report, Style};
 use crate::{explain, plot};
 use clap::CommandFactory;
 use indicatif::{ProgressBar, ProgressStyle};
@@ -46,7 +46,10 @@ pub(crate) fn run(cli: Cli) -> Result<String> {
     });
     let output = Session {
         estimator,
-        json: cli.json,
+        style: Style {
+            json: cli.json,
+            verbose: cli.verbose,
+        },
     }
     .run(cli.command);
     bar.finish_and_clear();
@@ -55,13 +58,13 @@ pub(crate) fn run(cli: Cli) -> Result<String> {
 
 struct Session {
     estimator: Estimator,
-    json: bool,
+    style: Style,
 }
 
 impl Session {
     fn run(&self, command: Command) -> Result<String> {
         let two = |functional: &dyn TwoSample, job: &Job| {
-            Ok(self.two_sample(functional, job)?.print(self.json))
+            Ok(self.two_sample(functional, job)?.print(self.style))
         };
         match command {
             Command::Entropy {
@@ -70,14 +73,14 @@ impl Session {
                 job,
             } => Ok(self
                 .one_sample(&RenyiEntropy::new(order)?, &job)?
-                .print(self.json)),
+                .print(self.style)),
             Command::Entropy {
                 order,
                 tsallis: true,
                 job,
             } => Ok(self
                 .one_sample(&TsallisEntropy::new(order)?, &job)?
-                .print(self.json)),
+                .print(self.style)),
             Command::CrossEntropy(job) => two(&CrossEntropy, &job),
             Command::Kl(job) => two(&Kl, &job),
             Command::Jeffreys(job) => two(&Jeffreys, &job),
@@ -94,7 +97,7 @@ impl Session {
                 Ok(self
                     .two_sample(&divergence, &job)?
                     .with_bayes_error(&divergence)
-                    .print(self.json))
+                    .print(self.style))
             }
             Command::Custom {
                 phi,
@@ -113,7 +116,7 @@ impl Session {
                 let (input, estimator) = self.read(&samples, 2)?;
                 let estimates =
                     estimator.compare(&COMPARED, &input.samples[0], &input.samples[1])?;
-                Ok(Report::new(estimates, &input, format)?.print(self.json))
+                Ok(Report::new(estimates, &input, format)?.print(self.style))
             }
             Command::Mi {
                 sides,
@@ -127,7 +130,7 @@ impl Session {
                     &input,
                     format,
                 )?
-                .print(self.json))
+                .print(self.style))
             }
             Command::TestEqual {
                 samples,
@@ -143,7 +146,7 @@ impl Session {
                     "X and Y have one law",
                     &test,
                     &input,
-                    self.json,
+                    self.style,
                 ))
             }
             Command::TestIndependent {
@@ -167,9 +170,9 @@ impl Session {
                         estimator.test_independent(x, y, count)?,
                     ),
                 };
-                Ok(crate::report::test(null, &test, &input, self.json))
+                Ok(crate::report::test(null, &test, &input, self.style))
             }
-            Command::Explain(request) => explain::explain(&request, self.json),
+            Command::Explain(request) => explain::explain(&request, self.style.json),
             Command::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Cli::command(), "nnfunc", &mut script);
@@ -203,7 +206,7 @@ impl Session {
             self.two_sample(expression, job)
         }?;
         report.warning = expression.growth().warning().filter(|_| !unchecked);
-        Ok(report.print(self.json))
+        Ok(report.print(self.style))
     }
 
     fn job(
@@ -268,7 +271,7 @@ impl Session {
         let report = Report::new(vec![estimate?], &input, format)?;
         rows.iter()
             .try_for_each(|path| report.write_rows(&input, path))?;
-        Ok(report.print(self.json))
+        Ok(report.print(self.style))
     }
 }
 

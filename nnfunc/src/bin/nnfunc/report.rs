@@ -7,6 +7,13 @@ use nnfunc::{Estimate, HenzePenrose, Interval, Note, Test};
 use serde_json::{Value, json};
 use std::path::Path;
 
+/// How a result is printed.
+#[derive(Clone, Copy)]
+pub(crate) struct Style {
+    pub(crate) json: bool,
+    pub(crate) verbose: bool,
+}
+
 pub(crate) struct Report {
     pub(crate) estimates: Vec<(Estimate, Interval)>,
     /// From the growth check of a custom φ.
@@ -60,8 +67,8 @@ impl Report {
         }
     }
 
-    pub(crate) fn print(&self, json: bool) -> String {
-        match (json, &self.estimates[..]) {
+    pub(crate) fn print(&self, style: Style) -> String {
+        match (style.json, &self.estimates[..]) {
             (true, [only]) => format!("{:#}", self.json(only)),
             (true, all) => format!(
                 "{:#}",
@@ -198,7 +205,7 @@ impl Report {
     }
 }
 
-pub(crate) fn test(hypothesis: &str, test: &Test, input: &Input, json: bool) -> String {
+pub(crate) fn test(hypothesis: &str, test: &Test, input: &Input, style: Style) -> String {
     let notes: Vec<_> = input
         .notes
         .iter()
@@ -210,7 +217,7 @@ pub(crate) fn test(hypothesis: &str, test: &Test, input: &Input, json: bool) -> 
         .iter()
         .map(|sample| sample.title.clone())
         .collect();
-    if json {
+    if style.json {
         let object = json!({
             "null": hypothesis,
             "p_value": test.p_value,

@@ -9,7 +9,7 @@ mod statistic;
 mod strata;
 
 use super::chain::Side;
-use crate::input::{Prepared, Source};
+use crate::data::{Prepared, Source};
 use crate::progress::Progress;
 use crate::ratio::table::{Column, Table, Target};
 use crate::ratio::tuning::LEAST_ROWS;
@@ -72,7 +72,7 @@ impl Estimator {
         self.require_default_method()?;
         check(permutations)?;
         let input = self.load(&[&x, &y])?;
-        let table = Table::new(&input, Target::Sample, self.stream());
+        let table = Table::new(&input, Target::Sample, self.settings.stream());
         let sample = Column::derived(&table.shares_of_first(input.samples[0].points.len()));
         let strata = Strata::one(table.len());
         let pairing = Pairing::new([&Vec::from_iter(&table.columns), &[&sample]], &[], &strata);
@@ -81,7 +81,7 @@ impl Estimator {
             &strata,
             permutations,
             notes(input, &table),
-            self.whole_progress(),
+            self.settings.whole_progress(),
         )
     }
 
@@ -125,7 +125,7 @@ impl Estimator {
         let table = Table::new(
             &joint,
             Target::Sides([&groups[0], &groups[1]]),
-            self.stream(),
+            self.settings.stream(),
         );
         table.sort_sides(&mut groups[..2]);
         groups.resize(3, Vec::new());
@@ -179,7 +179,8 @@ impl Estimator {
         let (count, done) = (CALIBRATING_PERMUTATIONS + permutations, AtomicUsize::new(0));
         let permuted = |index: usize| {
             progress.report(done.fetch_add(1, Ordering::Relaxed) as f64 / count as f64)?;
-            let mut rng = Xoshiro256PlusPlus::seed_from_u64(self.stream().branch(3).bits(index));
+            let mut rng =
+                Xoshiro256PlusPlus::seed_from_u64(self.settings.stream().branch(3).bits(index));
             Ok(pairing.parts(&strata.permutation(&mut rng)))
         };
         let parts: Vec<Parts> = (0..count)

@@ -1,6 +1,6 @@
 //! One column, on the two scales that a model may use.
 
-use crate::input::{Grid, LEAST_MEASURED_VALUES, Values};
+use crate::data::{Grid, LEAST_MEASURED_VALUES, Values};
 use crate::points::order_of;
 use crate::ratio::tuning::SELECTION_ROWS;
 use rayon::prelude::*;

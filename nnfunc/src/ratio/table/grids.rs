@@ -1,6 +1,6 @@
 //! How two samples' values of one column fit together: on different grids, or with categories that one of them lacks.
 
-use crate::input::{Grid, LEAST_MEASURED_VALUES, Values, is_beyond_chance};
+use crate::data::{Grid, LEAST_MEASURED_VALUES, Values, is_beyond_chance};
 use crate::random::Stream;
 
 /// A value that so many rows of one sample have, where the other should have as many, is not missing from it by chance.

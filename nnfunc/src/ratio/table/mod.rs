@@ -11,7 +11,7 @@ mod order;
 pub(crate) use column::{Column, NormalScores, Scale};
 pub(crate) use grids::LEAST_UNMATCHED;
 
-use crate::input::{Prepared, originals};
+use crate::data::{Prepared, originals};
 use crate::points::Points;
 use crate::random::Stream;
 use crate::{Note, Side};

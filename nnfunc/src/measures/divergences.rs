@@ -1,15 +1,15 @@
 //! The default method for functionals of f/g alone.
 
-use super::Estimator;
-use crate::estimate::Inner;
+use crate::data::{Prepared, without_shared_relations};
 use crate::functional::Recipe;
-use crate::input::{Prepared, without_shared_relations};
+use crate::inference::Inner;
 use crate::ratio::divergence::Ratio;
 use crate::ratio::table::{LEAST_UNMATCHED, Table, Target};
+use crate::settings::Settings;
 use crate::{Error, Note, Result, Side};
 
 pub(super) fn run(
-    settings: &Estimator,
+    settings: &Settings,
     recipes: &[Recipe<'_>],
     input: &mut Prepared,
 ) -> Result<Vec<Inner>> {
@@ -24,7 +24,7 @@ pub(super) fn run(
     )?;
     let mut results: Vec<Inner> = recipes
         .iter()
-        .map(|recipe| ratio.estimate(recipe, settings.keeps_rows()))
+        .map(|recipe| ratio.estimate(recipe, settings.keeps_rows))
         .collect();
 
     for (side, error) in unmatched_atoms(input, &table) {

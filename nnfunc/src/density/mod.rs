@@ -6,25 +6,33 @@
 mod conclusion;
 mod densities;
 mod extrapolate;
+pub(crate) mod geometry;
+pub(crate) mod noise;
 mod overlap;
 mod plan;
 mod ranks;
 mod survey;
+pub(crate) mod sweep;
+mod ties;
+pub(crate) mod variance;
 
-use super::Estimator;
-use super::sweep::Sweep;
-use crate::estimate::{Contribution, Inner};
+use crate::data::Prepared;
+use crate::data::{repeats, require_full_rank};
+use crate::density::geometry::Geometry;
 use crate::functional::Recipe;
-use crate::geometry::Geometry;
-use crate::input::Prepared;
+use crate::inference::Inner;
+use crate::random::Stream;
+use crate::report::Contribution;
+use crate::settings::Settings;
 use crate::{Error, Result};
 use densities::CellDensities;
 use plan::Plan;
 use rayon::prelude::*;
 use survey::{Survey, Totals};
+use sweep::Sweep;
 
-pub(super) fn run(
-    settings: &Estimator,
+pub(crate) fn run(
+    settings: &Settings,
     recipes: &[Recipe<'_>],
     prepared: &mut Prepared,
 ) -> Result<Vec<Inner>> {
@@ -34,7 +42,7 @@ pub(super) fn run(
     let totals = survey_all(settings, &plan)?;
     let results = (0..recipes.len()).map(|index| conclusion::draw(&plan, index, &totals));
     let mut results = results.collect::<Result<Vec<_>>>()?;
-    if settings.keeps_rows() {
+    if settings.keeps_rows {
         let mut rows: Vec<_> = plan
             .rows
             .iter()
@@ -48,14 +56,25 @@ pub(super) fn run(
     Ok(results)
 }
 
-fn survey_all(settings: &Estimator, plan: &Plan<'_>) -> Result<Totals> {
+/// The points as continuous samples that have a density.
+pub(crate) fn cleaned(mut prepared: Prepared, stream: Stream) -> Result<Prepared> {
+    let scales = prepared.rescale(true);
+    prepared.note_serial();
+    require_full_rank(&prepared)?;
+    if ties::are_present(&prepared.samples) {
+        let keys = repeats::find(&mut prepared, stream.branch(0))?;
+        ties::spread(&mut prepared, &keys, &scales, stream.branch(1))?;
+    }
+    Ok(prepared)
+}
+
+fn survey_all(settings: &Settings, plan: &Plan<'_>) -> Result<Totals> {
     let is_averaged = |sample: usize| {
         plan.recipes
             .iter()
             .any(|recipe| recipe.term_over(sample).is_some())
     };
-    let queried =
-        (0..plan.rows.len()).filter(|&sample| settings.keeps_rows() || is_averaged(sample));
+    let queried = (0..plan.rows.len()).filter(|&sample| settings.keeps_rows || is_averaged(sample));
     let sweep = Sweep::new(
         settings,
         queried.clone().map(|sample| plan.rows[sample]).sum(),
@@ -63,7 +82,7 @@ fn survey_all(settings: &Estimator, plan: &Plan<'_>) -> Result<Totals> {
     let of_cell = |cell| {
         let densities = CellDensities::new(plan, cell);
         let of_sample =
-            |sample| Survey::new(plan, &densities, sample, settings.keeps_rows()).run(&sweep);
+            |sample| Survey::new(plan, &densities, sample, settings.keeps_rows).run(&sweep);
         queried.clone().map(of_sample).collect::<Result<Vec<_>>>()
     };
     let parts: Vec<_> = plan

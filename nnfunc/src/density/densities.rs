@@ -2,9 +2,9 @@
 
 use super::plan::Plan;
 use super::ranks;
-use crate::estimator::noise::{Noise, ball_law};
-use crate::geometry::{BallCorrection, Cell, Geometry, ln_unit_volume};
-use crate::input::Sample;
+use crate::data::Sample;
+use crate::density::geometry::{BallCorrection, Cell, Geometry, ln_unit_volume};
+use crate::density::noise::{Noise, ball_law};
 use crate::points::Points;
 use crate::search::{Search, Skip, Tree};
 use crate::simd::{Aligned, BLOCK, Block, block, vectorized};

@@ -1,5 +1,6 @@
 //! The ways to hand points to the library.
 
+use super::Kind;
 use crate::{Error, Result};
 
 /// Points in ℝᵈ, one in each row, in `f32` or `f64`. They are read, and never changed.
@@ -22,6 +23,11 @@ pub trait Samples: Sync {
 
     /// One coordinate. Both indices count from 0 and are within the shape.
     fn value(&self, row: usize, column: usize) -> f64;
+
+    /// What a column's values stand for.
+    fn column_kind(&self, _column: usize) -> Kind {
+        Kind::Inferred
+    }
 }
 
 /// One point: a number, or an array, slice or `Vec` of numbers.
@@ -86,6 +92,10 @@ macro_rules! forward {
             #[inline]
             fn value(&self, row: usize, column: usize) -> f64 {
                 <$target>::value(self, row, column)
+            }
+
+            fn column_kind(&self, column: usize) -> Kind {
+                <$target>::column_kind(self, column)
             }
         }
     )*};

@@ -1,6 +1,6 @@
 //! The paper's weights over neighbour ranks, which cancel terms of the bias.
 
-use crate::estimator::noise::zeta;
+use crate::density::noise::zeta;
 use crate::limits::{MAX_COLUMNS, MAX_K};
 use crate::place::Side;
 use crate::{Error, Result};

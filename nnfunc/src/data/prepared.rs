@@ -1,23 +1,9 @@
-//! From the caller's data to continuous points that have a density, or to a refusal that names the cause.
+//! The checked copy of the caller's data that estimators work on.
 
-mod grid;
-mod load;
-mod repeats;
-mod serial;
-mod subspace;
-mod ties;
-mod values;
-
-pub(crate) use grid::{Grid, LEAST_MEASURED_VALUES};
-pub(crate) use load::{Joined, Source, least_rows, load};
-pub(crate) use repeats::{Repeats, is_beyond_chance, originals};
-pub(crate) use subspace::{dependent_columns, without_shared_relations};
-pub(crate) use values::Values;
-
+use super::{Kind, Repeats, serial};
+use crate::Note;
 use crate::place::{Column, Side};
 use crate::points::Points;
-use crate::random::Stream;
-use crate::{Note, Result};
 
 /// One sample's points, which later stages map in place.
 #[derive(Clone)]
@@ -63,6 +49,8 @@ pub(crate) struct Prepared {
     pub(crate) samples: Vec<Sample>,
     /// The input's columns that are left.
     pub(crate) columns: Vec<Column>,
+    /// The kind that the caller gave each of them.
+    pub(crate) kinds: Vec<Kind>,
     /// What to add to a log density to get one in the caller's units.
     pub(crate) ln_jacobian: f64,
     pub(crate) notes: Vec<Note>,
@@ -80,6 +68,7 @@ impl Prepared {
     /// Leaves out all other axes.
     pub(crate) fn keep(&mut self, axes: &[usize]) {
         if axes.len() < self.columns.len() {
+            self.kinds = axes.iter().map(|&axis| self.kinds[axis]).collect();
             self.columns = axes
                 .iter()
                 .map(|&axis| self.columns[axis].clone())
@@ -94,18 +83,6 @@ impl Prepared {
         let note = |(index, sample)| serial::note(sample, Side::of(index), &self.columns);
         self.notes
             .extend(self.samples.iter().enumerate().filter_map(note));
-    }
-
-    /// The points as continuous samples that have a density.
-    pub(crate) fn cleaned(mut self, stream: Stream) -> Result<Self> {
-        let scales = self.rescale(true);
-        self.note_serial();
-        subspace::require_full_rank(&self)?;
-        if ties::are_present(&self.samples) {
-            let keys = repeats::find(&mut self, stream.branch(0))?;
-            ties::spread(&mut self, &keys, &scales, stream.branch(1))?;
-        }
-        Ok(self)
     }
 
     /// Brings extreme magnitudes into a range where squares are safe, by exact powers of two. Returns each column's factor.

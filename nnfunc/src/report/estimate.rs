@@ -1,12 +1,8 @@
 //! What an estimator returns.
 
-mod display;
-mod inner;
-
-pub(crate) use inner::{Components, Inner, Scale};
-
+use crate::data::{Prepared, Sample};
 use crate::functional::Recipe;
-use crate::input::{Prepared, Sample};
+use crate::inference::Inner;
 use crate::{Error, Method, Note, Result};
 use statrs::distribution::{ContinuousCDF, Normal};
 

@@ -51,7 +51,7 @@ impl Grid {
         median.filter(|_| matters).map_or(0.0, |cell| cell.1)
     }
 
-    pub(super) fn with_meaning(&self, wanted: fn(&Meaning) -> bool) -> impl Iterator<Item = f64> {
+    pub(crate) fn with_meaning(&self, wanted: fn(&Meaning) -> bool) -> impl Iterator<Item = f64> {
         self.meanings
             .iter()
             .zip(&self.values.values)
@@ -63,7 +63,7 @@ impl Grid {
         self.with_meaning(|meaning| *meaning == Meaning::Atom)
     }
 
-    pub(super) fn meaning(&self, value: f64) -> Option<Meaning> {
+    pub(crate) fn meaning(&self, value: f64) -> Option<Meaning> {
         (!self.meanings.is_empty())
             .then(|| self.values.position(value))
             .flatten()

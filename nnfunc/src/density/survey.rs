@@ -5,11 +5,11 @@ use super::overlap::Overlap;
 use super::plan::Plan;
 use super::ranks;
 use crate::Result;
-use crate::estimate::Contribution;
-use crate::estimator::noise::{Noise, debiasing};
-use crate::estimator::sweep::{Neighbourhood, Sweep};
-use crate::estimator::variance::Spread;
+use crate::density::noise::{Noise, debiasing};
+use crate::density::sweep::{Neighbourhood, Sweep};
+use crate::density::variance::Spread;
 use crate::functional::{Recipe, Term};
+use crate::report::Contribution;
 use crate::simd::{BLOCK, Block, block, dot};
 use std::ops::{AddAssign, Range};
 

@@ -1,6 +1,6 @@
 //! An estimate on the scale where its error is normal, before it is turned into what the user asked for.
 
-use super::Contribution;
+use crate::Contribution;
 use crate::Note;
 use crate::functional::{Recipe, Transform};
 
@@ -72,7 +72,7 @@ impl Scale {
     }
 
     /// The derivative of `outwards`.
-    pub(super) fn outward_slope(&self, inner: f64) -> f64 {
+    pub(crate) fn outward_slope(&self, inner: f64) -> f64 {
         let step = 1e-6
             * if self.is_logarithmic || inner == 0.0 {
                 1.0
@@ -86,7 +86,7 @@ impl Scale {
     }
 
     /// The derivative of the reported value with respect to the sum of the terms.
-    pub(super) fn total_slope(&self, inner: f64) -> f64 {
+    pub(crate) fn total_slope(&self, inner: f64) -> f64 {
         self.outward_slope(inner) * self.slope(inner.exp())
     }
 }
@@ -184,7 +184,7 @@ impl Inner {
     }
 
     /// The same as reported values.
-    pub(super) fn interval(&self, z: f64) -> [f64; 2] {
+    pub(crate) fn interval(&self, z: f64) -> [f64; 2] {
         const STEPS: u32 = 8;
         let (centre, slope) = (
             self.scale.outwards(self.value),

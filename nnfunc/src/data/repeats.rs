@@ -18,7 +18,7 @@ const MOST_EXAMINED: usize = 200_000;
 #[derive(Clone)]
 pub(crate) struct Repeats {
     /// For each row, the first row that equals it.
-    pub(super) originals: Vec<u32>,
+    pub(crate) originals: Vec<u32>,
     /// The share of the distinct rows that occur 0, 1, 2, … times.
     pub(crate) law: Vec<f64>,
     /// If rows were thinned: for each row of the input, a row that stands for it, if any is left.
@@ -94,7 +94,7 @@ impl Index {
 }
 
 /// Marks the repeats in each sample. Returns a key for each row, which only its copies share, in either sample.
-pub(super) fn find(prepared: &mut Prepared, stream: Stream) -> Result<Vec<Vec<u32>>> {
+pub(crate) fn find(prepared: &mut Prepared, stream: Stream) -> Result<Vec<Vec<u32>>> {
     let mut chance_of_tie = 0.0f64;
     for (index, sample) in prepared.samples.iter_mut().enumerate() {
         let (side, rows) = (Side::of(index), sample.points.len());

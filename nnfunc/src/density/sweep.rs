@@ -1,43 +1,44 @@
 //! The one parallel loop over blocks of queries.
 
 use super::noise::Noise;
+use crate::Result;
+use crate::settings::Settings;
 use crate::simd::{BLOCK, Block};
-use crate::{Estimator, Result};
 use rayon::prelude::*;
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// What is known around one block of queries.
-pub(super) struct Neighbourhood<'a> {
+pub(crate) struct Neighbourhood<'a> {
     /// The sample that the queries come from.
-    pub(super) sample: usize,
+    pub(crate) sample: usize,
     /// By sample and then by rank.
-    pub(super) ln_densities: &'a [Vec<Block>],
+    pub(crate) ln_densities: &'a [Vec<Block>],
     /// By sample: the noise at the highest rank.
-    pub(super) noise: &'a [Noise],
+    pub(crate) noise: &'a [Noise],
     /// 1 for each lane that holds a query.
-    pub(super) presence: Block,
+    pub(crate) presence: Block,
 }
 
 impl Neighbourhood<'_> {
     /// The log densities of the queries' own sample and of the other. With one sample, the own stands in for both.
-    pub(super) fn sides(&self) -> [&[Block]; 2] {
+    pub(crate) fn sides(&self) -> [&[Block]; 2] {
         [self.sample, self.other()].map(|sample| &self.ln_densities[sample][..])
     }
 
-    pub(super) fn other(&self) -> usize {
+    pub(crate) fn other(&self) -> usize {
         self.ln_densities.len() - 1 - self.sample
     }
 }
 
-pub(super) struct Sweep<'a> {
-    settings: &'a Estimator,
+pub(crate) struct Sweep<'a> {
+    settings: &'a Settings,
     blocks: usize,
     done: AtomicUsize,
 }
 
 impl<'a> Sweep<'a> {
-    pub(super) fn new(settings: &'a Estimator, queries: usize) -> Self {
+    pub(crate) fn new(settings: &'a Settings, queries: usize) -> Self {
         Self {
             settings,
             blocks: queries.div_ceil(BLOCK),
@@ -47,7 +48,7 @@ impl<'a> Sweep<'a> {
 
     /// Hands out runs of blocks, and returns their results in order. The runs do not depend on the number of threads, and
     /// so neither does a sum over them.
-    pub(super) fn run<R: Send>(
+    pub(crate) fn run<R: Send>(
         &self,
         blocks: usize,
         work: impl Fn(Range<usize>) -> Result<R> + Sync,

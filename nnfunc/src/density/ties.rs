@@ -1,8 +1,6 @@
 //! Equal values within a column: rounding is spread out by seeded uniform noise, and an atom is refused.
 
-use super::grid::{Grid, LEAST_MEASURED_VALUES};
-use super::values::{Meaning, Values};
-use super::{Prepared, Sample};
+use crate::data::{Grid, LEAST_MEASURED_VALUES, Meaning, Prepared, Sample, Values};
 use crate::place::Side;
 use crate::points::Moments;
 use crate::random::Stream;

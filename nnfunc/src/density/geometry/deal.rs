@@ -2,7 +2,7 @@
 
 use super::LEAST_IN_CELL;
 use super::mixture::Mixture;
-use crate::input::Sample;
+use crate::data::Sample;
 use crate::random::Stream;
 use crate::simd::{BLOCK, block};
 use rayon::prelude::*;

@@ -1,6 +1,6 @@
 //! The checks that every method makes, and the copy that they all work on.
 
-use super::{Prepared, Sample};
+use super::{Kind, Prepared, Sample};
 use crate::place::{Column, Side};
 use crate::points::{Columns, Points};
 use crate::simd::{BLOCK, block, vectorized};
@@ -10,12 +10,20 @@ use std::ops::Range;
 /// [`Samples`] behind a pointer, with a call for each block and not for each value.
 pub(crate) trait Source: Sync {
     fn shape(&self) -> Result<(usize, usize)>;
+    fn kinds(&self) -> Vec<Kind>;
     fn fill(&self, first_row: usize, last_row: usize, columns: &mut Columns);
 }
 
 impl<S: Samples> Source for S {
     fn shape(&self) -> Result<(usize, usize)> {
         Samples::shape(self)
+    }
+
+    fn kinds(&self) -> Vec<Kind> {
+        let columns = Samples::shape(self).map_or(0, |shape| shape.1);
+        (0..columns)
+            .map(|column| self.column_kind(column))
+            .collect()
     }
 
     fn fill(&self, first_row: usize, last_row: usize, columns: &mut Columns) {
@@ -59,6 +67,13 @@ impl<'a> Joined<'a> {
 }
 
 impl Source for Joined<'_> {
+    fn kinds(&self) -> Vec<Kind> {
+        self.sources
+            .iter()
+            .flat_map(|source| source.kinds())
+            .collect()
+    }
+
     fn shape(&self) -> Result<(usize, usize)> {
         Ok((self.rows, self.columns.iter().map(Range::len).sum()))
     }
@@ -127,6 +142,7 @@ pub(crate) fn load(sources: &[&dyn Source], names: &[String]) -> Result<Prepared
     }
     Ok(Prepared {
         columns,
+        kinds: sources[0].kinds(),
         ..Prepared::of(samples)
     })
 }

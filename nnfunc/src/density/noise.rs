@@ -1,7 +1,7 @@
 //! The noise of a neighbour density, and the weights on φ's derivatives that undo it.
 
+use crate::data::Repeats;
 use crate::functional::{Form, Term};
-use crate::input::Repeats;
 use nalgebra::{DMatrix, DVector};
 use nnfunc_core::orders;
 use statrs::function::gamma::{digamma, ln_gamma};
@@ -9,14 +9,14 @@ use statrs::function::gamma::{digamma, ln_gamma};
 /// The mass of the ball that reaches neighbour k of N is Beta(k, N + 1 − k). A log density that is unbiased is the true
 /// one minus the centred logarithm of that mass.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Noise {
-    pub(super) rank: f64,
+pub(crate) struct Noise {
+    pub(crate) rank: f64,
     /// N + 1, or infinity for the paper's Gamma(k) limit.
-    pub(super) total: f64,
+    pub(crate) total: f64,
 }
 
 /// Hurwitz's Σ (start + i)^−order over i ≥ 0, for order ≥ 2. It is the size of a polygamma value over (order − 1)!.
-pub(super) fn zeta(order: usize, start: f64) -> f64 {
+pub(crate) fn zeta(order: usize, start: f64) -> f64 {
     let (s, terms) = (order as i32, (24.0 - start).ceil().max(0.0));
     let (direct, x) = (
         (0..terms as u32)
@@ -33,7 +33,7 @@ pub(super) fn zeta(order: usize, start: f64) -> f64 {
 }
 
 impl Noise {
-    pub(super) fn variance(self) -> f64 {
+    pub(crate) fn variance(self) -> f64 {
         zeta(2, self.rank) - zeta(2, self.total)
     }
 
@@ -89,12 +89,12 @@ impl Noise {
 }
 
 /// The weights that give φ itself.
-pub(super) fn plain(term: &Term<'_>) -> Vec<f64> {
+pub(crate) fn plain(term: &Term<'_>) -> Vec<f64> {
     (0..term.used).map(|index| f64::from(index == 0)).collect()
 }
 
 /// The weights on the scaled derivatives whose sum has mean φ under the noise of its own density and of the other.
-pub(super) fn debiasing(term: &Term<'_>, own: Noise, other: Noise) -> Vec<f64> {
+pub(crate) fn debiasing(term: &Term<'_>, own: Noise, other: Noise) -> Vec<f64> {
     let factor = |[a, b]: [f64; 2]| own.power_factor(a) * other.power_factor(b);
     if let Some(power) = term.single_power() {
         return plain(term)
@@ -143,7 +143,7 @@ pub(super) fn debiasing(term: &Term<'_>, own: Noise, other: Noise) -> Vec<f64> {
 
 /// The mean logarithm of the mass (in rows) of the ball that holds `rank` rows, and the rank of distinct points that
 /// would be as noisy. With copies, that ball reaches a random number of distinct points.
-pub(super) fn ball_law(rank: usize, repeats: Option<&Repeats>) -> (f64, f64) {
+pub(crate) fn ball_law(rank: usize, repeats: Option<&Repeats>) -> (f64, f64) {
     let Some(repeats) = repeats.filter(|repeats| repeats.law.len() > 2) else {
         return (digamma(rank as f64), rank as f64);
     };

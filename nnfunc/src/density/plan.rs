@@ -1,9 +1,9 @@
 //! What all the functionals of one call share.
 
 use super::ranks;
+use crate::data::{Prepared, Sample};
+use crate::density::geometry::Geometry;
 use crate::functional::Recipe;
-use crate::geometry::Geometry;
-use crate::input::{Prepared, Sample};
 use crate::place::Side;
 use crate::{Error, Result};
 

@@ -1,21 +1,13 @@
 //! The settings of an estimate, and the way from samples to it.
 
-mod auto;
-mod noise;
-mod paper;
-mod ratios;
-mod sweep;
-mod variance;
-
-pub use paper::Weights;
-
-use crate::estimate::{Inner, Subject};
+use super::divergences;
+use crate::data::{self, Prepared, Source};
 use crate::functional::Recipe;
-use crate::input::{self, Prepared, Source};
-use crate::progress::{Callback, Progress};
-use crate::random::Stream;
+use crate::inference::Inner;
+use crate::report::Subject;
+use crate::settings::Settings;
 use crate::{Error, Estimate, Method, OneSample, Result, Samples, TwoSample};
-use std::fmt;
+use crate::{density, paper};
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
@@ -32,40 +24,10 @@ use std::sync::Arc;
 /// assert!(kl.value.abs() < 0.1); // x and y have one law
 /// # Ok::<(), nnfunc::Error>(())
 /// ```
-#[derive(Clone)]
+#[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Estimator {
-    method: Method,
-    k: [Option<usize>; 2],
-    lowest_share: f64,
-    seed: u64,
-    keeps_rows: bool,
-    names: Vec<String>,
-    callback: Option<Arc<Callback>>,
-}
-
-impl Default for Estimator {
-    fn default() -> Self {
-        Self {
-            method: Method::Auto,
-            k: [None; 2],
-            lowest_share: 0.05,
-            seed: 0,
-            keeps_rows: false,
-            names: Vec::new(),
-            callback: None,
-        }
-    }
-}
-
-impl fmt::Debug for Estimator {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Estimator")
-            .field("method", &self.method)
-            .field("k", &self.k)
-            .field("seed", &self.seed)
-            .finish_non_exhaustive()
-    }
+    pub(super) settings: Settings,
 }
 
 impl Estimator {
@@ -75,8 +37,9 @@ impl Estimator {
     }
 
     /// Sets the method.
-    pub fn method(self, method: Method) -> Self {
-        Self { method, ..self }
+    pub fn method(mut self, method: Method) -> Self {
+        self.settings.method = method;
+        self
     }
 
     /// Sets the highest rank for one of the paper's methods. The default is ⌈m^(1/β*) ln m⌉ for a sample of size m.
@@ -85,52 +48,43 @@ impl Estimator {
     }
 
     /// Sets the highest rank in X and in Y separately.
-    pub fn k_each(self, in_x: usize, in_y: usize) -> Self {
-        Self {
-            k: [Some(in_x), Some(in_y)],
-            ..self
-        }
+    pub fn k_each(mut self, in_x: usize, in_y: usize) -> Self {
+        self.settings.k = [Some(in_x), Some(in_y)];
+        self
     }
 
     /// Sets the lowest weighted rank, as a share of k. The default is 0.05.
-    pub fn lowest_rank_share(self, lowest_share: f64) -> Self {
-        Self {
-            lowest_share,
-            ..self
-        }
+    pub fn lowest_rank_share(mut self, lowest_share: f64) -> Self {
+        self.settings.lowest_share = lowest_share;
+        self
     }
 
     /// Seeds every random choice: folds, the noise that breaks ties, the dealing into cells, and permutations. The default is 0.
-    pub fn seed(self, seed: u64) -> Self {
-        Self { seed, ..self }
+    pub fn seed(mut self, seed: u64) -> Self {
+        self.settings.seed = seed;
+        self
     }
 
     /// Asks the default method to keep each row's [`Contribution`](crate::Contribution).
-    pub fn contributions(self, wanted: bool) -> Self {
-        Self {
-            keeps_rows: wanted,
-            ..self
-        }
+    pub fn contributions(mut self, wanted: bool) -> Self {
+        self.settings.keeps_rows = wanted;
+        self
     }
 
     /// Names the columns, for notes and errors.
-    pub fn column_names(self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self {
-            names: names.into_iter().map(Into::into).collect(),
-            ..self
-        }
+    pub fn column_names(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.settings.names = names.into_iter().map(Into::into).collect();
+        self
     }
 
     /// Calls `callback`, from any thread, with the share of the work that is done. If it breaks, the estimate ends with
     /// [`Error::Cancelled`].
     pub fn progress(
-        self,
+        mut self,
         callback: impl Fn(f64) -> ControlFlow<()> + Send + Sync + 'static,
     ) -> Self {
-        Self {
-            callback: Some(Arc::new(callback)),
-            ..self
-        }
+        self.settings.callback = Some(Arc::new(callback));
+        self
     }
 
     /// Estimates a functional of the density of `x`.
@@ -184,7 +138,7 @@ impl Estimator {
     }
 
     fn estimate(&self, recipes: Vec<Recipe<'_>>, sources: &[&dyn Source]) -> Result<Vec<Estimate>> {
-        self.check_settings()?;
+        self.settings.check()?;
         if let Some(recipe) = recipes
             .iter()
             .find(|recipe| recipe.samples != sources.len())
@@ -195,7 +149,8 @@ impl Estimator {
             });
         }
         let (mut ratios, mut others) = (Vec::new(), Vec::new());
-        let is_ratio = |recipe: &Recipe<'_>| self.method == Method::Auto && recipe.is_of_ratio();
+        let is_ratio =
+            |recipe: &Recipe<'_>| self.settings.method == Method::Auto && recipe.is_of_ratio();
         let kinds: Vec<bool> = recipes.iter().map(is_ratio).collect();
         recipes.into_iter().for_each(|recipe| {
             if is_ratio(&recipe) {
@@ -224,15 +179,17 @@ impl Estimator {
             return Ok(Vec::new());
         };
         let mut prepared = self.load(sources)?;
-        let subject = Subject::of(&prepared, self.method);
-        let results = match self.method {
-            Method::Auto if first.is_of_ratio() => ratios::run(self, recipes, &mut prepared)?,
+        let subject = Subject::of(&prepared, self.settings.method);
+        let results = match self.settings.method {
+            Method::Auto if first.is_of_ratio() => {
+                divergences::run(&self.settings, recipes, &mut prepared)?
+            }
             Method::Auto => {
-                prepared = prepared.cleaned(self.stream().branch(0))?;
-                auto::run(self, recipes, &mut prepared)?
+                prepared = density::cleaned(prepared, self.settings.stream().branch(0))?;
+                density::run(&self.settings, recipes, &mut prepared)?
             }
             _ => {
-                let paper = paper::Paper::new(self, &mut prepared);
+                let paper = paper::Paper::new(&self.settings, &mut prepared);
                 recipes
                     .iter()
                     .map(|recipe| paper.run(recipe))
@@ -245,41 +202,16 @@ impl Estimator {
         recipes.iter().zip(results).map(report).collect()
     }
 
-    fn check_settings(&self) -> Result<()> {
-        let fault = match self.method {
-            Method::Auto if self.k != [None; 2] => {
-                "the default method chooses its own ranks; to set k, name one of the paper's methods"
-            }
-            Method::Auto => return Ok(()),
-            _ if self.keeps_rows() => "only the default method gives each row's contribution",
-            _ if (0.0..=1.0).contains(&self.lowest_share) => return Ok(()),
-            _ => "the lowest rank's share of k must be from 0 to 1",
-        };
-        Err(Error::Setting(fault))
-    }
-
     pub(crate) fn load(&self, sources: &[&dyn Source]) -> Result<Prepared> {
-        input::load(sources, &self.names)
+        data::load(sources, &self.settings.names)
     }
 
     pub(crate) fn require_default_method(&self) -> Result<()> {
-        match self.method {
-            Method::Auto => self.check_settings(),
+        match self.settings.method {
+            Method::Auto => self.settings.check(),
             _ => Err(Error::Setting(
                 "information and tests have only the default method",
             )),
         }
-    }
-
-    pub(crate) fn keeps_rows(&self) -> bool {
-        self.keeps_rows
-    }
-
-    pub(crate) fn whole_progress(&self) -> Progress<'_> {
-        Progress::new(self.callback.as_deref())
-    }
-
-    pub(crate) fn stream(&self) -> Stream {
-        Stream::new(self.seed)
     }
 }

@@ -5,9 +5,9 @@ use super::overlap::{APART, Shortfall};
 use super::plan::Plan;
 use super::ranks;
 use super::survey::Totals;
-use crate::estimate::{Components, Inner, Scale};
-use crate::estimator::variance;
+use crate::density::variance;
 use crate::functional::Recipe;
+use crate::inference::{Components, Inner, Scale};
 use crate::place::Side;
 use crate::{Error, Note, Result};
 

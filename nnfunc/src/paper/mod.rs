@@ -1,20 +1,21 @@
 //! The paper's four estimators, on the data as given.
 
+pub mod theory;
 mod weights;
 
 pub use weights::Weights;
 
-use super::Estimator;
-use super::noise::{Noise, debiasing, plain};
-use super::sweep::{Neighbourhood, Sweep};
-use super::variance::{self, Spread};
-use crate::estimate::{Inner, Scale};
+use crate::data::Prepared;
+use crate::density::geometry::ln_unit_volume;
+use crate::density::noise::{Noise, debiasing, plain};
+use crate::density::sweep::{Neighbourhood, Sweep};
+use crate::density::variance::{self, Spread};
 use crate::functional::{Form, Recipe, Term};
-use crate::geometry::ln_unit_volume;
-use crate::input::Prepared;
+use crate::inference::{Inner, Scale};
 use crate::limits::{MAX_K, MAX_K_IN_PAIRS};
 use crate::place::Side;
 use crate::search::{Search, Skip, Tree};
+use crate::settings::Settings;
 use crate::simd::{BLOCK, Block, block, dot, vectorized};
 use crate::{Error, Method, Note, Result};
 use nnfunc_core::Real;
@@ -22,8 +23,8 @@ use rayon::prelude::*;
 use statrs::function::gamma::digamma;
 
 /// The searchable samples.
-pub(super) struct Paper<'a> {
-    settings: &'a Estimator,
+pub(crate) struct Paper<'a> {
+    settings: &'a Settings,
     trees: Vec<Tree>,
     ln_jacobian: f64,
 }
@@ -39,7 +40,7 @@ struct Weighted<'a> {
 }
 
 impl<'a> Paper<'a> {
-    pub(super) fn new(settings: &'a Estimator, prepared: &mut Prepared) -> Self {
+    pub(crate) fn new(settings: &'a Settings, prepared: &mut Prepared) -> Self {
         prepared.rescale(false);
         let trees = std::mem::take(&mut prepared.samples)
             .into_par_iter()
@@ -52,7 +53,7 @@ impl<'a> Paper<'a> {
         }
     }
 
-    pub(super) fn run(&self, recipe: &Recipe<'_>) -> Result<Inner> {
+    pub(crate) fn run(&self, recipe: &Recipe<'_>) -> Result<Inner> {
         let rows: Vec<usize> = self.trees.iter().map(|tree| tree.points.len()).collect();
         let sizes: Vec<f64> = rows.iter().map(|&rows| rows as f64).collect();
         let sweep = Sweep::new(
@@ -106,7 +107,7 @@ impl<'a> Paper<'a> {
 
 impl<'a> Weighted<'a> {
     fn new(paper: &'a Paper<'a>, term: &'a Term<'a>) -> Result<Self> {
-        let Estimator {
+        let Settings {
             method,
             k,
             lowest_share,

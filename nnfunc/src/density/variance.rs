@@ -1,8 +1,8 @@
 //! The efficient variance v₁/m + v₂/n, and the noise of the next order.
 
 use super::sweep::Neighbourhood;
-use crate::estimate::Components;
 use crate::functional::Recipe;
+use crate::inference::Components;
 use crate::simd::{BLOCK, Block, block, dot, vectorized};
 use nnfunc_core::Real;
 use std::ops::AddAssign;
@@ -10,7 +10,7 @@ use std::ops::AddAssign;
 /// Sums over the queries from one sample, at the highest rank. With a and b the logarithms of its own density and of
 /// the other, they are of: the influence and its square; φ and its square; φ_b and φ_b² eᵃ⁻ᵇ; φ_a² and φ_b²; φ_a.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Spread([f64; 9]);
+pub(crate) struct Spread([f64; 9]);
 
 impl AddAssign for Spread {
     fn add_assign(&mut self, other: Self) {
@@ -23,7 +23,7 @@ impl AddAssign for Spread {
 
 impl Spread {
     /// No point of the other sample can stand for more than `most_ratio` times its share of the queries.
-    pub(super) fn of(recipe: &Recipe<'_>, around: &Neighbourhood<'_>, most_ratio: f64) -> Self {
+    pub(crate) fn of(recipe: &Recipe<'_>, around: &Neighbourhood<'_>, most_ratio: f64) -> Self {
         let [own, other] = around.sides().map(|ranks| &ranks[ranks.len() - 1]);
         let at = |own: &Block, other: &Block| Self::at(recipe, around, own, other, most_ratio);
         // A second difference one standard deviation wide is twice what the noise adds to each sum.
@@ -98,7 +98,7 @@ impl Spread {
 }
 
 /// `rows` are the samples' sizes, and `sizes` their effective sizes.
-pub(super) fn components(
+pub(crate) fn components(
     recipe: &Recipe<'_>,
     spreads: &[Spread],
     rows: &[usize],

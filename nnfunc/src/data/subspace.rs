@@ -11,7 +11,7 @@ use crate::{Error, Note, Result};
 const TOLERANCE: f64 = 4e-7;
 
 /// Refuses a sample that has no density.
-pub(super) fn require_full_rank(prepared: &Prepared) -> Result<()> {
+pub(crate) fn require_full_rank(prepared: &Prepared) -> Result<()> {
     for (axis, column) in prepared.columns.iter().cloned().enumerate() {
         let is_constant = |points: &Points| {
             points

@@ -23,7 +23,7 @@ mod whitening;
 pub(crate) use ball::{BallCorrection, ln_unit_volume};
 pub(crate) use reference::Reference;
 
-use crate::input::Sample;
+use crate::data::Sample;
 use crate::points::{Points, spread};
 use crate::random::Stream;
 use crate::simd::{BLOCK, block};

@@ -1,0 +1,9 @@
+//! Results, as data and as text.
+
+mod display;
+mod estimate;
+mod method;
+
+pub use estimate::{Contribution, CurvePoint, Estimate, Interval, Unit, Variance};
+pub(crate) use estimate::{Quantity, Subject};
+pub use method::Method;
