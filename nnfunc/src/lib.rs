@@ -52,6 +52,7 @@ pub use functional::{
     HenzePenrose, Jeffreys, JensenShannon, Kl, L2, OneSample, Renyi, RenyiEntropy, Shannon,
     Triangular, Tsallis, TsallisEntropy, TwoSample,
 };
+pub use inference::{Allowance, Budget, Contribution};
 pub use limits::{MAX_COLUMNS, MAX_ROWS, MAX_VALUES};
 pub use measures::{Estimator, Test};
 pub use nnfunc_core::Real;

@@ -7,7 +7,7 @@ use super::ranks;
 use super::survey::Totals;
 use crate::density::variance;
 use crate::functional::Recipe;
-use crate::inference::{Components, Inner, Scale};
+use crate::inference::{Budget, Components, Finding, Scale};
 use crate::place::Side;
 use crate::{Error, Note, Result};
 
@@ -18,7 +18,7 @@ const BLUR_ERROR: f64 = 0.6;
 const END_STEP_ERROR: f64 = 0.4;
 
 /// For the functional at `index` in the plan.
-pub(super) fn draw(plan: &Plan<'_>, index: usize, totals: &Totals) -> Result<Inner> {
+pub(super) fn draw(plan: &Plan<'_>, index: usize, totals: &Totals) -> Result<Finding> {
     let (recipe, tally) = (&plan.recipes[index], &totals.tallies[index]);
     let components = variance::components(recipe, &tally.spreads, &plan.rows, &plan.sizes);
     let rungs = plan.rungs_from(ranks::lowest(recipe));
@@ -45,22 +45,27 @@ pub(super) fn draw(plan: &Plan<'_>, index: usize, totals: &Totals) -> Result<Inn
 
     let unresolved = 1.0 - totals.resolved[recipe.terms[0].sample];
     let unseen = curve.unit * plan.geometry.doubt.standard_error(unresolved);
-    let of_sums = components.first_order(&plan.sizes) + rounding_variance(plan, &components);
-    let variance = of_sums * slope * slope + fit.variance + unseen * unseen;
-    let mut inner = Inner::new(scale, fit.value, variance, components, plan.sizes.clone());
-    inner.curve = (0..means.len())
+    let budget = Budget {
+        sampling: slope.abs() * components.first_order(&plan.sizes).sqrt(),
+        extrapolation: fit.variance.sqrt(),
+        model: unseen.abs(),
+        rounding: slope.abs() * rounding_variance(plan, &components).sqrt(),
+        ..Budget::default()
+    };
+    let mut finding = Finding::new(scale, fit.value, budget, components, plan.sizes.clone());
+    finding.curve = (0..means.len())
         .map(|rung| (curve.ranks[rung], curve.values[rung], fit.smoothed[rung]))
         .collect();
 
-    if recipe.non_negative && recipe.transform.is_none() && !inner.scale.is_logarithmic {
-        inner.range[0] = 0.0;
+    if recipe.non_negative && recipe.transform.is_none() && !finding.scale.is_logarithmic {
+        finding.range[0] = 0.0;
     }
-    allow_for_overlap(&mut inner, plan, recipe, totals, curve.unit);
-    if curve.escape() != 0.0 && inner.notes.is_empty() {
-        inner.widen(curve.escape(), f64::INFINITY);
-        inner.notes.push(Note::NoLimit);
+    allow_for_overlap(&mut finding, plan, recipe, totals, curve.unit);
+    if curve.escape() != 0.0 && finding.notes.is_empty() {
+        finding.budget.widen(curve.escape(), f64::INFINITY);
+        finding.notes.push(Note::NoLimit);
     }
-    Ok(inner)
+    Ok(finding)
 }
 
 /// What is not known of the laws before rounding.
@@ -79,7 +84,7 @@ fn rounding_variance(plan: &Plan<'_>, components: &Components) -> f64 {
 
 /// Extends the interval for each term that is unbounded where the other sample has no points.
 fn allow_for_overlap(
-    inner: &mut Inner,
+    finding: &mut Finding,
     plan: &Plan<'_>,
     recipe: &Recipe<'_>,
     totals: &Totals,
@@ -91,21 +96,19 @@ fn allow_for_overlap(
         match totals.overlaps[own].shortfall(plan.rows[own], plan.sizes[own], plan.sizes[1 - own]) {
             // A positive sum that only the tails keep above zero may be as close to it as one likes.
             Shortfall::Outside(share)
-                if is_bounded && share > APART && inner.scale.is_logarithmic =>
+                if is_bounded && share > APART && finding.scale.is_logarithmic =>
             {
-                inner.open([true, false]);
-                inner.notes.push(Note::NoOverlap {
+                finding.budget.open([true, false]);
+                finding.notes.push(Note::NoOverlap {
                     side: Side::of(own),
                     share,
                 });
             }
             _ if is_bounded => {}
-            Shortfall::Tail(excess) => (0..2)
-                .filter(|&end| ends[end])
-                .for_each(|end| inner.slack[end] += excess * unit),
+            Shortfall::Tail(excess) => finding.budget.widen_ends(ends, excess * unit),
             Shortfall::Outside(share) => {
-                inner.open(ends);
-                inner.notes.push(Note::NoOverlap {
+                finding.budget.open(ends);
+                finding.notes.push(Note::NoOverlap {
                     side: Side::of(own),
                     share,
                 });

@@ -20,9 +20,9 @@ use crate::data::Prepared;
 use crate::data::{repeats, require_full_rank};
 use crate::density::geometry::Geometry;
 use crate::functional::Recipe;
-use crate::inference::Inner;
+use crate::inference::Contribution;
+use crate::inference::Finding;
 use crate::random::Stream;
-use crate::report::Contribution;
 use crate::settings::Settings;
 use crate::{Error, Result};
 use densities::CellDensities;
@@ -35,7 +35,7 @@ pub(crate) fn run(
     settings: &Settings,
     recipes: &[Recipe<'_>],
     prepared: &mut Prepared,
-) -> Result<Vec<Inner>> {
+) -> Result<Vec<Finding>> {
     let geometry = Geometry::fit(&mut prepared.samples, settings.stream().branch(1));
     let geometry = geometry.ok_or(Error::Degenerate)?;
     let plan = Plan::new(recipes, prepared, &geometry)?;

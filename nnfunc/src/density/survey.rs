@@ -9,7 +9,7 @@ use crate::density::noise::{Noise, debiasing};
 use crate::density::sweep::{Neighbourhood, Sweep};
 use crate::density::variance::Spread;
 use crate::functional::{Recipe, Term};
-use crate::report::Contribution;
+use crate::inference::Contribution;
 use crate::simd::{BLOCK, Block, block, dot};
 use std::ops::{AddAssign, Range};
 
@@ -248,6 +248,7 @@ impl<'a> Survey<'a> {
                     row,
                     Contribution {
                         value,
+                        influence: value,
                         ln_f: at_top(0, lane)?,
                         ln_g: at_top(1, lane),
                     },

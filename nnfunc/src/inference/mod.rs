@@ -1,7 +1,14 @@
 //! From each row's influence to an interval.
 
-mod influence;
-mod inner;
+mod budget;
+mod contribution;
+mod design;
+mod finding;
+mod scale;
 
-pub(crate) use influence::{Budget, effective_rows, mean, variance_of_mean};
-pub(crate) use inner::{Components, Inner, Scale};
+pub use budget::{Allowance, Budget};
+pub use contribution::Contribution;
+
+pub(crate) use design::{Design, effective_rows, mean, totals_by};
+pub(crate) use finding::{Components, Finding};
+pub(crate) use scale::Scale;

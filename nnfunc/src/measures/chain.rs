@@ -3,7 +3,7 @@
 use super::counts::MOST_CODES;
 use super::splits::{self, Subject};
 use crate::Result;
-use crate::inference::variance_of_mean;
+use crate::inference::Design;
 use crate::ratio::Context;
 use crate::ratio::gain::{Gain, Leftover};
 use crate::ratio::model::{Effort, Inputs, logistic, screen};
@@ -85,7 +85,7 @@ pub(super) fn between(
     let forward = towards(&narrow, &wide, given, rest.part(0, 2))?;
     // Among many rows the neighbours would have seen a poor model.
     if context.weights.len() >= MANY_ROWS
-        && forward.budget.above.powi(2) < forward.variance(context.weights)
+        && forward.budget.above.bias.powi(2) < forward.variance(context.weights)
     {
         return Ok(forward);
     }
@@ -96,14 +96,14 @@ pub(super) fn between(
         .zip(&reverse.rows)
         .map(|(a, b)| a - b)
         .collect();
-    let noise = variance_of_mean(&differences, context.weights)
-        + forward.budget.variance
-        + reverse.budget.variance;
+    let noise = Design::Weighted(context.weights).variance(&differences)
+        + forward.budget.variance()
+        + reverse.budget.variance();
     // A later link can also find too much, which its budget knows.
-    let surely = |gain: &Gain| gain.value - 2.0 * gain.budget.below;
+    let surely = |gain: &Gain| gain.value - 2.0 * gain.budget.below.bias;
     // Otherwise each counts by its precision.
     let squared_error = |gain: &Gain| {
-        gain.variance(context.weights) + gain.budget.above.powi(2) + f64::MIN_POSITIVE
+        gain.variance(context.weights) + gain.budget.above.bias.powi(2) + f64::MIN_POSITIVE
     };
     let z = (surely(&forward) - surely(&reverse)) / noise.sqrt().max(f64::MIN_POSITIVE);
     Ok(Gain::blend(

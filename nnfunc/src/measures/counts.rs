@@ -1,6 +1,6 @@
 //! Information among discrete columns that fill their table, where counting beats any model.
 
-use crate::inference::{Budget, effective_rows};
+use crate::inference::{effective_rows, totals_by};
 use crate::ratio::gain::Gain;
 use crate::ratio::table::Column;
 use std::collections::HashMap;
@@ -64,12 +64,7 @@ impl Cells {
 
     /// The weight in each cell.
     pub(super) fn counts(&self, weights: &[f64]) -> Vec<f64> {
-        let mut counts = vec![0.0; self.0.iter().max().map_or(0, |&last| last as usize + 1)];
-        self.0
-            .iter()
-            .zip(weights)
-            .for_each(|(&cell, weight)| counts[cell as usize] += weight);
-        counts
+        totals_by(&self.0, weights.iter().copied())
     }
 
     /// The most that anything can tell of the cells: their entropy, at the shares that they have here. If those are equal
@@ -119,9 +114,6 @@ pub(super) fn information(groups: &[Cells], given: &Cells, weights: &[f64]) -> O
     gain.value = crate::inference::mean(&gain.rows, weights) - 0.5 * freedom / rows;
     // The χ² noise under independence, and the cells that are too rare to have been seen.
     let variance = (0.5 * f64::abs(freedom).max(1.0) + (0.25 * sparse).powi(2)) / (rows * rows);
-    gain.budget = Budget {
-        variance,
-        ..Budget::default()
-    };
+    gain.budget.model = variance.sqrt();
     Some(gain)
 }

@@ -2,7 +2,7 @@
 
 use crate::data::{Prepared, without_shared_relations};
 use crate::functional::Recipe;
-use crate::inference::Inner;
+use crate::inference::Finding;
 use crate::ratio::divergence::Ratio;
 use crate::ratio::table::{LEAST_UNMATCHED, Table, Target};
 use crate::settings::Settings;
@@ -12,7 +12,7 @@ pub(super) fn run(
     settings: &Settings,
     recipes: &[Recipe<'_>],
     input: &mut Prepared,
-) -> Result<Vec<Inner>> {
+) -> Result<Vec<Finding>> {
     input.note_serial();
     without_shared_relations(input)?;
     let table = Table::new(input, Target::Sample, settings.stream());
@@ -22,13 +22,13 @@ pub(super) fn run(
         input.samples[0].points.len(),
         settings.whole_progress(),
     )?;
-    let mut results: Vec<Inner> = recipes
+    let mut results: Vec<Finding> = recipes
         .iter()
         .map(|recipe| ratio.estimate(recipe, settings.keeps_rows))
         .collect();
 
     for (side, error) in unmatched_atoms(input, &table) {
-        for (recipe, inner) in recipes.iter().zip(&mut results) {
+        for (recipe, finding) in recipes.iter().zip(&mut results) {
             let (ends, Error::UnmatchedAtom { share, .. }) =
                 (recipe.unbounded_where_alone(side), &error)
             else {
@@ -41,9 +41,9 @@ pub(super) fn run(
             if recipes.len() == 1 {
                 return Err(error);
             }
-            inner.open(ends);
-            inner.notes.retain(|note| !matches!(note, Note::NoOverlap { side: noted, .. } if *noted == Side::of(side)));
-            inner.notes.push(Note::NoOverlap {
+            finding.budget.open(ends);
+            finding.notes.retain(|note| !matches!(note, Note::NoOverlap { side: noted, .. } if *noted == Side::of(side)));
+            finding.notes.push(Note::NoOverlap {
                 side: Side::of(side),
                 share: *share,
             });

@@ -3,7 +3,7 @@
 use super::divergences;
 use crate::data::{self, Prepared, Source};
 use crate::functional::Recipe;
-use crate::inference::Inner;
+use crate::inference::Finding;
 use crate::report::Subject;
 use crate::settings::Settings;
 use crate::{Error, Estimate, Method, OneSample, Result, Samples, TwoSample};
@@ -196,8 +196,8 @@ impl Estimator {
                     .collect::<Result<_>>()?
             }
         };
-        let report = |(recipe, inner): (&Recipe<'_>, Inner)| {
-            Estimate::new(recipe.into(), &subject, &prepared, inner)
+        let report = |(recipe, finding): (&Recipe<'_>, Finding)| {
+            Estimate::new(recipe.into(), &subject, &prepared, finding)
         };
         recipes.iter().zip(results).map(report).collect()
     }

@@ -4,8 +4,7 @@ use super::chain;
 use super::counts::{self, Cells, MOST_CODES};
 use super::splits::{self, Subject};
 use crate::data::{Joined, Prepared, Source};
-use crate::inference::{Components, Inner, Scale};
-use crate::inference::{effective_rows, variance_of_mean};
+use crate::inference::{Budget, Components, Finding, Scale};
 use crate::ratio::Context;
 use crate::ratio::gain::Gain;
 use crate::ratio::model::{Effort, Inputs};
@@ -249,45 +248,47 @@ impl Estimator {
         answer: Answer,
     ) -> Result<Estimate> {
         let Answer {
-            gain:
-                Gain {
-                    value,
-                    rows,
-                    budget,
-                },
+            gain,
             ceiling,
             is_counted,
         } = answer;
-        let (sampling, size) = (
-            variance_of_mean(&rows, &table.weights),
-            effective_rows(&table.weights),
-        );
+        let influences: Vec<f64> = table
+            .row_of
+            .iter()
+            .map(|&row| gain.rows[row as usize])
+            .collect();
+        let design = table.design(0..influences.len());
+        let sampling = design.variance(&influences);
+        let size = design.effective_rows(influences.len());
         let components = Components {
             efficient: [sampling * size, 0.0],
             oracle: sampling,
             ..Components::default()
         };
-        let mut inner = Inner::new(
+        let budget = Budget {
+            sampling: sampling.sqrt(),
+            ..gain.budget
+        };
+        let mut finding = Finding::new(
             Scale::default(),
-            value.min(ceiling),
-            sampling + budget.variance,
+            gain.value.min(ceiling),
+            budget,
             components,
             vec![size],
         );
-        inner.one_sided = budget.one_sided();
-        inner.slack[1] = budget.hidden;
-        inner.range = [0.0, ceiling];
-        inner.notes.extend(is_counted.then_some(Note::Counted));
-        inner
+        finding.range = [0.0, ceiling];
+        finding.notes.extend(is_counted.then_some(Note::Counted));
+        finding
             .notes
-            .extend((budget.hidden.min(ceiling) == f64::INFINITY).then_some(Note::NoLimit));
+            .extend((budget.above.reach.min(ceiling) == f64::INFINITY).then_some(Note::NoLimit));
         if self.settings.keeps_rows {
-            let of_row = |&row: &u32| Contribution {
-                value: rows[row as usize],
-                ln_f: rows[row as usize],
+            let of_row = |value: f64| Contribution {
+                value,
+                influence: value,
+                ln_f: value,
                 ln_g: Some(0.0),
             };
-            inner.rows = vec![table.row_of.iter().map(of_row).collect()];
+            finding.rows = vec![influences.into_iter().map(of_row).collect()];
         }
         joint.note_serial();
         joint.notes.extend(table.notes.iter().cloned());
@@ -299,7 +300,7 @@ impl Estimator {
             },
             subject,
             &joint,
-            inner,
+            finding,
         )
     }
 }

@@ -116,7 +116,7 @@ pub(super) fn information(
     let (weights, len) = (context.weights, context.weights.len());
     if len < LEAST_ROWS {
         let mut gain = Gain::zero(len);
-        gain.budget.hidden = subject.cells().ceiling(weights);
+        gain.budget.above.reach = subject.cells().ceiling(weights);
         return Ok(gain);
     }
     let answers = match subject.step() {
@@ -159,7 +159,8 @@ fn about_number(
     context: Context<'_>,
 ) -> Result<Gain> {
     let as_number = Gain::about_number(column, inputs, known, context)?;
-    let is_poor = as_number.budget.above > POOR_MODEL * as_number.variance(context.weights).sqrt();
+    let is_poor =
+        as_number.budget.above.bias > POOR_MODEL * as_number.variance(context.weights).sqrt();
     let Some(classes) =
         Cells::of_code(column).filter(|_| is_poor && column.levels <= MOST_TRIED_CLASSES)
     else {

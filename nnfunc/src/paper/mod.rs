@@ -11,7 +11,7 @@ use crate::density::noise::{Noise, debiasing, plain};
 use crate::density::sweep::{Neighbourhood, Sweep};
 use crate::density::variance::{self, Spread};
 use crate::functional::{Form, Recipe, Term};
-use crate::inference::{Inner, Scale};
+use crate::inference::{Budget, Finding, Scale};
 use crate::limits::{MAX_K, MAX_K_IN_PAIRS};
 use crate::place::Side;
 use crate::search::{Search, Skip, Tree};
@@ -53,7 +53,7 @@ impl<'a> Paper<'a> {
         }
     }
 
-    pub(crate) fn run(&self, recipe: &Recipe<'_>) -> Result<Inner> {
+    pub(crate) fn run(&self, recipe: &Recipe<'_>) -> Result<Finding> {
         let rows: Vec<usize> = self.trees.iter().map(|tree| tree.points.len()).collect();
         let sizes: Vec<f64> = rows.iter().map(|&rows| rows as f64).collect();
         let sweep = Sweep::new(
@@ -83,25 +83,27 @@ impl<'a> Paper<'a> {
             }
         }
         let components = variance::components(recipe, &spreads, &rows, &sizes);
-        let variance = components.first_order(&sizes)
-            + components.noise[0] * noise[0]
-            + components.noise[1] * noise[1];
+        let budget = Budget {
+            sampling: components.first_order(&sizes).sqrt(),
+            extrapolation: (components.noise[0] * noise[0] + components.noise[1] * noise[1]).sqrt(),
+            ..Budget::default()
+        };
         let scale = Scale::linear(
             recipe,
             recipe.degree().unwrap_or(0.0) * anchor.unwrap_or(0.0),
         );
-        let mut inner = Inner::new(scale, value, variance, components, sizes);
+        let mut finding = Finding::new(scale, value, budget, components, sizes);
         let large = norms
             .into_iter()
             .enumerate()
             .filter(|&(_, norm)| norm > 1.0 + 1e-9);
-        inner
+        finding
             .notes
             .extend(large.map(|(sample, norm)| Note::WeightNorm {
                 side: Side::of(sample),
                 norm,
             }));
-        Ok(inner)
+        Ok(finding)
     }
 }
 

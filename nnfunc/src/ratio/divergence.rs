@@ -11,7 +11,7 @@ use super::table::Table;
 use super::tails::Tail;
 use super::tuning::*;
 use crate::functional::Recipe;
-use crate::inference::{Components, Inner, Scale};
+use crate::inference::{Budget, Components, Finding, Scale};
 use crate::progress::Progress;
 use crate::{Contribution, Note, Result, Side};
 
@@ -99,7 +99,7 @@ impl<'a> Ratio<'a> {
         })
     }
 
-    pub(crate) fn estimate(&self, recipe: &Recipe<'_>, keeps_rows: bool) -> Inner {
+    pub(crate) fn estimate(&self, recipe: &Recipe<'_>, keeps_rows: bool) -> Finding {
         let histogram = &self.histogram;
         let sizes = [0, 1].map(|sample| histogram.sum(|_, bin| bin.squares[sample]).recip());
         // A row that counts for more than the root of its sample's size adds more noise than all the others together.
@@ -116,11 +116,18 @@ impl<'a> Ratio<'a> {
         };
         let scores = &scored.scores;
 
-        let [of_x, of_y] =
-            [0, 1].map(|sample| histogram.mean(sample, |bin| scores[bin].influences[sample]));
+        let influences =
+            [0, 1].map(|sample| self.at_rows(sample, |bin| scores[bin].influences[sample]));
+        let variances = [0, 1].map(|sample| {
+            self.table
+                .design(self.rows_of(sample))
+                .variance(&influences[sample])
+        });
         let [terms_x, terms_y] =
             [0, 1].map(|sample| histogram.mean(sample, |bin| scores[bin].terms[sample]));
-        let first_order = of_x[0] + of_y[0];
+        let first_order = (0..2)
+            .map(|sample| histogram.mean(sample, |bin| scores[bin].influences[sample])[0])
+            .sum::<f64>();
         let plug_in = terms_x[0] + terms_y[0];
 
         let costs = self.costs(&scored);
@@ -141,23 +148,26 @@ impl<'a> Ratio<'a> {
             .into_iter()
             .find(|&sum| scale.outwards(sum).is_finite())
             .unwrap_or(plug_in);
-        let efficient = [of_x[1] * sizes[0], of_y[1] * sizes[1]];
+        let efficient = [0, 1].map(|sample| variances[sample] * sizes[sample]);
         let components = Components {
             efficient,
             oracle: terms_x[1] + terms_y[1],
             ..Components::default()
         };
-        let mut inner = Inner::new(scale, value, of_x[1] + of_y[1], components, sizes.into());
-        inner.range = scored.range.ends;
-        self.allow_for_model(&mut inner, &costs, &scored.ln_ratios);
-        (0..2).for_each(|own| self.allow_for_tail(&mut inner, own, &scored));
+        let budget = Budget {
+            sampling: (variances[0] + variances[1]).sqrt(),
+            ..self.budget_of_model(sizes[0] + sizes[1], &costs, &scored.ln_ratios)
+        };
+        let mut finding = Finding::new(scale, value, budget, components, sizes.into());
+        finding.range = scored.range.ends;
+        (0..2).for_each(|own| self.allow_for_tail(&mut finding, own, &scored));
 
-        inner.curve = self.curve(first_order, measured, &shells);
+        finding.curve = self.curve(first_order, measured, &shells);
         if keeps_rows {
-            let remainder = inner.curve.last().map_or(value, |point| point.1) - plug_in;
-            inner.rows = self.contributions(recipe, scores, remainder);
+            let remainder = finding.curve.last().map_or(value, |point| point.1) - plug_in;
+            finding.rows = self.contributions(recipe, scores, &influences, remainder);
         }
-        inner
+        finding
     }
 
     /// At each bin, what an error that costs the label's loss 1 costs the functional. With p the chance of X there and π
@@ -176,9 +186,9 @@ impl<'a> Ratio<'a> {
             .collect()
     }
 
-    /// Adds the model's budget, which is in units of the label's loss, at the mean cost. A model errs where the label is
+    /// The model's budget, which is in units of the label's loss, at the mean cost. A model errs where the label is
     /// in doubt, so the mean is weighted by the label's standard deviation.
-    fn allow_for_model(&self, inner: &mut Inner, costs: &[f64], ln_ratios: &[f64]) {
+    fn budget_of_model(&self, rows: f64, costs: &[f64], ln_ratios: &[f64]) -> Budget {
         let total = |value: &dyn Fn(f64) -> f64| {
             self.histogram.sum(|index, bin| {
                 let log_odds = self.prior + ln_ratios[index];
@@ -188,22 +198,15 @@ impl<'a> Ratio<'a> {
             })
         };
         let size = total(&f64::abs);
-        let budget = self
-            .error
-            .budget(inner.sizes.iter().sum())
-            .times(size / total(&|_| 1.0));
+        let budget = self.error.budget(rows).times(size / total(&|_| 1.0));
         // An error hides part of a convex functional, and adds to a concave one.
         let convex_share = total(&|cost| cost.max(0.0)) / size.max(f64::MIN_POSITIVE);
-        let [below, above] = budget.one_sided();
-        let shares = [1.0 - convex_share, convex_share];
-        inner.variance += budget.variance;
-        inner.one_sided = shares.map(|share| share * above + (1.0 - share) * below);
-        inner.slack = shares.map(|share| share * budget.hidden);
+        budget.mixed_with(budget.times(-1.0), convex_share.min(1.0))
     }
 
     /// Past what the rows show, the ratio may rise by as much again as the model says, or by less. If the other sample has
     /// ended, the ratio may be anything from what they show to infinity.
-    fn allow_for_tail(&self, inner: &mut Inner, own: usize, scored: &Scored<'_>) {
+    fn allow_for_tail(&self, finding: &mut Finding, own: usize, scored: &Scored<'_>) {
         let tail = &self.tails[own];
         // The change if the sample's rows beyond a limit all had another score.
         let change = |limit: f64, score: f64| {
@@ -220,8 +223,8 @@ impl<'a> Ratio<'a> {
             tail.shown,
             scored.rule.at(&[SIGNS[own] * tail.shown])[0].influences[own],
         );
-        inner.widen(rise, rise.abs());
-        inner.widen(
+        finding.budget.widen(rise, rise.abs());
+        finding.budget.widen(
             -rise,
             rise.abs() * if tail.is_outside { 1.0 } else { TAIL_OVERSHOOT },
         );
@@ -234,10 +237,10 @@ impl<'a> Ratio<'a> {
                 self.histogram
                     .sum(|index, bin| bin.squares[own] * size(index).powi(2)),
             ];
-            let carriers = LEAST_CARRIERS.min(0.1 * inner.sizes[own]);
+            let carriers = LEAST_CARRIERS.min(0.1 * finding.sizes[own]);
             if carried.powi(2) < carriers * squares && scored.range.unbounded[own] != [false; 2] {
-                inner.open(scored.range.unbounded[own]);
-                inner.notes.push(Note::FewRows {
+                finding.budget.open(scored.range.unbounded[own]);
+                finding.notes.push(Note::FewRows {
                     side: Side::of(own),
                 });
             }
@@ -245,10 +248,10 @@ impl<'a> Ratio<'a> {
         }
         if scored.range.unbounded[own] == [false; 2] {
             let to_limit = change(tail.temper(tail.reach), scored.range.alone[own]);
-            inner.widen(to_limit, to_limit.abs());
+            finding.budget.widen(to_limit, to_limit.abs());
         } else {
-            inner.open(scored.range.unbounded[own]);
-            inner.notes.push(Note::NoOverlap {
+            finding.budget.open(scored.range.unbounded[own]);
+            finding.notes.push(Note::NoOverlap {
                 side: Side::of(own),
                 share: tail.share,
             });
@@ -280,38 +283,57 @@ impl<'a> Ratio<'a> {
             .collect()
     }
 
+    /// A sample's rows among those of the input.
+    fn rows_of(&self, sample: usize) -> std::ops::Range<usize> {
+        if sample == 0 {
+            0..self.in_x
+        } else {
+            self.in_x..self.table.row_of.len()
+        }
+    }
+
+    /// ln(f/g) at a sample's rows, in the input's order.
+    fn ln_ratios_of(&self, sample: usize) -> impl Iterator<Item = f64> {
+        self.table.row_of[self.rows_of(sample)]
+            .iter()
+            .map(|&row| self.ln_ratios[row as usize])
+    }
+
+    /// A function of the bins at the same rows.
+    fn at_rows(&self, sample: usize, function: impl Fn(usize) -> f64) -> Vec<f64> {
+        self.ln_ratios_of(sample)
+            .map(|ln_ratio| self.histogram.interpolate(ln_ratio, &function))
+            .collect()
+    }
+
     /// By sample, in the input's order. The rows of the first term share the `remainder`.
     fn contributions(
         &self,
         recipe: &Recipe<'_>,
         scores: &[Scores],
+        influences: &[Vec<f64>; 2],
         remainder: f64,
     ) -> Vec<Vec<Contribution>> {
-        let (x, y) = self.table.row_of.split_at(self.in_x);
-        let of_sample = |(sample, rows): (usize, &[u32])| {
-            let extra = if recipe
-                .terms
-                .first()
-                .is_some_and(|term| term.sample == sample)
-            {
+        let first = recipe.terms.first().map(|term| term.sample);
+        let of_sample = |sample: usize| {
+            let extra = if first == Some(sample) {
                 remainder
             } else {
                 0.0
             };
-            let of_row = |&row: &u32| {
-                let ln_ratio = self.ln_ratios[row as usize];
-                let value = extra
-                    + self
-                        .histogram
-                        .interpolate(ln_ratio, |bin| scores[bin].terms[sample]);
-                Contribution {
-                    value,
-                    ln_f: ln_ratio,
-                    ln_g: Some(0.0),
-                }
-            };
-            rows.iter().map(of_row).collect()
+            let values = self.at_rows(sample, |bin| extra + scores[bin].terms[sample]);
+            let rows = values
+                .into_iter()
+                .zip(&influences[sample])
+                .zip(self.ln_ratios_of(sample));
+            rows.map(|((value, &influence), ln_f)| Contribution {
+                value,
+                influence,
+                ln_f,
+                ln_g: Some(0.0),
+            })
+            .collect()
         };
-        [x, y].into_iter().enumerate().map(of_sample).collect()
+        (0..2).map(of_sample).collect()
     }
 }

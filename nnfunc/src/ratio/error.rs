@@ -2,7 +2,7 @@
 
 use super::neighbours::extrapolate::Extrapolation;
 use super::tuning::*;
-use crate::inference::Budget;
+use crate::inference::{Allowance, Budget};
 
 /// The excess of a model's mean loss over that of the truth.
 #[derive(Clone, Default)]
@@ -64,15 +64,22 @@ impl ModelError {
         // With p parameters the error is χ²ₚ/2n, whose variance is its mean over n. Choosing a model takes one at least.
         let of_parameters = (VARIANCE_PER_EXPECTED * expected + 0.5 / rows) / rows;
         Budget {
-            variance: VARIANCE_PER_NOISE * self.extrapolation.variance
-                + of_parameters
-                + (ERROR_OF_UNRESOLVED * self.unresolved).powi(2),
-            below: BELOW_PER_UNRESOLVED * self.unresolved,
-            above: ABOVE_PER_EXPECTED * (expected - 0.5 * self.of_shifts).max(0.0)
-                + ABOVE_PER_SURPLUS * surplus
-                + self.of_sharp_borders(),
-            faint: (FAINT_PER_RESOLUTION * self.extrapolation.resolution).powi(2),
-            hidden: self.hidden_by_rounding,
+            extrapolation: (VARIANCE_PER_NOISE * self.extrapolation.variance).sqrt(),
+            model: of_parameters
+                .sqrt()
+                .hypot(ERROR_OF_UNRESOLVED * self.unresolved),
+            below: Allowance {
+                bias: BELOW_PER_UNRESOLVED * self.unresolved,
+                ..Allowance::default()
+            },
+            above: Allowance {
+                bias: ABOVE_PER_EXPECTED * (expected - 0.5 * self.of_shifts).max(0.0)
+                    + ABOVE_PER_SURPLUS * surplus
+                    + self.of_sharp_borders(),
+                faint: FAINT_PER_RESOLUTION * self.extrapolation.resolution,
+                reach: self.hidden_by_rounding,
+            },
+            ..Budget::default()
         }
     }
 }

@@ -8,7 +8,7 @@ use super::number::Number;
 use super::table::Column;
 use super::tuning::{BELOW_PER_OWED, LEAST_CLASS_ROWS, OWED_TAKEN_OFF};
 use crate::Result;
-use crate::inference::{Budget, effective_rows, mean, variance_of_mean};
+use crate::inference::{Budget, Design, effective_rows, mean};
 
 /// An amount of information.
 pub(crate) struct Gain {
@@ -40,19 +40,12 @@ impl Gain {
     }
 
     pub(crate) fn variance(&self, weights: &[f64]) -> f64 {
-        variance_of_mean(&self.rows, weights) + self.budget.variance
+        Design::Weighted(weights).variance(&self.rows) + self.budget.variance()
     }
 
     /// The mean of two estimates of one gain, with this share of the first. Their errors are much the same.
     pub(crate) fn blend(first: &Self, second: &Self, share: f64) -> Self {
-        let mix = |a: f64, b: f64| {
-            if a == b {
-                a
-            } else {
-                share * a + (1.0 - share) * b
-            }
-        };
-        let (a, b) = (first.budget, second.budget);
+        let mix = |a: f64, b: f64| share * a + (1.0 - share) * b;
         Self {
             value: mix(first.value, second.value),
             rows: first
@@ -61,13 +54,7 @@ impl Gain {
                 .zip(&second.rows)
                 .map(|(&a, &b)| mix(a, b))
                 .collect(),
-            budget: Budget {
-                variance: mix(a.variance, b.variance),
-                below: mix(a.below, b.below),
-                above: mix(a.above, b.above),
-                faint: mix(a.faint, b.faint),
-                hidden: if share < 0.5 { b.hidden } else { a.hidden },
-            },
+            budget: first.budget.mixed_with(second.budget, share),
         }
     }
 
@@ -91,7 +78,7 @@ impl Gain {
         let mut budget = odds.error.budget(effective_rows(context.weights));
         let ones: f64 = targets.values.iter().sum();
         let rarer = ones.min(targets.len() as f64 - ones);
-        budget.hidden += odds.error.loss * (1.0 - rarer / LEAST_CLASS_ROWS).max(0.0).sqrt();
+        budget.above.reach += odds.error.loss * (1.0 - rarer / LEAST_CLASS_ROWS).max(0.0).sqrt();
         Ok(Self {
             value,
             rows,
@@ -128,7 +115,7 @@ impl Gain {
             rows: explained.gains,
             budget: missed.error.budget(effective_rows(context.weights)),
         };
-        gain.budget.above += missed.beyond_gaps;
+        gain.budget.above.bias += missed.beyond_gaps;
         match missed.gross {
             Some(rows) => gain.add(&Self {
                 value: mean(&rows, context.weights),
@@ -138,7 +125,7 @@ impl Gain {
             None => gain.value += missed.error.total(),
         }
         if missed.is_unbounded {
-            gain.budget.hidden = f64::INFINITY;
+            gain.budget.above.reach = f64::INFINITY;
         }
         Ok(gain.allowing_for_given(leftover.error, leftover.gross))
     }
@@ -149,7 +136,7 @@ impl Gain {
         let [likely, possible] =
             [error, error.max(gross)].map(|error| owed_to_given(error, self.value));
         self.value -= OWED_TAKEN_OFF * likely;
-        self.budget.below += BELOW_PER_OWED * possible;
+        self.budget.below.bias += BELOW_PER_OWED * possible;
         self
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::data::{Prepared, Sample};
 use crate::functional::Recipe;
-use crate::inference::Inner;
+use crate::inference::{Contribution, Finding};
 use crate::{Error, Method, Note, Result};
 use statrs::distribution::{ContinuousCDF, Normal};
 
@@ -39,7 +39,7 @@ pub struct Estimate {
     #[cfg_attr(feature = "serde", serde(skip))]
     pub contributions: Vec<Vec<Option<Contribution>>>,
     #[cfg_attr(feature = "serde", serde(skip))]
-    inner: Inner,
+    finding: Finding,
 }
 
 /// A confidence interval. An end that the data cannot bound is infinite.
@@ -95,29 +95,6 @@ pub struct CurvePoint {
     pub value: f64,
     /// The smooth curve whose value at radius zero is reported.
     pub fitted: f64,
-}
-
-/// What one row adds to an estimate: from a model that did not see it for a divergence or an information, and otherwise
-/// from the densities at the highest rank.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
-#[non_exhaustive]
-pub struct Contribution {
-    /// φ at the row, or 0 in a sample that the functional does not average over. The samples' means of these add up to
-    /// the last point of [`Estimate::curve`], before any transform; for a divergence, the rows of one sample share the
-    /// correction that this takes.
-    pub value: f64,
-    /// ln f at the row. For a divergence or an information, only its difference from `ln_g` has a meaning.
-    pub ln_f: f64,
-    /// ln g at the row, if there is a second sample.
-    pub ln_g: Option<f64>,
-}
-
-impl Contribution {
-    /// ln(f/g) at the row: positive where X is denser. For a mutual information it is the pointwise information.
-    pub fn ln_ratio(&self) -> Option<f64> {
-        self.ln_g.map(|ln_g| self.ln_f - ln_g)
-    }
 }
 
 impl Interval {
@@ -177,18 +154,22 @@ impl Estimate {
         quantity: Quantity<'_>,
         subject: &Subject,
         prepared: &Prepared,
-        mut inner: Inner,
+        mut finding: Finding,
     ) -> Result<Self> {
-        let (scale, components) = (&inner.scale, &inner.components);
-        let (value, slope) = (scale.outwards(inner.value), scale.total_slope(inner.value));
-        let standard_error = scale.outward_slope(inner.value).abs() * inner.variance.sqrt();
+        let (scale, components) = (&finding.scale, &finding.components);
+        let (value, slope) = (
+            scale.outwards(finding.value),
+            scale.total_slope(finding.value),
+        );
+        let standard_error =
+            scale.outward_slope(finding.value).abs() * finding.budget.standard_error();
         if !(value.is_finite() && standard_error.is_finite()) {
             return Err(Error::OutOfRange);
         }
         let [v1, v2, efficient, oracle] = [
             components.efficient[0],
             components.efficient[1],
-            components.first_order(&inner.sizes),
+            components.first_order(&finding.sizes),
             components.oracle,
         ]
         .map(|v| v * slope * slope);
@@ -197,14 +178,14 @@ impl Estimate {
             value: scale.outwards(value),
             fitted: scale.outwards(fitted),
         };
-        let curve = inner
+        let curve = finding
             .curve
             .iter()
             .map(point)
             .filter(|point| point.value.is_finite() && point.fitted.is_finite())
             .collect();
         let negative = (quantity.non_negative && value < 0.0).then_some(Note::Negative);
-        let [low, high] = inner.interval(z_score(DEFAULT_LEVEL));
+        let [low, high] = finding.interval(z_score(DEFAULT_LEVEL));
         Ok(Self {
             name: quantity.name.to_owned(),
             value,
@@ -230,16 +211,16 @@ impl Estimate {
                 .notes
                 .iter()
                 .cloned()
-                .chain(inner.notes.drain(..))
+                .chain(finding.notes.drain(..))
                 .chain(negative)
                 .collect(),
-            contributions: inner
+            contributions: finding
                 .rows
                 .drain(..)
                 .zip(&prepared.samples)
                 .map(|(rows, sample)| in_input_order(&rows, sample))
                 .collect(),
-            inner,
+            finding,
         })
     }
 
@@ -264,7 +245,10 @@ impl Estimate {
         } else {
             1.0
         };
-        let [low, high] = self.inner.interval(z_score(level)).map(|end| end * per_nat);
+        let [low, high] = self
+            .finding
+            .interval(z_score(level))
+            .map(|end| end * per_nat);
         Ok(Interval { low, high, level })
     }
 

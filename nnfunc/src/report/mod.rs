@@ -4,6 +4,6 @@ mod display;
 mod estimate;
 mod method;
 
-pub use estimate::{Contribution, CurvePoint, Estimate, Interval, Unit, Variance};
+pub use estimate::{CurvePoint, Estimate, Interval, Unit, Variance};
 pub(crate) use estimate::{Quantity, Subject};
 pub use method::Method;

@@ -12,10 +12,12 @@ pub(crate) use column::{Column, NormalScores, Scale};
 pub(crate) use grids::LEAST_UNMATCHED;
 
 use crate::data::{Prepared, originals};
+use crate::inference::Design;
 use crate::points::Points;
 use crate::random::Stream;
 use crate::{Note, Side};
 use rayon::prelude::*;
+use std::ops::Range;
 
 /// In two samples, equal rows that come in smaller groups than this are copies, even if the samples share them.
 const LEAST_CATEGORY_ROWS: f64 = 5.0;
@@ -127,6 +129,15 @@ impl Table {
 
     pub(crate) fn len(&self) -> usize {
         self.weights.len()
+    }
+
+    /// How these rows of the input were drawn. The copies of a record are one cluster.
+    pub(crate) fn design(&self, rows: Range<usize>) -> Design<'_> {
+        if self.len() == self.row_of.len() {
+            Design::Independent
+        } else {
+            Design::Clustered(&self.row_of[rows])
+        }
     }
 
     /// The columns that came from these axes.
