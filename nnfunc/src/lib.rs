@@ -54,7 +54,7 @@ pub use functional::{
 };
 pub use inference::{Allowance, Budget, Contribution};
 pub use limits::{MAX_COLUMNS, MAX_ROWS, MAX_VALUES};
-pub use measures::{Estimator, Test};
+pub use measures::Estimator;
 pub use nnfunc_core::Real;
 pub use note::*;
 pub use paper::{Weights, theory};

@@ -10,4 +10,3 @@ mod splits;
 mod testing;
 
 pub use estimator::Estimator;
-pub use testing::Test;

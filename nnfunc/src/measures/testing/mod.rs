@@ -13,12 +13,11 @@ use crate::data::{Prepared, Source};
 use crate::progress::Progress;
 use crate::ratio::table::{Column, Table, Target};
 use crate::ratio::tuning::LEAST_ROWS;
-use crate::{Error, Estimator, Note, Result, Samples};
+use crate::{Error, Estimator, Note, Result, Samples, Test};
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 use statistic::{Calibration, Pairing, Parts};
-use std::fmt;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use strata::Strata;
 
@@ -26,36 +25,6 @@ const MOST_PERMUTATIONS: usize = 1_000_000;
 
 /// So many permutations more put the statistic's parts on one scale.
 const CALIBRATING_PERMUTATIONS: usize = 200;
-
-/// The outcome of a permutation test.
-#[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
-#[non_exhaustive]
-pub struct Test {
-    /// The chance of so large a statistic under the null hypothesis. It is at least 1 / (`permutations` + 1).
-    pub p_value: f64,
-    /// The evidence against the null: the logarithm of a weighted mean of 1/p, over the approximate p-values of six kinds
-    /// of departure from it. It is about 1 under the null, and above about 3 in one test of twenty.
-    pub statistic: f64,
-    /// The number of permutations.
-    pub permutations: usize,
-    /// What was found in the data. Repeated rows are tested once.
-    pub notes: Vec<Note>,
-}
-
-impl fmt::Display for Test {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let digits = (self.permutations.ilog10() + 1).max(2) as usize;
-        write!(
-            f,
-            "p = {:.digits$} from {} permutations (statistic {:.2})",
-            self.p_value, self.permutations, self.statistic
-        )?;
-        self.notes
-            .iter()
-            .try_for_each(|note| write!(f, "\nnote: {note}"))
-    }
-}
 
 impl Estimator {
     /// Tests whether `x` and `y` come from one law, by dealing their pooled rows out again `permutations` times.
@@ -195,12 +164,8 @@ impl Estimator {
             .iter()
             .filter(|parts| calibration.statistic(parts) >= statistic - 1e-6)
             .count();
-        Ok(Test {
-            p_value: (1 + as_large) as f64 / (1 + permutations) as f64,
-            statistic,
-            permutations,
-            notes,
-        })
+        let p_value = (1 + as_large) as f64 / (1 + permutations) as f64;
+        Ok(Test::new(p_value, statistic, permutations, notes))
     }
 }
 
