@@ -21,6 +21,7 @@
 //! - [`Shannon`], [`Kl`], [`Renyi`], [`JensenShannon`] and their neighbours are ready made.
 //! - [`Estimator`] has the options, mutual information and permutation tests.
 //! - [`Samples`] lists the ways to pass points, and [`Estimate`] is what comes back.
+//! - [`Table`] has named columns of any [`Kind`], and [`Selection`] takes samples from tables.
 //! - [`theory`] tells whether the theorems of Berrett and Samworth (2023) apply.
 //!
 //! The features `ndarray`, `nalgebra` and `serde` add those crates' types and traits, and `cli` builds the command.
@@ -45,7 +46,10 @@ mod search;
 mod settings;
 mod simd;
 
-pub use data::{Flat, Kind, Row, Samples};
+pub use data::{
+    Cells, Coordinate, Flat, Heading, Kind, LazyTable, Omission, Row, Samples, Selected, Selection,
+    Selector, Table, TableError, TableErrorKind, TableNote,
+};
 pub use error::*;
 pub use functional::{
     Bhattacharyya, ChiSquared, CrossEntropy, Expression, ExpressionError, Functional, Hellinger,

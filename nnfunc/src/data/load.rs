@@ -1,6 +1,7 @@
 //! The checks that every method makes, and the copy that they all work on.
 
-use super::{Kind, Prepared, Sample};
+use super::declared::{self, Declared};
+use super::{Prepared, Sample};
 use crate::place::{Column, Side};
 use crate::points::{Columns, Points};
 use crate::simd::{BLOCK, block, vectorized};
@@ -10,7 +11,7 @@ use std::ops::Range;
 /// [`Samples`] behind a pointer, with a call for each block and not for each value.
 pub(crate) trait Source: Sync {
     fn shape(&self) -> Result<(usize, usize)>;
-    fn kinds(&self) -> Vec<Kind>;
+    fn declarations(&self) -> Vec<Declared<'_>>;
     fn fill(&self, first_row: usize, last_row: usize, columns: &mut Columns);
 }
 
@@ -19,11 +20,14 @@ impl<S: Samples> Source for S {
         Samples::shape(self)
     }
 
-    fn kinds(&self) -> Vec<Kind> {
+    fn declarations(&self) -> Vec<Declared<'_>> {
         let columns = Samples::shape(self).map_or(0, |shape| shape.1);
-        (0..columns)
-            .map(|column| self.column_kind(column))
-            .collect()
+        let declared = |column| Declared {
+            name: self.column_name(column),
+            kind: self.column_kind(column),
+            labels: self.column_labels(column),
+        };
+        (0..columns).map(declared).collect()
     }
 
     fn fill(&self, first_row: usize, last_row: usize, columns: &mut Columns) {
@@ -67,10 +71,10 @@ impl<'a> Joined<'a> {
 }
 
 impl Source for Joined<'_> {
-    fn kinds(&self) -> Vec<Kind> {
+    fn declarations(&self) -> Vec<Declared<'_>> {
         self.sources
             .iter()
-            .flat_map(|source| source.kinds())
+            .flat_map(|source| source.declarations())
             .collect()
     }
 
@@ -89,6 +93,8 @@ pub(crate) fn least_rows(dimension: usize) -> usize {
     (dimension + 3).max(10)
 }
 
+/// Copies the samples. Afterwards each column has one kind in all of them, categories are numbered from 0 in the order
+/// of their labels, and periodic values lie in [0, period). `names` count before the samples' own.
 pub(crate) fn load(sources: &[&dyn Source], names: &[String]) -> Result<Prepared> {
     let shapes = sources
         .iter()
@@ -119,12 +125,18 @@ pub(crate) fn load(sources: &[&dyn Source], names: &[String]) -> Result<Prepared
             });
         }
     }
-    let columns: Vec<_> = (0..shapes[0].1)
-        .map(|index| Column {
+    let declarations: Vec<_> = sources.iter().map(|source| source.declarations()).collect();
+    let column = |index: usize| {
+        let own = declarations.iter().find_map(|sample| sample[index].name);
+        Column {
             index,
-            name: names.get(index).cloned(),
-        })
-        .collect();
+            name: names.get(index).cloned().or(own.map(str::to_owned)),
+        }
+    };
+    let columns: Vec<_> = (0..shapes[0].1).map(column).collect();
+    if let [x, y] = &declarations[..] {
+        declared::require_same_order(x, y, &columns)?;
+    }
     let mut samples = Vec::new();
     for (index, (source, (rows, dimension))) in sources.iter().zip(shapes).enumerate() {
         let points = Points::from_blocks(rows, dimension, |block, columns| {
@@ -140,9 +152,13 @@ pub(crate) fn load(sources: &[&dyn Source], names: &[String]) -> Result<Prepared
         }
         samples.push(Sample::new(points));
     }
+    let kinds = columns
+        .iter()
+        .map(|column| declared::apply(column, &declarations, &mut samples))
+        .collect::<Result<_>>()?;
     Ok(Prepared {
         columns,
-        kinds: sources[0].kinds(),
+        kinds,
         ..Prepared::of(samples)
     })
 }

@@ -1,17 +1,24 @@
 //! The caller's data: typed columns, a checked copy of them, and what its values show.
 
+mod declared;
 mod grid;
 mod kind;
+mod labels;
 mod load;
 mod prepared;
 pub(crate) mod repeats;
 mod samples;
 mod serial;
 mod subspace;
+pub(crate) mod tables;
 mod values;
 
 pub use kind::Kind;
-pub use samples::{Flat, Row, Samples};
+pub use samples::{Coordinate, Flat, Row, Samples};
+pub use tables::{
+    Cells, Heading, LazyTable, Omission, Selected, Selection, Selector, Table, TableError,
+    TableErrorKind, TableNote,
+};
 
 pub(crate) use grid::{Grid, LEAST_MEASURED_VALUES};
 pub(crate) use load::{Joined, Source, least_rows, load};

@@ -3,7 +3,9 @@
 use super::Kind;
 use crate::{Error, Result};
 
-/// Points in ℝᵈ, one in each row, in `f32` or `f64`. They are read, and never changed.
+/// Points, one in each row. They are read, and never changed.
+///
+/// Where `f64` stands below, any [`Coordinate`] will do: `f32`, an integer type, or `bool`.
 ///
 /// | type | rows |
 /// | --- | --- |
@@ -11,6 +13,7 @@ use crate::{Error, Result};
 /// | slice, array or `Vec` of `Vec<f64>` or `&[f64]` | dimension known at run time |
 /// | slice, array or `Vec` of `f64` | one dimension |
 /// | [`Flat`] | one slice, row after row |
+/// | [`Table`](crate::Table) | named columns, each of its own [`Kind`] |
 /// | `ndarray` arrays and views | with the `ndarray` feature |
 /// | `nalgebra` matrices and views | with the `nalgebra` feature |
 pub trait Samples: Sync {
@@ -28,12 +31,59 @@ pub trait Samples: Sync {
     fn column_kind(&self, _column: usize) -> Kind {
         Kind::Inferred
     }
+
+    /// What notes and errors call a column.
+    ///
+    /// The columns of two samples are paired by position. If a name is at one position in X and at another in Y, the
+    /// samples are refused.
+    fn column_name(&self, _column: usize) -> Option<&str> {
+        None
+    }
+
+    /// The labels of a categorical column whose values are positions in this list.
+    ///
+    /// Two samples are compared by label, so their lists may differ. Without a list, the values are the labels.
+    fn column_labels(&self, _column: usize) -> Option<&[String]> {
+        None
+    }
+}
+
+/// A type that a point's coordinates can have: `f32`, `f64`, any integer type, or `bool`.
+pub trait Coordinate: Copy + Sync {
+    /// What a column of this type stands for.
+    const COLUMN_KIND: Kind = Kind::Inferred;
+
+    /// The nearest `f64`.
+    fn nearest_f64(coordinate: Self) -> f64;
+}
+
+macro_rules! coordinates {
+    ($($number:ty),*) => {$(
+        impl Coordinate for $number {
+            #[inline]
+            fn nearest_f64(coordinate: Self) -> f64 {
+                coordinate as f64
+            }
+        }
+    )*};
+}
+coordinates!(f32, f64);
+coordinates!(i8, i16, i32, i64, i128, isize);
+coordinates!(u8, u16, u32, u64, u128, usize);
+
+impl Coordinate for bool {
+    const COLUMN_KIND: Kind = Kind::Categorical;
+
+    #[inline]
+    fn nearest_f64(coordinate: Self) -> f64 {
+        coordinate.into()
+    }
 }
 
 /// One point: a number, or an array, slice or `Vec` of numbers.
 pub trait Row: Sync {
     /// The type of its coordinates.
-    type Scalar: Copy + Into<f64>;
+    type Scalar: Coordinate;
 
     /// Its coordinates.
     fn coordinates(&self) -> &[Self::Scalar];
@@ -58,7 +108,9 @@ macro_rules! rows {
         }
     };
 }
-rows!(f32, f64);
+rows!(f32, f64, bool);
+rows!(i8, i16, i32, i64, i128, isize);
+rows!(u8, u16, u32, u64, u128, usize);
 
 impl<R: Row> Samples for [R] {
     fn shape(&self) -> Result<(usize, usize)> {
@@ -78,7 +130,11 @@ impl<R: Row> Samples for [R] {
 
     #[inline]
     fn value(&self, row: usize, column: usize) -> f64 {
-        self[row].coordinates()[column].into()
+        Coordinate::nearest_f64(self[row].coordinates()[column])
+    }
+
+    fn column_kind(&self, _: usize) -> Kind {
+        R::Scalar::COLUMN_KIND
     }
 }
 
@@ -96,6 +152,14 @@ macro_rules! forward {
 
             fn column_kind(&self, column: usize) -> Kind {
                 <$target>::column_kind(self, column)
+            }
+
+            fn column_name(&self, column: usize) -> Option<&str> {
+                <$target>::column_name(self, column)
+            }
+
+            fn column_labels(&self, column: usize) -> Option<&[String]> {
+                <$target>::column_labels(self, column)
             }
         }
     )*};
@@ -127,7 +191,7 @@ impl<'a, T> Flat<'a, T> {
     }
 }
 
-impl<T: Copy + Into<f64> + Sync> Samples for Flat<'_, T> {
+impl<T: Coordinate> Samples for Flat<'_, T> {
     fn shape(&self) -> Result<(usize, usize)> {
         let rows = self
             .values
@@ -146,14 +210,18 @@ impl<T: Copy + Into<f64> + Sync> Samples for Flat<'_, T> {
 
     #[inline]
     fn value(&self, row: usize, column: usize) -> f64 {
-        self.values[row * self.dimension + column].into()
+        Coordinate::nearest_f64(self.values[row * self.dimension + column])
+    }
+
+    fn column_kind(&self, _: usize) -> Kind {
+        T::COLUMN_KIND
     }
 }
 
 #[cfg(feature = "nalgebra")]
 impl<T, R, C, S> Samples for nalgebra::Matrix<T, R, C, S>
 where
-    T: Copy + Into<f64> + Sync,
+    T: Coordinate,
     R: nalgebra::Dim,
     C: nalgebra::Dim,
     S: nalgebra::RawStorage<T, R, C> + Sync,
@@ -164,34 +232,42 @@ where
 
     #[inline]
     fn value(&self, row: usize, column: usize) -> f64 {
-        self[(row, column)].into()
+        Coordinate::nearest_f64(self[(row, column)])
+    }
+
+    fn column_kind(&self, _: usize) -> Kind {
+        T::COLUMN_KIND
     }
 }
 
 #[cfg(feature = "ndarray")]
-impl<S: ndarray::Data<Elem: Copy + Into<f64>> + Sync> Samples
-    for ndarray::ArrayBase<S, ndarray::Ix2>
-{
+impl<S: ndarray::Data<Elem: Coordinate> + Sync> Samples for ndarray::ArrayBase<S, ndarray::Ix2> {
     fn shape(&self) -> Result<(usize, usize)> {
         Ok(self.dim())
     }
 
     #[inline]
     fn value(&self, row: usize, column: usize) -> f64 {
-        self[(row, column)].into()
+        Coordinate::nearest_f64(self[(row, column)])
+    }
+
+    fn column_kind(&self, _: usize) -> Kind {
+        S::Elem::COLUMN_KIND
     }
 }
 
 #[cfg(feature = "ndarray")]
-impl<S: ndarray::Data<Elem: Copy + Into<f64>> + Sync> Samples
-    for ndarray::ArrayBase<S, ndarray::Ix1>
-{
+impl<S: ndarray::Data<Elem: Coordinate> + Sync> Samples for ndarray::ArrayBase<S, ndarray::Ix1> {
     fn shape(&self) -> Result<(usize, usize)> {
         Ok((self.len(), 1))
     }
 
     #[inline]
     fn value(&self, row: usize, _: usize) -> f64 {
-        self[row].into()
+        Coordinate::nearest_f64(self[row])
+    }
+
+    fn column_kind(&self, _: usize) -> Kind {
+        S::Elem::COLUMN_KIND
     }
 }

@@ -1,0 +1,207 @@
+//! A table's columns by name and by number.
+
+use super::error::{Result, TableError, TableErrorKind};
+use super::heading::{Heading, listed};
+use super::selector::{Item, Selector};
+use crate::data::labels::composed;
+
+/// What is known of a table without its rows.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Header {
+    /// The file that it is from.
+    pub(crate) file: Option<String>,
+    pub(crate) headings: Vec<Heading>,
+}
+
+impl Header {
+    /// An empty name is none.
+    pub(crate) fn new(names: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        let headings = names
+            .into_iter()
+            .enumerate()
+            .map(|(position, name)| Heading {
+                position,
+                name: Some(composed(name.as_ref()).into_owned()).filter(|name| !name.is_empty()),
+            });
+        Self {
+            file: None,
+            headings: headings.collect(),
+        }
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.headings.len()
+    }
+
+    pub(crate) fn name(&self, column: usize) -> Option<&str> {
+        self.headings[column].name.as_deref()
+    }
+
+    pub(super) fn names(&self) -> impl Iterator<Item = Option<&str>> {
+        self.headings.iter().map(|heading| heading.name.as_deref())
+    }
+
+    pub(super) fn has_names(&self) -> bool {
+        self.names().any(|name| name.is_some())
+    }
+
+    /// What notes call the table.
+    pub(super) fn title(&self) -> String {
+        self.file.clone().unwrap_or_else(|| "the table".to_owned())
+    }
+
+    pub(super) fn only(&self, columns: &[usize]) -> Self {
+        let headings = columns.iter().map(|&column| self.headings[column].clone());
+        Self {
+            file: self.file.clone(),
+            headings: headings.collect(),
+        }
+    }
+
+    /// An error in this table's file.
+    pub(super) fn error(&self, kind: TableErrorKind, message: String) -> TableError {
+        TableError::new(kind, message).in_file(self.file.as_deref())
+    }
+
+    /// An error whose message is the column and then `predicate`.
+    pub(super) fn column_error(
+        &self,
+        kind: TableErrorKind,
+        column: usize,
+        predicate: &str,
+    ) -> TableError {
+        let heading = &self.headings[column];
+        self.error(kind, format!("column {heading} {predicate}"))
+            .in_column(heading)
+    }
+
+    /// The columns that a selector names, in its order.
+    pub(super) fn find(&self, selector: &Selector) -> Result<Vec<usize>> {
+        let mut columns = Vec::new();
+        let mut is_listed = vec![false; self.len()];
+        for item in selector.items()? {
+            for column in self.find_item(&item)? {
+                if std::mem::replace(&mut is_listed[column], true) {
+                    return Err(self.column_error(
+                        TableErrorKind::Request,
+                        column,
+                        "is listed twice",
+                    ));
+                }
+                columns.push(column);
+            }
+        }
+        Ok(columns)
+    }
+
+    /// The one column that a selector names. A list may be one name with commas in it.
+    pub(super) fn find_one(&self, selector: &Selector) -> Result<usize> {
+        if let Selector::List(name) = selector
+            && let Some(column) = self.named(name.trim())?
+        {
+            return Ok(column);
+        }
+        match self.find(selector)?[..] {
+            [column] => Ok(column),
+            ref columns => Err(self.error(
+                TableErrorKind::Request,
+                format!("one column is needed, but {} were given", columns.len()),
+            )),
+        }
+    }
+
+    pub(super) fn find_item(&self, item: &Item) -> Result<Vec<usize>> {
+        let (text, columns) = match item {
+            Item::Position(position) if *position < self.len() => return Ok(vec![*position]),
+            Item::Position(position) => {
+                let message = format!(
+                    "there are {} columns, and none at position {position}",
+                    self.len()
+                );
+                return Err(self.error(TableErrorKind::Request, message));
+            }
+            Item::Name(name) => (name, Vec::from_iter(self.named(name)?)),
+            Item::Typed(text) => match self.named_or_numbered(text)? {
+                Some(column) => (text, vec![column]),
+                None => (text, self.range(text)?),
+            },
+        };
+        let columns = if columns.is_empty() {
+            self.elements(text)
+        } else {
+            columns
+        };
+        if columns.is_empty() {
+            return Err(self.unknown(text));
+        }
+        Ok(columns)
+    }
+
+    /// The column that has exactly this name, or else this name in another case.
+    pub(super) fn named(&self, name: &str) -> Result<Option<usize>> {
+        let name = composed(name);
+        let mut found = self.with_name(|other| other == name);
+        if found.is_empty() {
+            let lowercase = name.to_lowercase();
+            found = self.with_name(|other| other.to_lowercase() == lowercase);
+        }
+        if found.len() > 1 {
+            let columns = listed(found.iter().map(|&column| &self.headings[column]));
+            let message = format!("the name {name:?} is ambiguous: columns {columns} have it");
+            return Err(self.error(TableErrorKind::Request, message));
+        }
+        Ok(found.pop())
+    }
+
+    fn with_name(&self, fits: impl Fn(&str) -> bool) -> Vec<usize> {
+        (0..self.len())
+            .filter(|&column| self.name(column).is_some_and(&fits))
+            .collect()
+    }
+
+    fn named_or_numbered(&self, text: &str) -> Result<Option<usize>> {
+        let number = text
+            .parse()
+            .ok()
+            .filter(|number| (1..=self.len()).contains(number));
+        Ok(self.named(text)?.or(number.map(|number| number - 1)))
+    }
+
+    /// The columns from one to another, as in `3-5` or `width-depth`.
+    fn range(&self, text: &str) -> Result<Vec<usize>> {
+        for (dash, _) in text.match_indices('-') {
+            if let Some(first) = self.named_or_numbered(text[..dash].trim())?
+                && let Some(last) = self.named_or_numbered(text[dash + 1..].trim())?
+            {
+                return Ok((first..=last).collect());
+            }
+        }
+        Ok(Vec::new())
+    }
+
+    /// The columns `list[0]`, `list[1]` and so on, which a column of lists becomes.
+    fn elements(&self, list: &str) -> Vec<usize> {
+        self.with_name(|name| {
+            let index = name
+                .strip_prefix(list)
+                .and_then(|rest| rest.strip_prefix('[')?.strip_suffix(']'));
+            index.is_some_and(|index| index.parse::<usize>().is_ok())
+        })
+    }
+
+    fn unknown(&self, name: &str) -> TableError {
+        let known = if self.has_names() {
+            nnfunc_core::syntax::suggestion(name, self.names().flatten())
+                .unwrap_or_else(|| format!("the columns are {}", listed(&self.headings)))
+        } else {
+            format!(
+                "the columns have no names, and are numbered 1 to {}",
+                self.len()
+            )
+        };
+        self.error(
+            TableErrorKind::Request,
+            format!("there is no column {name:?}; {known}"),
+        )
+    }
+}

@@ -1,0 +1,134 @@
+//! What was left out of a table, or assumed about it.
+
+use super::heading::{Heading, listed};
+use std::fmt;
+
+/// What was left out of a table, or assumed about it. `table` is the file's name, and lines count from 1.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each variant says what its fields mean")]
+pub enum TableNote {
+    /// `dropped` of the table's `rows` have a missing value in a column that is used.
+    MissingValues {
+        table: String,
+        dropped: usize,
+        rows: usize,
+    },
+    /// These columns were not asked for, and are no measurements.
+    ColumnsLeftOut {
+        table: String,
+        columns: Vec<Heading>,
+        reason: Omission,
+    },
+    /// So many rows are in none of the groups that were chosen.
+    OtherGroups { rows: usize },
+    /// The table has no measurements, so its columns of text were used.
+    TextAlone { table: String },
+    /// This table has no names and the other has, so their columns were paired in order.
+    PairedByPosition { table: String },
+    /// The numbers in the first row were taken as names.
+    NumbersAsNames { table: String },
+    /// So many lines above the data are neither the header nor comments.
+    Title { table: String, lines: usize },
+    /// These closing lines hold totals or means.
+    Summary { table: String, lines: Vec<u64> },
+    /// So many comments among the data would be rows without their marks.
+    CommentedRows { table: String, rows: usize },
+}
+
+/// Why a column is left out unless it is asked for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Omission {
+    /// It only numbers or names the rows.
+    Index,
+    /// It holds text or booleans.
+    Text,
+    /// It holds dates or times.
+    Time,
+    /// All of its values are missing.
+    Empty,
+    /// Its type cannot be read.
+    Unreadable,
+}
+
+impl Omission {
+    /// What one column or several with this reason are.
+    pub(super) fn predicate(self, columns: usize) -> &'static str {
+        let (one, several) = match self {
+            Self::Index => ("is a row index", "are row indexes"),
+            Self::Text => ("holds text", "hold text"),
+            Self::Time => ("holds dates or times", "hold dates or times"),
+            Self::Empty => ("is empty", "are empty"),
+            Self::Unreadable => (
+                "has a type that is not read",
+                "have types that are not read",
+            ),
+        };
+        if columns == 1 { one } else { several }
+    }
+}
+
+impl fmt::Display for TableNote {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::MissingValues {
+                table,
+                dropped,
+                rows,
+            } => write!(
+                f,
+                "{dropped} of the {rows} rows of {table} have a missing value, and were left out"
+            ),
+            Self::ColumnsLeftOut {
+                table,
+                columns,
+                reason,
+            } => {
+                let predicate = reason.predicate(columns.len());
+                match &columns[..] {
+                    [column] => write!(
+                        f,
+                        "column {column} of {table} {predicate}, and was left out"
+                    ),
+                    _ => write!(
+                        f,
+                        "columns {} of {table} {predicate}, and were left out",
+                        listed(columns)
+                    ),
+                }
+            }
+            Self::OtherGroups { rows } => {
+                write!(f, "{rows} rows are in other groups, and were left out")
+            }
+            Self::TextAlone { table } => write!(
+                f,
+                "{table} has no column of measurements, so its text was taken as categories"
+            ),
+            Self::PairedByPosition { table } => write!(
+                f,
+                "{table} has no names for its columns, so they were paired with the others in order"
+            ),
+            Self::NumbersAsNames { table } => write!(
+                f,
+                "the numbers in the first row of {table} were taken as the columns' names"
+            ),
+            Self::Title { table, lines } => write!(
+                f,
+                "{lines} line(s) above the data of {table} were taken as a title, and left out"
+            ),
+            Self::Summary { table, lines } => match &lines[..] {
+                [line] => write!(f, "line {line} of {table} is a summary, and was left out"),
+                _ => write!(
+                    f,
+                    "lines {} of {table} are summaries, and were left out",
+                    listed(lines)
+                ),
+            },
+            Self::CommentedRows { table, rows } => write!(
+                f,
+                "{rows} row(s) of {table} are marked as comments, and were left out"
+            ),
+        }
+    }
+}

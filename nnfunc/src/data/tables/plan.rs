@@ -1,0 +1,211 @@
+//! One table's part in a selection: what is asked of each column, and what is then found in it.
+
+use super::error::{Result, TableErrorKind};
+use super::header::Header;
+use super::lazy::{Contents, LazyTable, Need};
+use super::note::{Omission, TableNote};
+use super::table::{Table, declared};
+use crate::data::{Kind, least_rows};
+
+/// What is asked of each column of a table.
+pub(super) struct Plan {
+    /// The columns to use, or `None` for all measurements.
+    pub(super) named: Option<Vec<usize>>,
+    pub(super) is_excluded: Vec<bool>,
+    pub(super) kinds: Vec<Option<Kind>>,
+    /// The column that names the groups.
+    pub(super) by: Option<usize>,
+}
+
+/// A table that was read by a plan.
+pub(super) struct Found {
+    pub(super) header: Header,
+    plan: Plan,
+    contents: Contents,
+}
+
+impl Plan {
+    /// Asks for the measurements among so many columns.
+    pub(super) fn new(columns: usize) -> Self {
+        Self {
+            named: None,
+            is_excluded: vec![false; columns],
+            kinds: vec![None; columns],
+            by: None,
+        }
+    }
+
+    /// The columns that may become coordinates, in order.
+    pub(super) fn candidates(&self) -> Vec<usize> {
+        let mut columns = self
+            .named
+            .clone()
+            .unwrap_or_else(|| (0..self.kinds.len()).collect());
+        columns.retain(|&column| !self.is_excluded[column] && Some(column) != self.by);
+        columns
+    }
+
+    pub(super) fn is_asked_for(&self, column: usize) -> bool {
+        self.named.is_some() || self.kinds[column].is_some()
+    }
+
+    pub(super) fn read(self, table: LazyTable) -> Result<Found> {
+        let candidates = self.candidates();
+        let may_use_text = !candidates
+            .iter()
+            .any(|&column| table.seems_measured[column]);
+        let mut needs = vec![Need::Nothing; self.kinds.len()];
+        for column in candidates {
+            needs[column] = match self.kinds[column] {
+                Some(Kind::Categorical) => Need::Labels,
+                _ if may_use_text || self.is_asked_for(column) => Need::Values,
+                _ => Need::Numbers,
+            };
+        }
+        if let Some(by) = self.by {
+            needs[by] = Need::Labels;
+        }
+        let (header, contents) = table.contents(&needs)?;
+        Ok(Found {
+            header,
+            plan: self,
+            contents,
+        })
+    }
+}
+
+impl Found {
+    pub(super) fn omission(&self, column: usize) -> Option<Omission> {
+        self.contents.columns[column].omission
+    }
+
+    /// The columns to use: those asked for and the measurements; failing those, the categories; failing those, an index.
+    pub(super) fn choose(&mut self) -> Result<Vec<usize>> {
+        let candidates = self.plan.candidates();
+        let those = |fits: &dyn Fn(usize) -> bool| {
+            let columns = Vec::from_iter(candidates.iter().copied().filter(|&column| fits(column)));
+            Some(columns).filter(|columns| !columns.is_empty())
+        };
+        if let Some(columns) =
+            those(&|column| self.plan.is_asked_for(column) || self.omission(column).is_none())
+        {
+            return Ok(columns);
+        }
+        if let Some(columns) = those(&|column| self.has_recurring_labels(column)) {
+            let table = self.header.title();
+            self.contents.notes.push(TableNote::TextAlone { table });
+            return Ok(columns);
+        }
+        let is_index = |column| self.omission(column) == Some(Omission::Index);
+        match candidates[..] {
+            [] => Err(self.header.error(
+                TableErrorKind::Request,
+                "no column is left to use".to_owned(),
+            )),
+            [only] if is_index(only) => Ok(candidates),
+            _ => Err(self.header.error(
+                TableErrorKind::Empty,
+                "no column holds measurements, or labels that recur".to_owned(),
+            )),
+        }
+    }
+
+    /// Text that differs in most rows is prose, or numbers in a spelling that is not known, and no categories.
+    fn has_recurring_labels(&self, column: usize) -> bool {
+        let cells = self.contents.columns[column].cells.as_ref();
+        let labels = cells.and_then(|cells| cells.labels());
+        self.omission(column) == Some(Omission::Text)
+            && labels.is_some_and(|labels| 2 * labels.len() <= self.contents.rows.len())
+    }
+
+    /// The complete rows of these columns, and then of the one that names the groups.
+    pub(super) fn into_table(
+        mut self,
+        mut columns: Vec<usize>,
+        notes: &mut Vec<TableNote>,
+    ) -> Result<Table> {
+        let mut unused = self.plan.candidates();
+        unused.retain(|column| !columns.contains(column));
+        self.contents.note_left_out(&self.header, unused);
+        columns.extend(self.plan.by);
+
+        let cells = |&column: &usize| {
+            let content = &self.contents.columns[column];
+            let cells = content
+                .cells
+                .as_ref()
+                .filter(|_| content.omission != Some(Omission::Empty));
+            let Some(cells) = cells else {
+                let reason = content.omission.unwrap_or(Omission::Unreadable);
+                return Err(self.header.column_error(
+                    TableErrorKind::Empty,
+                    column,
+                    reason.predicate(1),
+                ));
+            };
+            match self.plan.kinds[column] {
+                Some(kind) => declared(cells, kind, &self.header, column),
+                None => Ok(cells.clone()),
+            }
+        };
+        let cells = columns.iter().map(cells).collect::<Result<_>>()?;
+        let whole = Table::new(self.header.only(&columns), cells, self.contents.rows);
+        let complete = whole.complete_rows();
+        require_finite(&complete)?;
+        let dropped = whole.row_count() - complete.row_count();
+        if dropped > 0 {
+            require_rows_left(&whole, complete.row_count())?;
+            notes.push(TableNote::MissingValues {
+                table: self.header.title(),
+                dropped,
+                rows: whole.row_count(),
+            });
+        }
+        notes.append(&mut self.contents.notes);
+        Ok(complete)
+    }
+}
+
+/// An estimator would refuse infinities too, but could not say in which row of the file they are.
+fn require_finite(table: &Table) -> Result<()> {
+    for (column, cells) in table.columns.iter().enumerate() {
+        let values = cells.values();
+        if let Some(row) = table.rows.iter().find(|&row| values[row].is_infinite()) {
+            let predicate = format!(
+                "is {} in row {}; every value must be finite",
+                values[row],
+                row + 1
+            );
+            return Err(table
+                .header
+                .column_error(TableErrorKind::NotANumber, column, &predicate));
+        }
+    }
+    Ok(())
+}
+
+/// If missing values leave too few rows for any estimate, names the column that has the most.
+fn require_rows_left(whole: &Table, left: usize) -> Result<()> {
+    if left >= least_rows(1) {
+        return Ok(());
+    }
+    let gaps = |column: usize| {
+        let values = whole.columns[column].values();
+        whole
+            .rows
+            .iter()
+            .filter(|&row| values[row].is_nan())
+            .count()
+    };
+    let worst = (0..whole.columns.len())
+        .max_by_key(|&column| gaps(column))
+        .unwrap_or(0);
+    let predicate = format!(
+        "is missing in {} of {} rows, and only {left} rows are complete",
+        gaps(worst),
+        whole.row_count()
+    );
+    Err(whole
+        .header
+        .column_error(TableErrorKind::Empty, worst, &predicate))
+}

@@ -1,0 +1,336 @@
+//! From tables, and the options that name columns and groups, to samples.
+
+use super::error::{Result, TableError, TableErrorKind};
+use super::header::Header;
+use super::heading::Heading;
+use super::lazy::LazyTable;
+use super::note::{Omission, TableNote};
+use super::pairing::{namesake, namesakes, unmatched};
+use super::plan::{Found, Plan};
+use super::selector::Selector;
+use super::table::Table;
+use crate::data::Kind;
+
+/// Which columns of a table to use, and as what. It turns tables or open files into samples without missing values.
+///
+/// Unless [`columns`](Self::columns) names them, it uses the measurements and the columns with a declared kind. It
+/// leaves out text, dates and a row index, with a note. A table of text alone is used as categories.
+///
+/// ```
+/// use nnfunc::{Samples, Selection, Table};
+///
+/// let trial = Table::from_columns([
+///     ("patient", vec![101, 205, 317, 422].into()),
+///     ("dose", vec![1.5, 2.5, 0.5, 3.0].into()),
+///     ("remark", vec!["late", "", "", "moved"].into()),
+///     ("arm", vec!["treated", "control", "control", "treated"].into()),
+/// ])?;
+/// let selected = Selection::new().exclude("patient").groups(&trial, "arm", None, 2)?;
+/// assert_eq!(selected.samples[0].shape(), Ok((2, 1)));
+/// assert_eq!(
+///     selected.notes[0].to_string(),
+///     "column 3 (remark) of the table holds text, and was left out"
+/// );
+/// # Ok::<(), nnfunc::TableError>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Selection {
+    columns: Option<Selector>,
+    excluded: Vec<Selector>,
+    kinds: Vec<(Selector, Kind)>,
+}
+
+/// Samples that are ready for an estimator, and what was left out on the way.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Selected {
+    /// X, and then Y and the conditions if there are any.
+    pub samples: Vec<Table>,
+    /// The column that split the rows, if the samples are groups.
+    pub by: Option<Heading>,
+    /// Each thing that was left out or assumed, once.
+    pub notes: Vec<TableNote>,
+}
+
+impl Selection {
+    /// All measurements, each of the kind that its values show.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Uses these columns and no others. Those that hold text are categories.
+    pub fn columns(mut self, columns: impl Into<Selector>) -> Self {
+        self.columns = Some(columns.into());
+        self
+    }
+
+    /// Leaves out these columns, even if they are named otherwise.
+    pub fn exclude(mut self, columns: impl Into<Selector>) -> Self {
+        self.excluded.push(columns.into());
+        self
+    }
+
+    /// Says what these columns stand for.
+    pub fn declare(mut self, columns: impl Into<Selector>, kind: Kind) -> Self {
+        self.kinds.push((columns.into(), kind));
+        self
+    }
+
+    /// One sample.
+    ///
+    /// # Errors
+    ///
+    /// If the table cannot be read, or a column does not exist or cannot be used as asked.
+    pub fn one(&self, table: impl Into<LazyTable>) -> Result<Selected, TableError> {
+        let table = table.into();
+        let (sample, notes) = complete_table(self.plan(&table.header)?, table)?;
+        Ok(Selected::new(vec![sample], notes))
+    }
+
+    /// Two samples with the same columns. If both tables have names, the columns are matched by name, and numbers in
+    /// this selection count the columns of `x`.
+    ///
+    /// # Errors
+    ///
+    /// As for [`one`](Self::one), or if a column of one table has no partner in the other.
+    pub fn two(
+        &self,
+        x: impl Into<LazyTable>,
+        y: impl Into<LazyTable>,
+    ) -> Result<Selected, TableError> {
+        let x = x.into();
+        let y = y.into();
+        let by_name = x.header.has_names() && y.header.has_names();
+        let [x_plan, y_plan] = if by_name {
+            self.plans_by_name(&x.header, &y.header)?
+        } else {
+            [self.plan(&x.header)?, self.plan(&y.header)?]
+        };
+        let mut x = x_plan.read(x)?;
+        let mut y = y_plan.read(y)?;
+        let chosen = [x.choose()?, y.choose()?];
+        let mut notes = Vec::new();
+        let [x_columns, y_columns] = if by_name {
+            pair_by_name(&x, &y, chosen)?
+        } else {
+            pair_by_position(&x, &y, chosen, &mut notes)?
+        };
+        let samples = vec![
+            x.into_table(x_columns, &mut notes)?,
+            y.into_table(y_columns, &mut notes)?,
+        ];
+        Ok(Selected::new(samples, notes))
+    }
+
+    /// `count` samples, which are groups of one table's rows. `by` and `names` are as for [`Table::groups`].
+    ///
+    /// # Errors
+    ///
+    /// As for [`one`](Self::one) and [`Table::groups`], or if there are not `count` groups.
+    pub fn groups(
+        &self,
+        table: impl Into<LazyTable>,
+        by: impl Into<Selector>,
+        names: Option<&str>,
+        count: usize,
+    ) -> Result<Selected, TableError> {
+        let table = table.into();
+        let mut plan = self.plan(&table.header)?;
+        plan.by = Some(table.header.find_one(&by.into())?);
+        let (whole, mut notes) = complete_table(plan, table)?;
+        let by = whole.headings().len() - 1;
+        let samples = whole.split(by, names, Some(count))?;
+        let rows = whole.row_count() - samples.iter().map(Table::row_count).sum::<usize>();
+        if rows > 0 {
+            notes.push(TableNote::OtherGroups { rows });
+        }
+        Ok(Selected {
+            by: Some(whole.headings()[by].clone()),
+            ..Selected::new(samples, notes)
+        })
+    }
+
+    /// A sample for each of these sets of columns, all with the same rows, as an information needs. The sets take the
+    /// place of [`columns`](Self::columns).
+    ///
+    /// # Errors
+    ///
+    /// As for [`one`](Self::one), or if a column is in two of the sets.
+    pub fn sides(
+        &self,
+        table: impl Into<LazyTable>,
+        sides: impl IntoIterator<Item = impl Into<Selector>>,
+    ) -> Result<Selected, TableError> {
+        let table = table.into();
+        let header = &table.header;
+        let mut plan = self.plan(header)?;
+        let mut named = Vec::new();
+        let mut spans = Vec::new();
+        for side in sides {
+            let mut columns = header.find(&side.into())?;
+            columns.retain(|&column| !plan.is_excluded[column]);
+            if columns.is_empty() {
+                let message = "every column of one side is excluded".to_owned();
+                return Err(header.error(TableErrorKind::Request, message));
+            }
+            if let Some(&column) = columns.iter().find(|column| named.contains(*column)) {
+                let predicate = "is on two sides, and its information about itself is infinite";
+                return Err(header.column_error(TableErrorKind::Request, column, predicate));
+            }
+            spans.push(Vec::from_iter(named.len()..named.len() + columns.len()));
+            named.extend(columns);
+        }
+        plan.named = Some(named);
+        let (whole, notes) = complete_table(plan, table)?;
+        let samples = spans.iter().map(|span| whole.only(span)).collect();
+        Ok(Selected::new(samples, notes))
+    }
+
+    fn plan(&self, header: &Header) -> Result<Plan> {
+        let mut plan = self.plan_without_exclusions(header)?;
+        for selector in &self.excluded {
+            for column in header.find(selector)? {
+                plan.is_excluded[column] = true;
+            }
+        }
+        Ok(plan)
+    }
+
+    fn plan_without_exclusions(&self, header: &Header) -> Result<Plan> {
+        let mut plan = Plan::new(header.len());
+        plan.named = self
+            .columns
+            .as_ref()
+            .map(|columns| header.find(columns))
+            .transpose()?;
+        for (selector, kind) in &self.kinds {
+            for column in header.find(selector)? {
+                if let Some(other) = plan.kinds[column]
+                    .replace(*kind)
+                    .filter(|other| other != kind)
+                {
+                    let predicate = format!("cannot be both {other} and {kind}");
+                    return Err(header.column_error(TableErrorKind::Request, column, &predicate));
+                }
+            }
+        }
+        Ok(plan)
+    }
+
+    /// The plan for `x`, and the same for the namesakes in `y`. An excluded column need be in only one of them.
+    fn plans_by_name(&self, x: &Header, y: &Header) -> Result<[Plan; 2]> {
+        let mut x_plan = self.plan_without_exclusions(x)?;
+        let mut y_plan = Plan::new(y.len());
+        for selector in &self.excluded {
+            for item in selector.items()? {
+                match x.find_item(&item) {
+                    Ok(columns) => {
+                        for column in columns {
+                            x_plan.is_excluded[column] = true;
+                            if let Some(other) = namesake(x, column, y)? {
+                                y_plan.is_excluded[other] = true;
+                            }
+                        }
+                    }
+                    Err(error) => {
+                        for column in y.find_item(&item).map_err(|_| error)? {
+                            y_plan.is_excluded[column] = true;
+                        }
+                    }
+                }
+            }
+        }
+        let mut asked_for = x_plan.candidates();
+        asked_for.retain(|&column| x_plan.is_asked_for(column));
+        let partners = namesakes(x, &asked_for, y)?;
+        for (&column, &partner) in asked_for.iter().zip(&partners) {
+            y_plan.kinds[partner] = x_plan.kinds[column];
+        }
+        y_plan.named = x_plan.named.is_some().then_some(partners);
+        Ok([x_plan, y_plan])
+    }
+}
+
+impl Selected {
+    fn new(samples: Vec<Table>, all_notes: Vec<TableNote>) -> Self {
+        let mut notes = Vec::new();
+        for note in all_notes {
+            if !notes.contains(&note) {
+                notes.push(note);
+            }
+        }
+        Self {
+            samples,
+            by: None,
+            notes,
+        }
+    }
+}
+
+fn complete_table(plan: Plan, table: LazyTable) -> Result<(Table, Vec<TableNote>)> {
+    let mut found = plan.read(table)?;
+    let columns = found.choose()?;
+    let mut notes = Vec::new();
+    Ok((found.into_table(columns, &mut notes)?, notes))
+}
+
+/// The columns chosen in either table, in the order of those of `x`.
+fn pair_by_name(
+    x: &Found,
+    y: &Found,
+    [mut in_x, in_y]: [Vec<usize>; 2],
+) -> Result<[Vec<usize>; 2]> {
+    require_usable_namesakes(x, &in_x, y, &in_y)?;
+    for column in require_usable_namesakes(y, &in_y, x, &in_x)? {
+        if !in_x.contains(&column) {
+            in_x.push(column);
+        }
+    }
+    let in_y = namesakes(&x.header, &in_x, &y.header)?;
+    Ok([in_x, in_y])
+}
+
+/// The namesakes in `to` of the columns `chosen` in `from`. Each must be chosen too, or at least hold numbers.
+fn require_usable_namesakes(
+    from: &Found,
+    chosen: &[usize],
+    to: &Found,
+    chosen_there: &[usize],
+) -> Result<Vec<usize>> {
+    let partners = namesakes(&from.header, chosen, &to.header)?;
+    for (&column, &partner) in chosen.iter().zip(&partners) {
+        if let Some(reason) = to.omission(partner)
+            && reason != Omission::Index
+            && !chosen_there.contains(&partner)
+        {
+            let lack = format!("has one of that name that {}", reason.predicate(1));
+            return Err(unmatched(&from.header, column, &to.header, &lack));
+        }
+    }
+    Ok(partners)
+}
+
+/// Tables of one width must have their measurements in the same places, or the pairs would be shifted.
+fn pair_by_position(
+    x: &Found,
+    y: &Found,
+    chosen: [Vec<usize>; 2],
+    notes: &mut Vec<TableNote>,
+) -> Result<[Vec<usize>; 2]> {
+    let [in_x, in_y] = &chosen;
+    for (from, columns, to, others) in [(x, in_x, y, in_y), (y, in_y, x, in_x)] {
+        if from.header.len() == to.header.len()
+            && let Some(&column) = columns.iter().find(|column| !others.contains(column))
+            && let Some(reason) = to.omission(column)
+        {
+            let lack = format!("has one in that place that {}", reason.predicate(1));
+            return Err(unmatched(&from.header, column, &to.header, &lack));
+        }
+        if from.header.has_names() && columns.len() > 1 {
+            let table = to.header.title();
+            notes.push(TableNote::PairedByPosition { table });
+        }
+    }
+    Ok(chosen)
+}
