@@ -26,6 +26,8 @@
 //!
 //! The features `ndarray`, `nalgebra` and `serde` add those crates' types and traits, and `cli` builds the command.
 
+#![warn(unnameable_types)]
+
 mod data;
 mod density;
 mod error;
@@ -53,7 +55,7 @@ pub use data::{
 pub use error::*;
 pub use functional::{
     Bhattacharyya, ChiSquared, CrossEntropy, Expression, ExpressionError, Functional, Hellinger,
-    HenzePenrose, Jeffreys, JensenShannon, Kl, L2, OneSample, Renyi, RenyiEntropy, Shannon,
+    HenzePenrose, Jeffreys, JensenShannon, Kl, L2, OneSample, Outline, Renyi, RenyiEntropy, Shannon,
     Triangular, Tsallis, TsallisEntropy, TwoSample,
 };
 pub use inference::{Allowance, Budget, Contribution};

@@ -1,13 +1,10 @@
 //! Functionals that are known only at run time.
 
+use super::parse::{on_own_thread, parse};
 use super::term::Interpreted;
-use super::{Form, Functional, Growth, OneSample, Recipe, Term, TwoSample};
+use super::{ExpressionError, Form, Functional, Growth, OneSample, Recipe, Term, TwoSample};
 use nnfunc_core::growth::{self, Shape, Verdict};
-use nnfunc_core::syntax::{self, Parameter};
-use nnfunc_core::{BETA_RANGE, DEFAULT_BETA, Formula, TooLarge};
-use proc_macro2::TokenStream;
-use std::fmt;
-use std::ops::Range;
+use nnfunc_core::{BETA_RANGE, DEFAULT_BETA, TooLarge};
 use std::str::FromStr;
 
 const MAX_BYTES: usize = 20_000;
@@ -49,14 +46,6 @@ pub struct Outline {
     pub influences: Vec<String>,
 }
 
-/// A mistake in the text of an [`Expression`]. It prints with a caret under the fault.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct ExpressionError {
-    text: String,
-    bytes: Range<usize>,
-    message: String,
-}
-
 impl Expression {
     /// Reads the text and differentiates it to order `beta`, which [`str::parse`] sets to 4.
     ///
@@ -78,11 +67,7 @@ impl Expression {
     ///
     /// If the text is not a φ, or is too large.
     pub fn unchecked(text: &str, beta: usize) -> Result<Self, ExpressionError> {
-        let whole = |message: String| ExpressionError {
-            text: text.to_owned(),
-            bytes: 0..text.len(),
-            message,
-        };
+        let whole = |message: String| ExpressionError::in_whole(text, message);
         if !BETA_RANGE.contains(&beta) {
             return Err(whole(format!(
                 "beta must be from {} to {}",
@@ -98,7 +83,8 @@ impl Expression {
         on_own_thread(|| {
             let mut formula =
                 parse(text, &[]).map_err(|error| ExpressionError::new(text, &error))?;
-            let (mut terms, mut outline) = (Vec::new(), Vec::new());
+            let mut terms = Vec::new();
+let mut outline = Vec::new();
             for term in &mut formula.terms {
                 let (lowered, written) =
                     lower(term, beta, formula.samples).map_err(|error| whole(error.to_string()))?;
@@ -163,7 +149,8 @@ fn lower(
     beta: usize,
     samples: usize,
 ) -> Result<(Lowered, Outline), TooLarge> {
-    let (form, sample) = (term.form()?, term.sample);
+    let form = term.form()?;
+let sample = term.sample;
     let kernel = Interpreted {
         used: term.derivatives(form.order_needed(beta))?,
         first_order: term.derivatives(1)?,
@@ -199,31 +186,6 @@ fn lower(
     ))
 }
 
-pub(super) fn parse(text: &str, parameters: &[Parameter]) -> syn::Result<Formula> {
-    let unbalanced = |error: proc_macro2::LexError| {
-        syn::Error::new(
-            error.span(),
-            "a bracket or quote has no partner, or a character is not Rust",
-        )
-    };
-    let tokens: TokenStream = text.parse().map_err(unbalanced)?;
-    syntax::check_size(&tokens)?;
-    syntax::formula(&syn::parse2(tokens)?, parameters)
-}
-
-/// The tokeniser keeps all text that it has seen until its thread ends, and the caller's stack may be small.
-pub(super) fn on_own_thread<R: Send>(work: impl FnOnce() -> R + Send) -> R {
-    std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new()
-            .stack_size(16 << 20)
-            .spawn_scoped(scope, work);
-        thread
-            .expect("the system can start a thread")
-            .join()
-            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    })
-}
-
 impl FromStr for Expression {
     type Err = ExpressionError;
 
@@ -234,22 +196,15 @@ impl FromStr for Expression {
 
 impl Functional for Expression {
     fn recipe(&self) -> Recipe<'_> {
-        let terms = self.terms.iter().map(
-            |Lowered {
-                 sample,
-                 form,
-                 shape,
-                 kernel,
-             }| Term {
-                sample: *sample,
-                arguments: self.samples,
-                beta: self.beta,
-                used: kernel.used.outputs.len(),
-                form: form.clone(),
-                shape: *shape,
-                kernel: Box::new(kernel),
-            },
-        );
+        let terms = self.terms.iter().map(|term| Term {
+            sample: term.sample,
+            arguments: self.samples,
+            beta: self.beta,
+            used: term.kernel.used.outputs.len(),
+            form: term.form.clone(),
+            shape: term.shape,
+            kernel: Box::new(&term.kernel),
+        });
         Recipe {
             name: &self.text,
             samples: self.samples,
@@ -264,50 +219,3 @@ impl Functional for Expression {
 impl OneSample for Expression {}
 impl TwoSample for Expression {}
 
-impl ExpressionError {
-    fn new(text: &str, error: &syn::Error) -> Self {
-        // An error at the end of the input has no tokens to point at.
-        let bytes = Some(error.span().byte_range())
-            .filter(|bytes| bytes.end > 0 || error.span().start().column > 0);
-        Self {
-            text: text.to_owned(),
-            bytes: bytes.unwrap_or(text.len()..text.len()),
-            message: error.to_string(),
-        }
-    }
-}
-
-impl fmt::Display for ExpressionError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        const CONTEXT: usize = 60;
-        let part = |bytes: Range<usize>| self.text.get(bytes).unwrap_or_default().chars().count();
-        let (start, width) = (
-            part(0..self.bytes.start),
-            part(self.bytes.clone()).clamp(1, CONTEXT),
-        );
-        let indent = start.min(CONTEXT);
-        let shown = self
-            .text
-            .chars()
-            .skip(start - indent)
-            .take(indent + width + CONTEXT);
-        let line: String = shown
-            .map(|character| {
-                if character.is_control() {
-                    ' '
-                } else {
-                    character
-                }
-            })
-            .collect();
-        write!(
-            f,
-            "{}\n    {line}\n    {}{}",
-            self.message,
-            " ".repeat(indent),
-            "^".repeat(width)
-        )
-    }
-}
-
-impl std::error::Error for ExpressionError {}

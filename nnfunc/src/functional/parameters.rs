@@ -1,6 +1,6 @@
 //! What can be checked and proved of a functional only once its parameters have values.
 
-use super::expression::{on_own_thread, parse};
+use super::parse::{on_own_thread, parse};
 use crate::{Error, Result};
 use nnfunc_core::growth::{self, Shape, Verdict};
 use nnfunc_core::syntax::{self, Parameter};
