@@ -1,4 +1,6 @@
-use crate::place::{Column, Side, brief};
+//! Why there is no result.
+
+use crate::place::{Column, Side, VALUE_DIGITS, brief};
 
 /// The result of anything in this crate that can fail.
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
@@ -11,7 +13,7 @@ pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
     reason = "each variant's message says what it and its fields mean"
 )]
 pub enum Error {
-    #[error("{side} has {value} in row {}, {column}; every value must be a finite number", row + 1)]
+    #[error("{side} has {value} in row {}, {}; every value must be a finite number", row + 1, column.without_side())]
     NotFinite {
         side: Side,
         row: usize,
@@ -44,6 +46,9 @@ pub enum Error {
 
     #[error("X has {x} rows but Y has {y}; each row must hold one observation of both")]
     LengthMismatch { x: usize, y: usize },
+
+    #[error("X and Y have {x} rows but Z has {z}; each row must hold one observation of all three")]
+    GivenLengthMismatch { x: usize, z: usize },
 
     #[error("{side} has {rows} distinct rows, and at least {needed} are needed")]
     TooFewRows {
@@ -79,7 +84,7 @@ pub enum Error {
 
     #[error(
         "{column} is exactly {} in {:.0}% of the rows of {side}, so the points have no density; leave out that column or those rows",
-        brief(*value, 7), 100.0 * share
+        brief(*value, VALUE_DIGITS), 100.0 * share
     )]
     Atom {
         side: Side,
@@ -91,7 +96,7 @@ pub enum Error {
     #[error(
         "the result is infinite: {column} is exactly {} in {:.0}% of the rows of {side} and never in {}, so they do not overlap there; \
          a bounded divergence such as Jensen–Shannon can compare them",
-        brief(*value, 7), 100.0 * share, side.other()
+        brief(*value, VALUE_DIGITS), 100.0 * share, side.other()
     )]
     UnmatchedAtom {
         side: Side,
@@ -148,4 +153,51 @@ pub enum Error {
 
     #[error("the estimate was cancelled")]
     Cancelled,
+}
+
+/// What must change for a call to succeed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The data cannot give this result.
+    Data,
+    /// An option, a parameter or the choice of functional is wrong.
+    Setting,
+    /// The input is larger than the library takes.
+    Limit,
+    /// The progress callback asked to stop.
+    Cancelled,
+}
+
+impl Error {
+    /// What must change for the call to succeed.
+    pub fn kind(&self) -> ErrorKind {
+        match self {
+            Self::NotFinite { .. }
+            | Self::Ragged { .. }
+            | Self::KindMismatch { .. }
+            | Self::Declaration { .. }
+            | Self::NoColumns
+            | Self::DimensionMismatch { .. }
+            | Self::LengthMismatch { .. }
+            | Self::GivenLengthMismatch { .. }
+            | Self::TooFewRows { .. }
+            | Self::MoreColumnsThanRows { .. }
+            | Self::Constant { .. }
+            | Self::LinearlyDependent { .. }
+            | Self::Atom { .. }
+            | Self::UnmatchedAtom { .. }
+            | Self::InfiniteInformation { .. }
+            | Self::Degenerate
+            | Self::Ties { .. }
+            | Self::OutOfRange => ErrorKind::Data,
+            Self::Rank { .. }
+            | Self::UnstableWeights { .. }
+            | Self::SampleCount { .. }
+            | Self::Parameter { .. }
+            | Self::Setting(_) => ErrorKind::Setting,
+            Self::TooLarge { .. } => ErrorKind::Limit,
+            Self::Cancelled => ErrorKind::Cancelled,
+        }
+    }
 }

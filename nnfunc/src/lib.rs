@@ -55,8 +55,8 @@ pub use data::{
 pub use error::*;
 pub use functional::{
     Bhattacharyya, ChiSquared, CrossEntropy, Expression, ExpressionError, Functional, Hellinger,
-    HenzePenrose, Jeffreys, JensenShannon, Kl, L2, OneSample, Outline, Renyi, RenyiEntropy, Shannon,
-    Triangular, Tsallis, TsallisEntropy, TwoSample,
+    HenzePenrose, Jeffreys, JensenShannon, Kl, L2, OneSample, Outline, Renyi, RenyiEntropy,
+    Shannon, Triangular, Tsallis, TsallisEntropy, TwoSample,
 };
 pub use inference::{Allowance, Budget, Contribution};
 pub use limits::{MAX_COLUMNS, MAX_ROWS, MAX_VALUES};

@@ -1,11 +1,14 @@
-use crate::place::{Column, Side, brief};
+//! What a result says of the data behind it.
+
+use crate::place::{Column, STEP_DIGITS, Side, VALUE_DIGITS, brief};
+use std::cmp::Reverse;
 use std::fmt;
 
 /// Something found in the data or the result, and what was done about it.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(
     feature = "serde",
-    derive(serde::Serialize),
+    derive(serde::Serialize, serde::Deserialize),
     serde(tag = "kind", rename_all = "snake_case")
 )]
 #[non_exhaustive]
@@ -56,6 +59,63 @@ pub enum Note {
     WeightNorm { side: Side, norm: f64 },
     /// Some classes are too small to be told from each other, so the interval allows for all that they could add.
     SmallClasses { rows: usize },
+    /// The 95% interval holds every value that the truth can have.
+    Uninformative,
+}
+
+/// How much a [`Note`] matters. The greater matters more.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "lowercase")
+)]
+pub enum Importance {
+    /// The method allowed for it, and there is nothing to decide. It is printed only on request.
+    Routine,
+    /// It helps to read the answer, or the answer rests on a reading of the data that may not be the user's.
+    Notice,
+    /// The interval is open, says nothing, or may not hold the truth.
+    Warning,
+}
+
+impl Note {
+    /// How much it matters.
+    pub fn importance(&self) -> Importance {
+        match self {
+            Self::Uninformative
+            | Self::NoOverlap { .. }
+            | Self::FewRows { .. }
+            | Self::NoLimit
+            | Self::Serial { .. }
+            | Self::Shared { .. }
+            | Self::SmallClasses { .. } => Importance::Warning,
+            Self::StepsDiffer { .. }
+            | Self::Counted
+            | Self::Atom { .. }
+            | Self::Repeated { .. }
+            | Self::Negative => Importance::Notice,
+            Self::Rounded { .. }
+            | Self::RareAtom { .. }
+            | Self::Constant { .. }
+            | Self::LinearlyDependent { .. }
+            | Self::WeightNorm { .. } => Importance::Routine,
+        }
+    }
+}
+
+/// The notes, with the most important first.
+pub(crate) fn ranked(mut notes: Vec<Note>) -> Vec<Note> {
+    notes.sort_by_key(|note| Reverse(note.importance()));
+    notes
+}
+
+/// How a sample is rounded, where a step of 0 means that it is not.
+pub(crate) fn rounding(step: f64) -> String {
+    match step {
+        0.0 => "no rounding".to_owned(),
+        _ => format!("steps of {}", brief(step, STEP_DIGITS)),
+    }
 }
 
 impl fmt::Display for Note {
@@ -65,14 +125,11 @@ impl fmt::Display for Note {
                 write!(
                     f,
                     "{column} is rounded or coded, in steps of about {}; each value was spread over its step",
-                    brief(*step, 3)
+                    brief(*step, STEP_DIGITS)
                 )
             }
             Self::StepsDiffer { column, x, y } => {
-                let [x, y] = [x, y].map(|&step| match step {
-                    0.0 => "no rounding".to_owned(),
-                    _ => format!("steps of {}", brief(step, 3)),
-                });
+                let [x, y] = [*x, *y].map(rounding);
                 write!(
                     f,
                     "{column} has {x} in X and {y} in Y; that was taken as rounding, and not as a difference between them"
@@ -83,13 +140,13 @@ impl fmt::Display for Note {
                  the value before rounding may be higher",
             ),
             Self::RareAtom { column, value, rows } => {
-                write!(f, "{column} is exactly {} in {rows} rows; so few were treated as rounding", brief(*value, 7))
+                write!(f, "{column} is exactly {} in {rows} rows; so few were treated as rounding", brief(*value, VALUE_DIGITS))
             }
             Self::Atom { column, value, rows } => {
                 write!(
                     f,
                     "{column} is exactly {} in {rows} rows; that value was treated as a category of its own",
-                    brief(*value, 7)
+                    brief(*value, VALUE_DIGITS)
                 )
             }
             Self::Repeated { side, rows } => {
@@ -107,8 +164,9 @@ impl fmt::Display for Note {
             }
             Self::Serial { side, column, correlation } => write!(
                 f,
-                "successive rows of {side} are autocorrelated ({correlation:.2} in {column}); \
-                 the interval assumes independent rows, and may be too narrow"
+                "successive rows of {side} are autocorrelated ({correlation:.2} in {}); \
+                 the interval assumes independent rows, and may be too narrow",
+                column.without_side()
             ),
             Self::NoOverlap { side, share } => write!(
                 f,
@@ -133,6 +191,9 @@ impl fmt::Display for Note {
             Self::SmallClasses { rows } => {
                 write!(f, "{rows} rows are in classes too small to estimate; they widen the interval upwards")
             }
+            Self::Uninformative => f.write_str(
+                "the 95% interval spans every value that is possible, so these data cannot tell what the value is",
+            ),
         }
     }
 }

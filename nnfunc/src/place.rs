@@ -2,21 +2,32 @@
 
 use std::fmt;
 
+/// The digits with which a message quotes a value, so that it can be found in the data.
+pub(crate) const VALUE_DIGITS: usize = 7;
+
+/// The digits with which a message gives a rounding step.
+pub(crate) const STEP_DIGITS: usize = 3;
+
 /// One of the samples.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Side {
     /// The first sample, or the only one.
     X,
     /// The second sample.
     Y,
+    /// The columns that a conditional information or test is given.
+    Z,
 }
 
 impl Side {
+    pub(crate) const ALL: [Self; 3] = [Self::X, Self::Y, Self::Z];
+
     pub(crate) fn of(index: usize) -> Self {
-        [Self::X, Self::Y][index]
+        Self::ALL[index]
     }
 
+    /// The sample that this one is compared with.
     pub(crate) fn other(self) -> Self {
         if self == Self::X { Self::Y } else { Self::X }
     }
@@ -28,22 +39,36 @@ impl fmt::Display for Side {
     }
 }
 
-/// A column of the input. It prints by its name if it has one, and otherwise by its number from 1.
+/// A column of the input. It prints by its name if it has one, and otherwise by its number from 1 and its side.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Column {
-    /// Its position, from 0.
+    /// Its position in its sample or side, from 0.
     pub index: usize,
+    /// The side of an information or a test of independence that it is on. The columns of other results have none.
+    pub side: Option<Side>,
     /// The name given to [`Estimator::column_names`](crate::Estimator::column_names).
     pub name: Option<String>,
 }
 
+impl Column {
+    /// For a message that has named the side already.
+    pub(crate) fn without_side(&self) -> Self {
+        Self {
+            side: None,
+            ..self.clone()
+        }
+    }
+}
+
 impl fmt::Display for Column {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.name {
-            Some(name) => write!(f, "column {name}"),
-            None => write!(f, "column {}", self.index + 1),
+        let number = self.index.saturating_add(1);
+        match (&self.name, self.side) {
+            (Some(name), _) => write!(f, "column {name}"),
+            (None, Some(side)) => write!(f, "column {number} of {side}"),
+            (None, None) => write!(f, "column {number}"),
         }
     }
 }

@@ -123,7 +123,7 @@ fn intervals_units_and_printing() -> Result<(), Error> {
     );
     let json = serde_json::to_value(&bits).unwrap();
     assert_eq!(
-        (json["unit"].as_str(), json["interval"]["high"].as_f64()),
+        (json["unit"].as_str(), json["interval"][1].as_f64()),
         (Some("bits"), Some(bits.interval().high))
     );
     Ok(())

@@ -44,11 +44,11 @@ pub(super) fn require_same_order(
 
 /// Finds the kind that a column has in all samples, and brings its values into that kind's form.
 pub(super) fn apply(
+    axis: usize,
     column: &Column,
     declarations: &[Vec<Declared<'_>>],
     samples: &mut [Sample],
 ) -> Result<Kind> {
-    let axis = column.index;
     let declared: Vec<_> = declarations.iter().map(|sample| sample[axis]).collect();
     let unusable = |cause| Error::Declaration {
         column: column.clone(),

@@ -13,6 +13,15 @@ pub(crate) trait Source: Sync {
     fn shape(&self) -> Result<(usize, usize)>;
     fn declarations(&self) -> Vec<Declared<'_>>;
     fn fill(&self, first_row: usize, last_row: usize, columns: &mut Columns);
+
+    /// The column at `axis`, as yet without a name.
+    fn column(&self, axis: usize) -> Column {
+        Column {
+            index: axis,
+            side: None,
+            name: None,
+        }
+    }
 }
 
 impl<S: Samples> Source for S {
@@ -47,9 +56,12 @@ pub(crate) struct Joined<'a> {
 impl<'a> Joined<'a> {
     pub(crate) fn new(sources: &'a [&'a dyn Source]) -> Result<Self> {
         let (rows, mut columns, mut start) = (sources[0].shape()?.0, Vec::new(), 0);
-        for source in sources {
+        for (source, side) in sources.iter().zip(Side::ALL) {
             match source.shape()? {
                 (_, 0) => return Err(Error::NoColumns),
+                (z, _) if z != rows && side == Side::Z => {
+                    return Err(Error::GivenLengthMismatch { x: rows, z });
+                }
                 (other, _) if other != rows => {
                     return Err(Error::LengthMismatch { x: rows, y: other });
                 }
@@ -85,6 +97,15 @@ impl Source for Joined<'_> {
     fn fill(&self, first_row: usize, last_row: usize, columns: &mut Columns) {
         for (source, range) in self.sources.iter().zip(&self.columns) {
             source.fill(first_row, last_row, &mut columns[range.clone()]);
+        }
+    }
+
+    fn column(&self, axis: usize) -> Column {
+        let source = self.columns.partition_point(|range| range.end <= axis);
+        Column {
+            index: axis - self.columns[source].start,
+            side: (self.sources.len() > 1).then(|| Side::of(source)),
+            name: None,
         }
     }
 }
@@ -129,8 +150,8 @@ pub(crate) fn load(sources: &[&dyn Source], names: &[String]) -> Result<Prepared
     let column = |index: usize| {
         let own = declarations.iter().find_map(|sample| sample[index].name);
         Column {
-            index,
             name: names.get(index).cloned().or(own.map(str::to_owned)),
+            ..sources[0].column(index)
         }
     };
     let columns: Vec<_> = (0..shapes[0].1).map(column).collect();
@@ -144,7 +165,7 @@ pub(crate) fn load(sources: &[&dyn Source], names: &[String]) -> Result<Prepared
         });
         if let Some((row, axis)) = first_not_finite(&points) {
             return Err(Error::NotFinite {
-                side: Side::of(index),
+                side: columns[axis].side.unwrap_or(Side::of(index)),
                 row,
                 column: columns[axis].clone(),
                 value: points.get(row, axis),
@@ -152,9 +173,8 @@ pub(crate) fn load(sources: &[&dyn Source], names: &[String]) -> Result<Prepared
         }
         samples.push(Sample::new(points));
     }
-    let kinds = columns
-        .iter()
-        .map(|column| declared::apply(column, &declarations, &mut samples))
+    let kinds = (0..columns.len())
+        .map(|axis| declared::apply(axis, &columns[axis], &declarations, &mut samples))
         .collect::<Result<_>>()?;
     Ok(Prepared {
         columns,

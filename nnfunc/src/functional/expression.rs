@@ -84,7 +84,7 @@ impl Expression {
             let mut formula =
                 parse(text, &[]).map_err(|error| ExpressionError::new(text, &error))?;
             let mut terms = Vec::new();
-let mut outline = Vec::new();
+            let mut outline = Vec::new();
             for term in &mut formula.terms {
                 let (lowered, written) =
                     lower(term, beta, formula.samples).map_err(|error| whole(error.to_string()))?;
@@ -150,7 +150,7 @@ fn lower(
     samples: usize,
 ) -> Result<(Lowered, Outline), TooLarge> {
     let form = term.form()?;
-let sample = term.sample;
+    let sample = term.sample;
     let kernel = Interpreted {
         used: term.derivatives(form.order_needed(beta))?,
         first_order: term.derivatives(1)?,
@@ -218,4 +218,3 @@ impl Functional for Expression {
 
 impl OneSample for Expression {}
 impl TwoSample for Expression {}
-

@@ -31,4 +31,3 @@ pub(super) fn on_own_thread<R: Send>(work: impl FnOnce() -> R + Send) -> R {
             .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
 }
-

@@ -76,4 +76,3 @@ impl Recipe<'_> {
             .filter(|first| degrees.iter().all(|degree| (degree - first).abs() < 1e-12))
     }
 }
-

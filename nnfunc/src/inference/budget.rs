@@ -2,6 +2,9 @@
 
 use std::ops::AddAssign;
 
+/// An interval reaches into the range of the truth by at least this share of its usual distance from the estimate.
+const LEAST_ROOM: f64 = 0.5;
+
 /// Why an interval is as wide as it is.
 ///
 /// The first four parts are standard errors, and [`Budget::standard_error`] is the root of the sum of their squares. With
@@ -9,7 +12,7 @@ use std::ops::AddAssign;
 /// the [`Allowance`] on its side, and is then cut to the values that the truth can have. For a functional with a
 /// transform that holds before the transform, and the parts are given at its slope.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Budget {
     /// From which rows were drawn. No estimator avoids it.
@@ -28,7 +31,7 @@ pub struct Budget {
 
 /// What widens an interval on one side alone.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Allowance {
     /// The standard error of a bias whose sign is known. The biases of the parts of an estimate add up.
@@ -36,10 +39,16 @@ pub struct Allowance {
     /// The standard error for a signal that is too faint to show.
     pub faint: f64,
     /// What the rows are known to hide, such as a tail. It is added at any level, and is infinite for an open end.
+    #[cfg_attr(feature = "serde", serde(with = "super::unbounded::above"))]
     pub reach: f64,
 }
 
 impl Allowance {
+    /// From the estimate to the end of the interval on this side.
+    fn distance(self, standard_error: f64, z: f64) -> f64 {
+        z * standard_error.hypot(self.bias).hypot(self.faint) + self.reach
+    }
+
     fn times(self, factor: f64) -> Self {
         // An end stays open even where the slope is zero.
         let reach = if self.reach.is_finite() {
@@ -80,11 +89,11 @@ impl Budget {
     /// truth. The estimate itself is always between them.
     pub(crate) fn ends(&self, estimate: f64, z: f64, range: [f64; 2]) -> [f64; 2] {
         let [least, most] = range;
-        let [below, above] = [self.below, self.above]
-            .map(|side| z * self.standard_error().hypot(side.bias).hypot(side.faint) + side.reach);
+        let below = self.below.distance(self.standard_error(), z);
+        let above = self.above.distance(self.standard_error(), z);
         // An estimate that noise took out of the range says that the truth is near that end, and not that it is at it.
-        let low = (estimate - below).min(most - 0.5 * below).max(least);
-        let high = (estimate + above).max(least + 0.5 * above).min(most);
+        let low = (estimate - below).min(most - LEAST_ROOM * below).max(least);
+        let high = (estimate + above).max(least + LEAST_ROOM * above).min(most);
         [low.min(estimate), high.max(estimate)]
     }
 

@@ -3,7 +3,7 @@
 /// What one row adds to an estimate: from a model that did not see it for a divergence or an information, and otherwise
 /// from the densities at the highest rank.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Contribution {
     /// φ at the row, or 0 in a sample that the functional does not average over. The samples' means of these add up to

@@ -3,6 +3,9 @@
 use super::{Budget, Contribution, Scale};
 use crate::Note;
 
+/// A transform need not be monotone, so it is tried at so many points on the way to each end of an interval.
+const PROBES: u32 = 8;
+
 /// The variance terms of a whole functional.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Components {
@@ -68,33 +71,33 @@ impl Finding {
     }
 
     /// The interval of `z` standard errors, as reported values.
-    pub(crate) fn interval(&self, z: f64) -> [f64; 2] {
-        const STEPS: u32 = 8;
-        let (centre, slope) = (
-            self.scale.outwards(self.value),
-            self.scale.outward_slope(self.value),
-        );
-        let mut ends = [centre; 2];
-        for (end, sign) in self
-            .budget
-            .ends(self.value, z, self.range)
-            .into_iter()
-            .zip([-1.0, 1.0])
-        {
-            // A transform need not be monotone. Where it has no value, the interval has no end.
-            for step in 1..=STEPS {
-                let between = self.value + (end - self.value) * f64::from(step) / f64::from(STEPS);
-                let value = self
-                    .scale
-                    .outwards(if step == STEPS { end } else { between });
-                let value = if value.is_nan() {
-                    (sign * slope).signum() * f64::INFINITY
-                } else {
-                    value
+    pub(super) fn interval(&self, z: f64) -> [f64; 2] {
+        let centre = self.scale.outwards(self.value);
+        let slope = self.scale.outward_slope(self.value);
+        let [below, above] = self.budget.ends(self.value, z, self.range);
+        let mut low = centre;
+        let mut high = centre;
+        for (end, direction) in [(below, -slope), (above, slope)] {
+            let between = (1..PROBES).map(|probe| {
+                self.value + (end - self.value) * f64::from(probe) / f64::from(PROBES)
+            });
+            for inner in between.chain([end]) {
+                let value = match self.scale.outwards(inner) {
+                    // Where a transform has no value, the interval has no end.
+                    value if value.is_nan() => f64::INFINITY.copysign(direction),
+                    value => value,
                 };
-                ends = [ends[0].min(value), ends[1].max(value)];
+                low = low.min(value);
+                high = high.max(value);
             }
         }
-        ends
+        [low, high]
+    }
+
+    /// Whether the interval of `z` standard errors rules out none of the values that the truth can have.
+    pub(crate) fn spans_range(&self, z: f64) -> bool {
+        let [least, most] = self.range;
+        let [low, high] = self.budget.ends(self.value, z, self.range);
+        least < most && low <= least && most <= high
     }
 }

@@ -4,11 +4,18 @@ mod budget;
 mod contribution;
 mod design;
 mod finding;
+mod intervals;
+mod level;
 mod scale;
+mod tabulated;
+#[cfg(feature = "serde")]
+pub(crate) mod unbounded;
 
 pub use budget::{Allowance, Budget};
 pub use contribution::Contribution;
 
 pub(crate) use design::{Design, effective_rows, mean, totals_by};
 pub(crate) use finding::{Components, Finding};
+pub(crate) use intervals::Intervals;
+pub(crate) use level::Level;
 pub(crate) use scale::Scale;

@@ -2,6 +2,10 @@
 
 use crate::functional::{Recipe, Transform};
 
+/// The step of the central difference that gives a transform's slope, relative to T. It balances the error of the
+/// difference against that of rounding.
+const RELATIVE_STEP: f64 = 1e-6;
+
 /// From the scale of the arithmetic to that of the result.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Scale {
@@ -47,23 +51,25 @@ impl Scale {
         }
     }
 
+    pub(super) fn has_transform(&self) -> bool {
+        self.transform.is_some()
+    }
+
     /// The reported value. NaN outside the transform's domain.
     pub(crate) fn outwards(&self, inner: f64) -> f64 {
-        let (sign, ln_size) = if self.is_logarithmic {
+        let (sign, ln_sum) = if self.is_logarithmic {
             (1.0, inner)
         } else {
             (inner.signum(), inner.abs().ln())
         };
-        let t = if self.ln_factor == 0.0 && !self.is_logarithmic {
+        let ln_size = ln_sum + self.ln_factor;
+        let is_identity = self.ln_factor == 0.0 && !self.is_logarithmic;
+        let t = if is_identity {
             inner
         } else {
-            sign * (ln_size + self.ln_factor).exp()
+            sign * ln_size.exp()
         };
-        let ln_t = if sign > 0.0 {
-            ln_size + self.ln_factor
-        } else {
-            f64::NAN
-        };
+        let ln_t = if sign > 0.0 { ln_size } else { f64::NAN };
         self.transform
             .as_ref()
             .map_or(t, |transform| transform.apply(t, ln_t))
@@ -71,16 +77,13 @@ impl Scale {
 
     /// The derivative of `outwards`.
     pub(crate) fn outward_slope(&self, inner: f64) -> f64 {
-        let step = 1e-6
-            * if self.is_logarithmic || inner == 0.0 {
-                1.0
-            } else {
-                inner.abs()
-            };
-        match (&self.transform, self.is_logarithmic) {
-            (None, false) => self.ln_factor.exp(),
-            _ => (self.outwards(inner + step) - self.outwards(inner - step)) / (2.0 * step),
-        }
+        let step = match (&self.transform, self.is_logarithmic) {
+            (None, false) => return self.ln_factor.exp(),
+            (None, true) => return self.outwards(inner),
+            (Some(_), false) if inner != 0.0 => RELATIVE_STEP * inner.abs(),
+            (Some(_), _) => RELATIVE_STEP,
+        };
+        (self.outwards(inner + step) - self.outwards(inner - step)) / (2.0 * step)
     }
 
     /// The derivative of the reported value with respect to the sum of the terms.

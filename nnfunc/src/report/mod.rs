@@ -1,11 +1,32 @@
-//! Results, as data and as text.
+//! Results: as data, as text, as JSON and as a picture.
 
+mod assemble;
+mod curve;
+mod digits;
 mod display;
 mod estimate;
+mod interval;
+#[cfg(feature = "serde")]
+mod json;
 mod method;
+#[cfg(feature = "plot")]
+mod plot;
+mod remark;
+mod rows;
+mod summary;
 mod test;
+mod unit;
+mod variance;
 
-pub use estimate::{CurvePoint, Estimate, Interval, Unit, Variance};
-pub(crate) use estimate::{Quantity, Subject};
+pub use curve::CurvePoint;
+pub use estimate::Estimate;
+pub use interval::Interval;
 pub use method::Method;
+pub use remark::Remark;
+pub use rows::{RowOrigin, RowTable, RowTerms};
+pub use summary::{BayesError, Provenance, Summary, TestSummary};
 pub use test::Test;
+pub use unit::Unit;
+pub use variance::Variance;
+
+pub(crate) use assemble::{Quantity, Subject};

@@ -1,11 +1,13 @@
 //! What a test returns.
 
 use crate::Note;
-use std::fmt;
+use crate::note::ranked;
 
 /// The outcome of a permutation test.
+///
+/// Like an [`Estimate`](crate::Estimate), it is plain data that the `serde` feature writes and reads, and `{:#}` prints
+/// its routine notes too.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Test {
     /// The chance of so large a statistic under the null hypothesis. It is at least 1 / (`permutations` + 1).
@@ -15,7 +17,7 @@ pub struct Test {
     pub statistic: f64,
     /// The number of permutations.
     pub permutations: usize,
-    /// What was found in the data. Repeated rows are tested once.
+    /// What was found in the data, with the most important first. Repeated rows are tested once.
     pub notes: Vec<Note>,
 }
 
@@ -25,21 +27,7 @@ impl Test {
             p_value,
             statistic,
             permutations,
-            notes,
+            notes: ranked(notes),
         }
-    }
-}
-
-impl fmt::Display for Test {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let digits = (self.permutations.ilog10() + 1).max(2) as usize;
-        write!(
-            f,
-            "p = {:.digits$} from {} permutations (statistic {:.2})",
-            self.p_value, self.permutations, self.statistic
-        )?;
-        self.notes
-            .iter()
-            .try_for_each(|note| write!(f, "\nnote: {note}"))
     }
 }

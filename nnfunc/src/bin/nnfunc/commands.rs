@@ -1,10 +1,10 @@
 //! Each subcommand as a call to the library.
 
 use crate::args::{Cli, Command, Format, Job, Method, SampleFiles, Sides};
+use crate::explain;
 use crate::failure::{Failure, Result};
 use crate::input::Input;
 use crate::report::{Report, Style};
-use crate::{explain, plot};
 use clap::CommandFactory;
 use indicatif::{ProgressBar, ProgressStyle};
 use nnfunc::*;
@@ -200,13 +200,13 @@ impl Session {
     }
 
     fn custom(&self, expression: &Expression, unchecked: bool, job: &Job) -> Result<String> {
-        let mut report = if expression.samples() == 1 {
+        let report = if expression.samples() == 1 {
             self.one_sample(expression, job)
         } else {
             self.two_sample(expression, job)
         }?;
-        report.warning = expression.growth().warning().filter(|_| !unchecked);
-        Ok(report.print(self.style))
+        let warning = expression.growth().warning().filter(|_| !unchecked);
+        Ok(report.with_warning(warning).print(self.style))
     }
 
     fn job(
@@ -251,7 +251,7 @@ impl Session {
             .try_for_each(|path| report.write_rows(&input, path))?;
         job.plot
             .iter()
-            .try_for_each(|path| plot::draw(&report, path))?;
+            .try_for_each(|path| report.write_plot(path))?;
         Ok(report)
     }
 

@@ -6,7 +6,6 @@ mod explain;
 mod failure;
 mod groups;
 mod input;
-mod plot;
 mod report;
 mod table;
 

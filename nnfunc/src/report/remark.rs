@@ -1,0 +1,244 @@
+//! From many notes to few sentences, with the one that matters first.
+
+use super::{Estimate, Test};
+use crate::note::rounding;
+use crate::place::{STEP_DIGITS, VALUE_DIGITS, brief};
+use crate::{Importance, Note, Omission, TableNote};
+use std::cmp::Reverse;
+use std::fmt;
+
+/// A list shows so many cases, unless it is printed in full.
+const SHOWN_CASES: usize = 3;
+
+/// One sentence, for all the notes of one kind.
+///
+/// It prints the first few cases of a long list, and with `{:#}` all of them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Remark {
+    importance: Importance,
+    /// The whole sentence, or what the cases have in common.
+    lead: String,
+    cases: Vec<String>,
+    /// The names of the estimates that it is about, unless it is about all.
+    estimates: Vec<String>,
+}
+
+/// A note as one of a list.
+struct Case {
+    lead: &'static str,
+    detail: String,
+}
+
+/// The notes that one sentence will stand for.
+struct Group<'a> {
+    lead: String,
+    notes: Vec<&'a Note>,
+    cases: Vec<String>,
+}
+
+impl Remark {
+    /// A sentence of the caller's own, such as one about a file.
+    pub fn new(importance: Importance, sentence: impl Into<String>) -> Self {
+        Self {
+            importance,
+            lead: sentence.into(),
+            cases: Vec::new(),
+            estimates: Vec::new(),
+        }
+    }
+
+    /// One sentence for each kind among the `notes`, with the most important first.
+    pub fn on<'a>(notes: impl IntoIterator<Item = &'a Note>) -> Vec<Self> {
+        ranked(groups(notes).iter().map(Group::remark))
+    }
+
+    /// The same for the notes of several estimates. A sentence that is not about all of them names those that it is about.
+    pub(super) fn on_all(estimates: &[Estimate]) -> Vec<Self> {
+        let notes = estimates.iter().flat_map(|estimate| &estimate.notes);
+        let remark = |group: &Group<'_>| {
+            let names: Vec<String> = estimates
+                .iter()
+                .filter(|estimate| {
+                    estimate
+                        .notes
+                        .iter()
+                        .any(|note| group.notes.contains(&note))
+                })
+                .map(|estimate| estimate.name.clone())
+                .collect();
+            let is_about_all = names.len() == estimates.len();
+            Self {
+                estimates: if is_about_all { Vec::new() } else { names },
+                ..group.remark()
+            }
+        };
+        ranked(groups(notes).iter().map(remark))
+    }
+
+    /// How much it matters.
+    pub fn importance(&self) -> Importance {
+        self.importance
+    }
+}
+
+impl From<&TableNote> for Remark {
+    fn from(note: &TableNote) -> Self {
+        let importance = match note {
+            TableNote::ColumnsLeftOut {
+                reason: Omission::Index | Omission::Empty,
+                ..
+            } => Importance::Routine,
+            _ => Importance::Notice,
+        };
+        Self::new(importance, note.to_string())
+    }
+}
+
+impl Estimate {
+    /// Its notes, as one sentence for each kind.
+    pub fn remarks(&self) -> Vec<Remark> {
+        Remark::on(&self.notes)
+    }
+}
+
+impl Test {
+    /// Its notes, as one sentence for each kind.
+    pub fn remarks(&self) -> Vec<Remark> {
+        Remark::on(&self.notes)
+    }
+}
+
+impl fmt::Display for Remark {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.lead)?;
+        // "And 1 more" is no shorter than that one.
+        if !f.alternate() && self.cases.len() > SHOWN_CASES + 1 {
+            let (shown, rest) = self.cases.split_at(SHOWN_CASES);
+            write!(f, ": {}, and {} more", shown.join(", "), rest.len())?;
+        } else if !self.cases.is_empty() {
+            write!(f, ": {}", self.cases.join(", "))?;
+        }
+        if !self.estimates.is_empty() {
+            write!(f, " (for {})", self.estimates.join(", "))?;
+        }
+        Ok(())
+    }
+}
+
+/// Each remark once, with the most important first.
+pub(super) fn ranked(remarks: impl IntoIterator<Item = Remark>) -> Vec<Remark> {
+    let mut distinct = Vec::new();
+    for remark in remarks {
+        if !distinct.contains(&remark) {
+            distinct.push(remark);
+        }
+    }
+    distinct.sort_by_key(|remark| Reverse(remark.importance));
+    distinct
+}
+
+fn groups<'a>(notes: impl IntoIterator<Item = &'a Note>) -> Vec<Group<'a>> {
+    let mut groups: Vec<Group<'a>> = Vec::new();
+    for note in notes {
+        let case = Case::of(note);
+        let lead = case
+            .as_ref()
+            .map_or_else(|| note.to_string(), |case| case.lead.to_owned());
+        let index = groups
+            .iter()
+            .position(|group| group.lead == lead)
+            .unwrap_or(groups.len());
+        if index == groups.len() {
+            groups.push(Group {
+                lead,
+                notes: Vec::new(),
+                cases: Vec::new(),
+            });
+        }
+        let group = &mut groups[index];
+        group.notes.push(note);
+        if let Some(case) = case
+            && !group.cases.contains(&case.detail)
+        {
+            group.cases.push(case.detail);
+        }
+    }
+    groups
+}
+
+impl Group<'_> {
+    fn remark(&self) -> Remark {
+        let first = self.notes[0];
+        if self.cases.len() > 1 {
+            Remark {
+                cases: self.cases.clone(),
+                ..Remark::new(first.importance(), &self.lead)
+            }
+        } else {
+            Remark::new(first.importance(), first.to_string())
+        }
+    }
+}
+
+impl Case {
+    /// For the kinds of note that can recur for each column or each sample.
+    fn of(note: &Note) -> Option<Self> {
+        let case = |lead, detail| Some(Self { lead, detail });
+        match note {
+            Note::Rounded { column, step } => case(
+                "rounded or coded values were spread over their steps",
+                format!("{column} by {}", brief(*step, STEP_DIGITS)),
+            ),
+            Note::StepsDiffer { column, x, y } => case(
+                "X and Y are on different grids, which was taken as rounding and not as a difference between them",
+                format!("{column} ({} and {})", rounding(*x), rounding(*y)),
+            ),
+            Note::RareAtom {
+                column,
+                value,
+                rows,
+            } => case(
+                "values that recur exactly in a few rows were treated as rounding",
+                format!("{} in {column} ({rows} rows)", brief(*value, VALUE_DIGITS)),
+            ),
+            Note::Atom {
+                column,
+                value,
+                rows,
+            } => case(
+                "values that recur exactly were each treated as a category of its own",
+                format!("{} in {column} ({rows} rows)", brief(*value, VALUE_DIGITS)),
+            ),
+            Note::Repeated { side, rows } => case(
+                "rows that repeat earlier ones add weight, but do not narrow the interval",
+                format!("{rows} of {side}"),
+            ),
+            Note::Constant { column } => case("constant columns were left out", column.to_string()),
+            Note::LinearlyDependent { column } => case(
+                "columns that are linear functions of others were left out",
+                column.to_string(),
+            ),
+            Note::Serial {
+                side,
+                column,
+                correlation,
+            } => case(
+                "the interval assumes independent rows, and may be too narrow, as successive rows are autocorrelated",
+                format!("{correlation:.2} in {} of {side}", column.without_side()),
+            ),
+            Note::NoOverlap { side, share } => case(
+                "the data cannot bound the value on one side, as rows lie where the other sample has no points",
+                format!("about {:.1}% of {side}", 100.0 * share),
+            ),
+            Note::FewRows { side } => case(
+                "the data cannot bound the value on one side, as a few rows carry most of it and rarer ones may carry more",
+                format!("in {side}"),
+            ),
+            Note::WeightNorm { side, norm } => case(
+                "the interval includes the noise that the weights add",
+                format!("norm {norm:.1} for {side}"),
+            ),
+            _ => None,
+        }
+    }
+}
