@@ -65,9 +65,24 @@ impl<'a> Joined<'a> {
                 (other, _) if other != rows => {
                     return Err(Error::LengthMismatch { x: rows, y: other });
                 }
+                (_, width) if (1..least_rows(0)).contains(&rows) && width >= least_rows(0) => {
+                    return Err(Error::MoreColumnsThanRows {
+                        side,
+                        rows,
+                        columns: width,
+                    });
+                }
                 (_, width) => columns.push(start..start + width),
             }
             start = columns[columns.len() - 1].end;
+        }
+        // Once joined, narrow sides with few rows would look like one transposed sample.
+        if rows < least_rows(0) {
+            return Err(Error::TooFewRows {
+                side: Side::X,
+                rows,
+                needed: least_rows(0),
+            });
         }
         Ok(Self {
             sources,

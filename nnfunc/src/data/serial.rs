@@ -42,7 +42,7 @@ pub(super) fn note(sample: &Sample, side: Side, columns: &[Column]) -> Option<No
     // Sheppard's formula turns a correlation of signs into that of normal variables.
     let correlation = (std::f64::consts::FRAC_PI_2 * of_signs.clamp(-1.0, 1.0)).sin();
     is_serial.then(|| Note::Serial {
-        side,
+        side: columns[axis].side.unwrap_or(side),
         column: columns[axis].clone(),
         correlation,
     })
