@@ -52,6 +52,7 @@ fn generated_derivatives_match_fifty_digit_values() {
             .iter()
             .find(|entry| entry.0.replace('\n', "") == text.replace(' ', ""))
             .expect(text);
+        assert_eq!(numbers.len(), 2 + 15, "{line}");
         let size: f64 = numbers[2..].iter().map(|value| value.abs()).sum();
         for (found, expected) in derivatives(numbers[0].ln(), numbers[1].ln())
             .iter()
@@ -111,7 +112,10 @@ fn derivatives_take_any_float_and_any_magnitude() {
 
 #[test]
 fn a_constructor_checks_its_parameters() {
-    let message = |result: Result<Softened, Error>| result.unwrap_err().to_string();
+    let message = |result: Result<Softened, Error>| match result {
+        Err(Error::Parameter { cause, .. }) => cause,
+        other => panic!("{other:?}"),
+    };
     assert!(Softened::new(0.1, 1.0).is_ok());
     assert!(message(Softened::new(0.0, 1.0)).contains("kink at (u, v) = (1, 1)"));
     assert!(message(Softened::new(-1.0, 1.0)).contains("root of a negative number"));
@@ -124,7 +128,8 @@ fn a_constructor_checks_its_parameters() {
 
 #[test]
 fn text_and_macro_agree() -> Result<(), Box<dyn std::error::Error>> {
-    let (x, y) = (normal(700, 3, 0.0, 1), normal(900, 3, 0.4, 2));
+    let x = normal(700, 3, 0.0, 1);
+    let y = normal(900, 3, 0.4, 2);
     let js =
         "0.5 * mean_x((2.0 * u / (u + v)).ln()) + mean_y(|u, v| (2.0 * v / (u + v)).ln()) / 2.0";
     let cases = [
@@ -136,10 +141,8 @@ fn text_and_macro_agree() -> Result<(), Box<dyn std::error::Error>> {
     ];
     for (expression, compiled) in cases {
         let interpreted = Estimator::new().two_sample(&expression, &x, &y)?;
-        assert!(
-            (interpreted.value - compiled.value).abs() < 1e-10
-                && (interpreted.standard_error - compiled.standard_error).abs() < 1e-10
-        );
+        assert!((interpreted.value - compiled.value).abs() < 1e-10);
+        assert!((interpreted.standard_error - compiled.standard_error).abs() < 1e-10);
     }
     let one_sample: Expression = "-u.ln()".parse()?;
     assert_eq!(

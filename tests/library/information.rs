@@ -1,24 +1,15 @@
 //! Information and tests of independence, on awkward tables.
 
-use crate::ratios::{
-    assert_capped, assert_holds, assert_same, assert_unmoved, bell, cancelling_at,
-    columns_reversed, drawn, integral, poisson, rows_reversed,
+use crate::{
+    assert_calibrated, assert_capped, assert_holds, assert_noted, assert_refused, assert_same,
+    assert_unmoved, bell, cancelling_at, columns, columns_reversed, derived, drawn, extended,
+    information_error, integral, mapped, neighbour_noise, normal, on_threads, poisson,
+    rows_reversed, width,
 };
-use crate::{extended, mapped, normal};
 use nnfunc::*;
 use nnfunc_examples::{Law, NORMAL_ENTROPY, Rows, mean, repeat, rng};
 use rand::RngExt;
 use std::f64::consts::{LN_2, TAU};
-use std::ops::Range;
-
-fn columns(rows: &Rows, range: Range<usize>) -> Rows {
-    rows.iter().map(|row| row[range.clone()].to_vec()).collect()
-}
-
-/// One value from each row.
-fn derived(rows: &Rows, value: impl Fn(&[f64]) -> f64) -> Vec<f64> {
-    rows.iter().map(|row| value(row)).collect()
-}
 
 /// The values with normal noise of this standard deviation.
 fn noisy(values: &[f64], deviation: f64, seed: u64) -> Vec<f64> {
@@ -69,7 +60,8 @@ fn a_wave_in_one_column_of_many() -> Result<(), Error> {
 
 #[test]
 fn stripes_and_an_exclusive_or_among_idle_columns() -> Result<(), Error> {
-    let (x, estimator) = (normal(3000, 10, 0.0, 1), Estimator::new());
+    let x = normal(3000, 10, 0.0, 1);
+    let estimator = Estimator::new();
     let stripes = derived(&x, |row| f64::from((4.0 * row[0]).sin() > 0.0));
     assert_holds(
         &estimator.mutual_information(&columns(&x, 0..5), &stripes)?,
@@ -107,7 +99,8 @@ fn a_ring_where_no_mean_changes() -> Result<(), Error> {
 
 #[test]
 fn derived_columns_share_nothing_with_noise() -> Result<(), Error> {
-    let (noise, estimator) = (normal(2000, 1, 0.0, 1), Estimator::new());
+    let noise = normal(2000, 1, 0.0, 1);
+    let estimator = Estimator::new();
     let with_product = extended(&normal(2000, 2, 0.0, 2), |row| row[0] * row[1]);
     assert_holds(
         &estimator.mutual_information(&with_product, &noise)?,
@@ -149,18 +142,15 @@ fn a_date_or_a_whole_number_that_is_given_explains_everything() -> Result<(), Er
 }
 
 #[test]
-fn a_fast_wave_without_noise_has_no_upper_bound() {
+fn a_fast_wave_without_noise_has_no_upper_bound() -> Result<(), Error> {
     let x = normal(2000, 1, 0.0, 1);
-    match Estimator::new().mutual_information(&x, &derived(&x, |row| (20.0 * row[0]).sin())) {
-        Ok(found) => assert!(
-            found.interval().high == f64::INFINITY && (0.8..=20.0).contains(&found.value),
-            "{found}"
-        ),
-        Err(error) => assert!(
-            matches!(error, Error::InfiniteInformation { .. }),
-            "{error}"
-        ),
-    }
+    let wave = derived(&x, |row| (20.0 * row[0]).sin());
+    let found = Estimator::new().mutual_information(&x, &wave)?;
+    assert_eq!(found.interval().high, f64::INFINITY, "{found}");
+    assert_noted!(found, Note::NoLimit);
+    // No n rows show more than ln n.
+    assert!((0.8..=2000f64.ln()).contains(&found.value), "{found}");
+    Ok(())
 }
 
 #[test]
@@ -180,7 +170,8 @@ fn independent_counts_flags_and_dice() -> Result<(), Error> {
 
 #[test]
 fn replicates_that_are_sorted_by_their_outcome() -> Result<(), Error> {
-    let (chance, rng) = (|dose: f64| 1.0 / (1.0 + (-dose).exp()), &mut rng(2));
+    let chance = |dose: f64| 1.0 / (1.0 + (-dose).exp());
+    let rng = &mut rng(2);
     let doses: Rows = normal(400, 1, 0.0, 1)
         .into_iter()
         .flat_map(|dose| vec![dose; 10])
@@ -198,9 +189,10 @@ fn replicates_that_are_sorted_by_their_outcome() -> Result<(), Error> {
 
 #[test]
 fn a_constant_side_and_a_flag_with_five_positives() -> Result<(), Error> {
-    let (y, estimator) = (normal(2000, 1, 0.0, 1), Estimator::new());
+    let y = normal(2000, 1, 0.0, 1);
+    let estimator = Estimator::new();
     let constant = estimator.mutual_information(&mapped(&y, |_, _| 1.0), &y)?;
-    assert!(constant.value.abs() <= 1e-9, "{constant}");
+    assert_holds(&constant, 0.0, 1e-9);
     let flag = Vec::from_iter((0..2000u32).map(|row| f64::from(row.is_multiple_of(400))));
     assert_holds(&estimator.mutual_information(&flag, &y)?, 0.0, 0.012);
     Ok(())
@@ -244,7 +236,7 @@ fn a_class_with_a_single_row_is_no_error() -> Result<(), Error> {
     );
     labels[500] = "stray";
     let information = Estimator::new().class_information(&x, &labels)?;
-    assert!((information.value - LN_2).abs() < 0.05, "{information}");
+    assert_holds(&information, LN_2, 0.05);
     Ok(())
 }
 
@@ -258,6 +250,9 @@ fn a_checkerboard_too_fine_for_the_model_is_found_as_the_rows_grow() -> Result<(
         });
         let information = Estimator::new().mutual_information(&x, &colours)?;
         assert!(information.interval().contains(LN_2), "{information}");
+        // The squares' edges are 22 long, and rows within one spacing of them cannot be told apart.
+        let unresolved = LN_2 * 2.0 * 22.0 / (rows as f64).sqrt();
+        assert!(width(&information) <= 2.0 * unresolved, "{information}");
         errors.push(LN_2 - information.value);
     }
     assert!(errors[1] < 0.1 && errors[1] < 0.5 * errors[0], "{errors:?}");
@@ -297,10 +292,8 @@ fn labels_that_follow_recurring_codes_in_no_order_are_still_found() -> Result<()
 #[test]
 fn no_interval_of_an_information_lies_below_zero() {
     let runs = repeat(20, |rng| {
-        let ([x, y, given], estimator) = (
-            [2, 1, 1].map(|width| Law::student(width, 3.0).sample(rng, 200)),
-            Estimator::new(),
-        );
+        let [x, y, given] = [2, 1, 1].map(|columns| Law::student(columns, 3.0).sample(rng, 200));
+        let estimator = Estimator::new();
         let labels = Vec::from_iter((0..200).map(|_| rng.random_range(0..4u32)));
         let estimates = [
             estimator.mutual_information(&x, &y),
@@ -311,17 +304,27 @@ fn no_interval_of_an_information_lies_below_zero() {
     });
     for estimate in runs.iter().flatten() {
         assert!(
-            estimate.interval().high >= 0.0,
+            estimate.interval().high > 0.0,
             "{}: {estimate}",
             estimate.name
+        );
+    }
+    for index in 0..3 {
+        assert_calibrated(
+            runs.iter().map(|run| &run[index]),
+            0.0,
+            neighbour_noise(200),
+            0.75,
         );
     }
 }
 
 #[test]
 fn information_ignores_which_side_is_first() -> Result<(), Error> {
-    let (a, estimator) = (normal(2000, 2, 0.0, 1), Estimator::new());
-    let (part, sum) = (columns(&a, 0..1), derived(&a, |row| row[0] + row[1]));
+    let a = normal(2000, 2, 0.0, 1);
+    let estimator = Estimator::new();
+    let part = columns(&a, 0..1);
+    let sum = derived(&a, |row| row[0] + row[1]);
     assert_same(
         &estimator.mutual_information(&part, &sum)?,
         &estimator.mutual_information(&sum, &part)?,
@@ -343,10 +346,8 @@ fn information_ignores_which_side_is_first() -> Result<(), Error> {
 
 /// Mutual, conditional and class information.
 fn informations([x, y, given]: &[Rows; 3]) -> Result<[Estimate; 3], Error> {
-    let (labels, estimator) = (
-        Vec::from_iter(y.iter().map(|row| row[0] + row[1] > 0.0)),
-        Estimator::new(),
-    );
+    let labels = Vec::from_iter(y.iter().map(|row| row[0] + row[1] > 0.0));
+    let estimator = Estimator::new();
     Ok([
         estimator.mutual_information(x, y)?,
         estimator.conditional_information(x, y, given)?,
@@ -357,13 +358,13 @@ fn informations([x, y, given]: &[Rows; 3]) -> Result<[Estimate; 3], Error> {
 #[test]
 fn the_order_of_rows_and_columns_hardly_moves_an_information() -> Result<(), Error> {
     let sides = three_sides(600);
+    // The other two informations are less than that between x and y, which is ln(3/√5).
+    let error = information_error(0.5 * 1.8f64.ln(), 600);
     let before = informations(&sides)?;
     for reorder in [rows_reversed, columns_reversed] {
-        for (before, after) in before
-            .iter()
-            .zip(&informations(&sides.each_ref().map(reorder))?)
-        {
-            assert_unmoved(before, after);
+        let after = informations(&sides.each_ref().map(reorder))?;
+        for (before, after) in before.iter().zip(&after) {
+            assert_unmoved(before, after, error);
         }
     }
     Ok(())
@@ -371,36 +372,20 @@ fn the_order_of_rows_and_columns_hardly_moves_an_information() -> Result<(), Err
 
 #[test]
 fn information_and_tests_give_the_same_bits_on_any_number_of_threads() {
-    let sides = three_sides(1500).map(|side| {
-        mapped(
-            &side,
-            |column, x| if column == 0 { (8.0 * x).round() } else { x },
-        )
-    });
-    let on = |threads: usize| {
-        rayon::ThreadPoolBuilder::new()
-            .num_threads(threads)
-            .build()
-            .unwrap()
-            .install(|| {
-                let [x, y, given] = &sides;
-                let estimates = informations(&sides)
-                    .unwrap()
-                    .map(|found| [found.value, found.standard_error].map(f64::to_bits));
-                let tests = [
-                    Estimator::new().test_equal(x, y, 49),
-                    Estimator::new().test_independent(x, &rows_reversed(y), 49),
-                    Estimator::new().test_independent_given(x, y, given, 49),
-                ];
-                (
-                    estimates,
-                    tests
-                        .map(Result::unwrap)
-                        .map(|test| [test.p_value, test.statistic].map(f64::to_bits)),
-                )
-            })
+    let round_first = |column, x: f64| if column == 0 { (8.0 * x).round() } else { x };
+    let sides = three_sides(1500).map(|side| mapped(&side, round_first));
+    let [x, y, given] = &sides;
+    let work = || {
+        let tests = [
+            Estimator::new().test_equal(x, y, 49),
+            Estimator::new().test_independent(x, &rows_reversed(y), 49),
+            Estimator::new().test_independent_given(x, y, given, 49),
+        ];
+        (informations(&sides).unwrap(), tests.map(Result::unwrap))
     };
-    assert_eq!([on(2), on(5)], [on(1); 2]);
+    let alone = on_threads(1, work);
+    assert_eq!(on_threads(2, work), alone);
+    assert_eq!(on_threads(5, work), alone);
 }
 
 #[test]
@@ -408,29 +393,17 @@ fn information_and_its_tests_can_be_cancelled() {
     let [x, y, given] = three_sides(400);
     let labels = Vec::from_iter(y.iter().map(|row| row[0] > 0.0));
     for estimator in [0.0, 0.5].map(cancelling_at) {
-        assert_eq!(
-            estimator.mutual_information(&x, &y).err(),
-            Some(Error::Cancelled)
+        assert_refused!(estimator.mutual_information(&x, &y), Error::Cancelled);
+        assert_refused!(
+            estimator.conditional_information(&x, &y, &given),
+            Error::Cancelled
         );
-        assert_eq!(
-            estimator.conditional_information(&x, &y, &given).err(),
-            Some(Error::Cancelled)
-        );
-        assert_eq!(
-            estimator.class_information(&x, &labels).err(),
-            Some(Error::Cancelled)
-        );
-        assert_eq!(
-            estimator.total_correlation(&x).err(),
-            Some(Error::Cancelled)
-        );
-        assert_eq!(
-            estimator.test_independent(&x, &y, 99).err(),
-            Some(Error::Cancelled)
-        );
-        assert_eq!(
-            estimator.test_independent_given(&x, &y, &given, 99).err(),
-            Some(Error::Cancelled)
+        assert_refused!(estimator.class_information(&x, &labels), Error::Cancelled);
+        assert_refused!(estimator.total_correlation(&x), Error::Cancelled);
+        assert_refused!(estimator.test_independent(&x, &y, 99), Error::Cancelled);
+        assert_refused!(
+            estimator.test_independent_given(&x, &y, &given, 99),
+            Error::Cancelled
         );
     }
 }
@@ -449,9 +422,12 @@ fn a_weak_correlation_is_found() -> Result<(), Error> {
 
 #[test]
 fn the_conditional_test_finds_only_what_the_given_column_leaves() -> Result<(), Error> {
-    let (a, estimator) = (normal(2000, 2, 0.0, 1), Estimator::new());
-    let (given, square) = (columns(&a, 0..1), derived(&a, |row| row[0] * row[0]));
-    let (x, y) = (noisy(&square, 1.0, 2), noisy(&square, 1.0, 3));
+    let a = normal(2000, 2, 0.0, 1);
+    let estimator = Estimator::new();
+    let given = columns(&a, 0..1);
+    let square = derived(&a, |row| row[0] * row[0]);
+    let x = noisy(&square, 1.0, 2);
+    let y = noisy(&square, 1.0, 3);
     assert_eq!(estimator.test_independent(&x, &y, 19)?.p_value, 0.05);
     let through = estimator.test_independent_given(&x, &y, &given, 199)?;
     assert!(through.p_value > 0.011, "{through}");
@@ -470,10 +446,8 @@ fn the_conditional_test_finds_only_what_the_given_column_leaves() -> Result<(), 
 fn the_conditional_test_keeps_its_size() {
     let p_values = repeat(100, |rng| {
         let z = Law::normal(3).sample(rng, 200);
-        let (x, y) = (
-            derived(&z, |z| z[0] * z[0] + z[1]),
-            derived(&z, |z| (2.0 * (z[0] * z[0] + z[2])).round()),
-        );
+        let x = derived(&z, |z| z[0] * z[0] + z[1]);
+        let y = derived(&z, |z| (2.0 * (z[0] * z[0] + z[2])).round());
         Estimator::new()
             .seed(rng.random())
             .test_independent_given(&x, &y, &columns(&z, 0..1), 19)
@@ -548,6 +522,7 @@ fn a_sparse_table_of_unordered_codes_has_an_interval_that_holds() -> Result<(), 
         }
     }));
     let truth = 0.505 * 50.5f64.ln() + 0.495 * 0.5f64.ln();
+    // To learn each code's partner costs 100 ln 100 / 1000 = 0.46 nats, and the efficient error is 0.073.
     assert_holds(&Estimator::new().mutual_information(&x, &y)?, truth, 0.7);
     Ok(())
 }
@@ -556,25 +531,15 @@ fn a_sparse_table_of_unordered_codes_has_an_interval_that_holds() -> Result<(), 
 fn a_test_given_a_code_is_exact_and_sees_a_dependence_that_changes_sign() -> Result<(), Error> {
     let mut rejections = 0;
     for seed in 0..40 {
-        let (groups, levels, noise) = (
-            codes(40.0, 300, seed),
-            normal(40, 1, 0.0, 100 + seed),
-            normal(300, 2, 0.0, 200 + seed),
-        );
+        let groups = codes(40.0, 300, seed);
+        let levels = normal(40, 1, 0.0, 100 + seed).concat();
+        let noise = normal(300, 2, 0.0, 200 + seed);
         let [x, y] = [0, 1].map(|side| {
-            Vec::from_iter(
-                groups
-                    .iter()
-                    .zip(&noise)
-                    .map(|(&group, noise)| 2.0 * levels[group as usize][0] + noise[side]),
-            )
+            let value = |row: usize| 2.0 * levels[groups[row] as usize] + noise[row][side];
+            Vec::from_iter((0..300).map(value))
         });
-        rejections += usize::from(
-            Estimator::new()
-                .test_independent_given(&x, &y, &groups, 19)?
-                .p_value
-                <= 0.05,
-        );
+        let test = Estimator::new().test_independent_given(&x, &y, &groups, 19)?;
+        rejections += usize::from(test.p_value <= 0.05);
     }
     // Of 40 exact tests, more than 7 reject once in 1400 times.
     assert!(rejections <= 7, "{rejections}");

@@ -1,6 +1,6 @@
 //! The paper's estimators against direct computations of their formulas.
 
-use crate::{mapped, normal};
+use crate::{assert_refused, mapped, normal};
 use nnfunc::*;
 use nnfunc_examples::{Rows, mean};
 use statrs::function::gamma::{digamma, gamma, ln_gamma};
@@ -76,7 +76,8 @@ fn listed(weights: Result<Weights, Error>) -> Vec<(usize, f64)> {
 
 #[test]
 fn each_method_matches_its_formula() -> Result<(), Error> {
-    let (x, y) = (normal(150, 3, 0.0, 1), normal(190, 3, 0.4, 2));
+    let x = normal(150, 3, 0.0, 1);
+    let y = normal(190, 3, 0.4, 2);
     let masses = Masses::new(&x, &y);
     let check = |functional: &dyn TwoSample,
                  method: Method,
@@ -88,14 +89,12 @@ fn each_method_matches_its_formula() -> Result<(), Error> {
             .two_sample(functional, &x, &y)
             .unwrap()
             .value;
-        let (expected, norm) = (
-            masses.weighted([&weights[0], &weights[1]], phi),
-            weights
-                .concat()
-                .iter()
-                .map(|weight| weight.1.abs())
-                .sum::<f64>(),
-        );
+        let expected = masses.weighted([&weights[0], &weights[1]], phi);
+        let norm: f64 = weights
+            .iter()
+            .flatten()
+            .map(|(_, weight)| weight.abs())
+            .sum();
         assert!(
             (found - expected).abs() < 1e-6 * norm,
             "{method:?}: {found} for {expected}"
@@ -148,68 +147,59 @@ fn each_method_matches_its_formula() -> Result<(), Error> {
         Masses::new(&y, &x).weighted([&[(9, 1.0)], &[(9, 1.0)]], |_, [y, x]| 8.0 / y - 8.0 / x);
     let expected =
         squares + masses.weighted([&[(9, 1.0)], &[(9, 1.0)]], |_, [x, y]| 8.0 / x - 8.0 / y);
-    assert!(
-        (Estimator::new()
-            .method(Method::Debiased)
-            .k(9)
-            .two_sample(&L2, &x, &y)?
-            .value
-            - expected)
-            .abs()
-            < 1e-7
-    );
+    let debiased = Estimator::new().method(Method::Debiased).k(9);
+    assert!((debiased.two_sample(&L2, &x, &y)?.value - expected).abs() < 1e-7);
+    Ok(())
+}
+
+/// Checks that Σ wⱼ entry(j, p) is 1 for the exponent p = 0, and 0 for the others.
+#[track_caller]
+fn assert_constraints(
+    weights: &Weights,
+    exponents: impl Iterator<Item = f64>,
+    entry: fn(f64, f64) -> f64,
+) {
+    for exponent in exponents {
+        let term = |(rank, weight): (usize, &f64)| weight * entry(rank as f64, exponent);
+        let terms = Vec::from_iter(weights.ranks().zip(weights.values()).map(term));
+        let sum: f64 = terms.iter().sum();
+        let size: f64 = terms.iter().map(|term| term.abs()).sum();
+        assert!(
+            (sum - f64::from(exponent == 0.0)).abs() < 1e-11 * size,
+            "{exponent}"
+        );
+    }
+}
+
+#[test]
+fn weights_meet_their_constraints_until_they_are_refused() -> Result<(), Error> {
+    let powers = |d: usize| (0..d.div_ceil(2)).map(move |l| 2.0 * l as f64 / d as f64);
+    let naive = |d| Weights::naive(d, 4, 9..=172);
+    for d in 1..=4 {
+        let exponents = powers(d).flat_map(|power| [power, power - 1.0, power - 2.0]);
+        assert_constraints(&naive(d)?, exponents, f64::powf);
+    }
+    for d in 9..=30 {
+        assert_refused!(naive(d), Error::UnstableWeights { .. });
+    }
+
+    let debiased = |d| Weights::debiased(d, 0.25, 9..=172);
+    let gamma_ratio = |j: f64, power: f64| (ln_gamma(j - 0.25 + power) - ln_gamma(j - 0.25)).exp();
+    for d in 1..=10 {
+        assert_constraints(&debiased(d)?, powers(d), gamma_ratio);
+    }
+    for d in 20..=60 {
+        assert_refused!(debiased(d), Error::UnstableWeights { .. });
+    }
     Ok(())
 }
 
 #[test]
-fn weights_meet_their_constraints_until_they_are_refused() {
-    let check = |weights: Result<Weights, Error>,
-                 exponents: Vec<f64>,
-                 entry: &dyn Fn(f64, f64) -> f64| match weights {
-        Ok(weights) => {
-            for exponent in exponents {
-                let terms = weights
-                    .ranks()
-                    .zip(weights.values())
-                    .map(|(rank, weight)| weight * entry(rank as f64, exponent));
-                let (sum, size) = terms.fold((0.0, 0.0), |(sum, size), term| {
-                    (sum + term, size + term.abs())
-                });
-                assert!(
-                    (sum - f64::from(exponent == 0.0)).abs() < 1e-11 * size,
-                    "{exponent}"
-                );
-            }
-            true
-        }
-        Err(error) => !matches!(error, Error::UnstableWeights { .. }) && panic!("{error}"),
-    };
-    let powers = |d: usize| (0..d.div_ceil(2)).map(move |l| 2.0 * l as f64 / d as f64);
-    let naive = |d| {
-        check(
-            Weights::naive(d, 4, 9..=172),
-            powers(d)
-                .flat_map(|power| [power, power - 1.0, power - 2.0])
-                .collect(),
-            &f64::powf,
-        )
-    };
-    let debiased = |d| {
-        check(
-            Weights::debiased(d, 0.25, 9..=172),
-            powers(d).collect(),
-            &|j, power| (ln_gamma(j - 0.25 + power) - ln_gamma(j - 0.25)).exp(),
-        )
-    };
-    assert!((1..=4).all(naive) && !(9..=30).any(naive));
-    assert!((1..=10).all(debiased) && !(20..=60).any(debiased));
-}
-
-#[test]
 fn weights_have_the_least_norm() -> Result<(), Error> {
+    let even = Weights::debiased(2, 0.0, 3..=12)?;
+    assert_eq!(even.values().len(), 10);
     assert!(
-        Weights::debiased(2, 0.0, 3..=12)?
-            .values()
+        even.values()
             .iter()
             .all(|weight| (weight - 0.1).abs() < 1e-14)
     );
@@ -219,53 +209,34 @@ fn weights_have_the_least_norm() -> Result<(), Error> {
 
 #[test]
 fn an_interval_does_not_depend_on_units() -> Result<(), Error> {
-    let (x, estimator) = (
-        normal(2000, 2, 0.0, 1),
-        Estimator::new().method(Method::Debiased).k(10),
-    );
-    let [plain, scaled] = [1.0, 1e100]
-        .map(|scale| estimator.one_sample(&Shannon, &mapped(&x, |_, value| value * scale)));
-    let (plain, scaled) = (plain?, scaled?);
-    assert!(
-        (plain.standard_error / scaled.standard_error - 1.0).abs() < 1e-5
-            && (scaled.value - plain.value - 200.0 * 10f64.ln()).abs() < 1e-5
-    );
+    let x = normal(2000, 2, 0.0, 1);
+    let estimator = Estimator::new().method(Method::Debiased).k(10);
+    let plain = estimator.one_sample(&Shannon, &x)?;
+    let scaled = estimator.one_sample(&Shannon, &mapped(&x, |_, value| value * 1e100))?;
+    assert!((plain.standard_error / scaled.standard_error - 1.0).abs() < 1e-5);
+    assert!((scaled.value - plain.value - 200.0 * 10f64.ln()).abs() < 1e-5);
     Ok(())
 }
 
 #[test]
 fn settings_that_cannot_work() -> Result<(), Error> {
-    let (x, method) = (normal(100, 3, 0.0, 1), |method| {
-        Estimator::new().method(method)
-    });
-    assert!(matches!(
-        method(Method::Naive).k(100).one_sample(&Shannon, &x),
-        Err(Error::Rank {
+    let x = normal(100, 3, 0.0, 1);
+    let with = |method, k| Estimator::new().method(method).k(k);
+    let entropy = |method, k| with(method, k).one_sample(&Shannon, &x);
+    assert_refused!(
+        entropy(Method::Naive, 100),
+        Error::Rank {
             least: 1,
             most: 99,
             ..
-        })
-    ));
-    assert!(matches!(
-        method(Method::Weighted).k(4).one_sample(&Shannon, &x),
-        Err(Error::Rank { least: 6, .. })
-    ));
-    assert!(matches!(
-        method(Method::Debiased)
-            .k(2)
-            .one_sample(&RenyiEntropy::new(3.0)?, &x),
-        Err(Error::Rank { least: 3, .. })
-    ));
-    assert!(matches!(
-        method(Method::Auto).k(4).one_sample(&Shannon, &x),
-        Err(Error::Setting(_))
-    ));
-    assert_eq!(
-        method(Method::Naive)
-            .k(1)
-            .one_sample(&Shannon, &[x.clone(), x].concat())
-            .err(),
-        Some(Error::Ties { rank: 1 })
+        }
     );
+    assert_refused!(entropy(Method::Weighted, 4), Error::Rank { least: 6, .. });
+    assert_refused!(entropy(Method::Auto, 4), Error::Setting(_));
+
+    let cubic = with(Method::Debiased, 2).one_sample(&RenyiEntropy::new(3.0)?, &x);
+    assert_refused!(cubic, Error::Rank { least: 3, .. });
+    let doubled = with(Method::Naive, 1).one_sample(&Shannon, &[x.clone(), x].concat());
+    assert_refused!(doubled, Error::Ties { rank: 1 });
     Ok(())
 }

@@ -1,11 +1,15 @@
 //! Divergences that depend on f/g alone, on tables whose densities are wild but whose ratio is simple.
 
-use crate::{mapped, normal};
+use crate::{
+    Laws, MOST_ERRORS, assert_calibrated, assert_capped, assert_holds, assert_reaches,
+    assert_refused, assert_same, assert_unmoved, bell, cancelling_at, columns_reversed, drawn,
+    exponential, integral, integrand, mapped, neighbour_noise, normal, poisson, rows_reversed,
+    width,
+};
 use nnfunc::*;
 use nnfunc_examples::{Law, Rng, Rows, repeat, rng};
 use rand::RngExt;
 use std::f64::consts::{LN_2, TAU};
-use std::ops::ControlFlow;
 
 const COMPARED: [&dyn TwoSample; 6] = [
     &Kl,
@@ -15,113 +19,6 @@ const COMPARED: [&dyn TwoSample; 6] = [
     &Bhattacharyya,
     &Triangular,
 ];
-
-/// Checks that the value is `within` of the truth, and that the interval is honest and of use: stretched by half, so that
-/// one draw in 300 fails by chance, it holds the truth; and it is no longer than four times `within`.
-#[track_caller]
-pub(crate) fn assert_holds(estimate: &Estimate, truth: f64, within: f64) {
-    let (value, Interval { low, high, .. }) = (estimate.value, estimate.interval());
-    let stretched = value + 1.5 * (low - value)..=value + 1.5 * (high - value);
-    assert!(
-        value.is_finite()
-            && (value - truth).abs() <= within
-            && stretched.contains(&truth)
-            && high - low <= 4.0 * within,
-        "{estimate}\nbut the truth is {truth}, to be found within {within}"
-    );
-}
-
-/// Checks that neither the value nor the interval passes the ceiling.
-#[track_caller]
-pub(crate) fn assert_capped(estimate: &Estimate, ceiling: f64) {
-    assert!(
-        estimate.value <= ceiling + 1e-9 && estimate.interval().high <= ceiling + 1e-9,
-        "{estimate}\npasses {ceiling}"
-    );
-}
-
-/// Checks that two estimates differ by less than a fifth of the first one's standard error.
-#[track_caller]
-pub(crate) fn assert_unmoved(before: &Estimate, after: &Estimate) {
-    let most = before.standard_error / 5.0;
-    assert!(
-        most.is_finite() && (before.value - after.value).abs() < most,
-        "{before}\nbecame {after}"
-    );
-}
-
-/// Checks that two values differ by rounding alone.
-#[track_caller]
-pub(crate) fn assert_same(first: &Estimate, second: &Estimate) {
-    assert!(
-        (first.value - second.value).abs() <= 1e-9,
-        "{}: {} and {}",
-        first.name,
-        first.value,
-        second.value
-    );
-}
-
-/// The midpoint rule, on 1000 steps.
-pub(crate) fn integral(from: f64, to: f64, integrand: impl Fn(f64) -> f64) -> f64 {
-    let step = (to - from) / 1000.0;
-    (0..1000)
-        .map(|index| step * integrand(from + step * (f64::from(index) + 0.5)))
-        .sum()
-}
-
-/// The density of N(0, 1).
-pub(crate) fn bell(x: f64) -> f64 {
-    (-0.5 * x * x).exp() / TAU.sqrt()
-}
-
-/// Rows whose values are drawn one by one.
-pub(crate) fn drawn(
-    rows: usize,
-    columns: usize,
-    seed: u64,
-    draw: impl Fn(&mut Rng) -> f64,
-) -> Rows {
-    let rng = &mut rng(seed);
-    (0..rows)
-        .map(|_| (0..columns).map(|_| draw(rng)).collect())
-        .collect()
-}
-
-/// The number of arrivals of a Poisson process up to the time `mean`.
-pub(crate) fn poisson(rng: &mut Rng, mean: f64) -> f64 {
-    let (mut count, mut time) = (0.0, exponential(rng));
-    while time < mean {
-        count += 1.0;
-        time += exponential(rng);
-    }
-    count
-}
-
-pub(crate) fn rows_reversed(rows: &Rows) -> Rows {
-    rows.iter().rev().cloned().collect()
-}
-
-pub(crate) fn columns_reversed(rows: &Rows) -> Rows {
-    rows.iter()
-        .map(|row| row.iter().rev().copied().collect())
-        .collect()
-}
-
-/// An estimator whose callback cancels once this share of the work is done.
-pub(crate) fn cancelling_at(share: f64) -> Estimator {
-    Estimator::new().progress(move |done| {
-        if done >= share {
-            ControlFlow::Break(())
-        } else {
-            ControlFlow::Continue(())
-        }
-    })
-}
-
-fn exponential(rng: &mut Rng) -> f64 {
-    -(1.0 - rng.random::<f64>()).ln()
-}
 
 /// A gamma variable with a shape below 1, by Jöhnk's method.
 fn gamma(rng: &mut Rng, shape: f64) -> f64 {
@@ -143,7 +40,8 @@ fn shifted(rows: usize, columns: usize, by: f64) -> (Rows, Rows) {
 
 /// Two samples of one law, but for a share of the rows of X whose first column was overwritten.
 fn overwritten(share: f64, value: f64) -> (Rows, Rows) {
-    let ((mut x, y), rng) = (shifted(3000, 2, 0.0), &mut rng(3));
+    let (mut x, y) = shifted(3000, 2, 0.0);
+    let rng = &mut rng(3);
     for row in &mut x {
         if rng.random_bool(share) {
             row[0] = value;
@@ -177,7 +75,8 @@ fn one_column_of_many_differs() -> Result<(), Error> {
     let (x, y) = shifted(300, 30, 4.0);
     assert_holds(&Hellinger.estimate(&x, &y)?, 1.0 - f64::exp(-2.0), 0.09);
     let kl = Kl.estimate(&x, &y)?;
-    assert_holds(&kl, 8.0, f64::INFINITY);
+    // Samples of n rows that are apart show a log ratio of about ln n.
+    assert_reaches(&kl, 8.0, 0.5 * 300f64.ln());
     assert!((4.0..=12.0).contains(&kl.value), "{kl}");
 
     let (x, y) = shifted(300, 30, 1000.0);
@@ -222,7 +121,8 @@ fn unit_vectors() -> Result<(), Error> {
     // On the sphere, the height is uniform under the uniform law, and has a density ∝ exp(κ · height) under Fisher's.
     let sphere = |seed: u64, height: &dyn Fn(f64) -> f64| -> Rows {
         let point = |uniform: &Vec<f64>| {
-            let (z, angle) = (height(uniform[0]), TAU * uniform[1]);
+            let z = height(uniform[0]);
+            let angle = TAU * uniform[1];
             let radius = (1.0 - z * z).sqrt();
             vec![radius * angle.cos(), radius * angle.sin(), z]
         };
@@ -249,7 +149,8 @@ fn unit_vectors() -> Result<(), Error> {
 fn a_narrow_law_inside_a_wide_one() -> Result<(), Error> {
     let (x, y) = shifted(5000, 5, 0.0);
     let kl = Kl.estimate(&x, &mapped(&y, |_, value| 30.0 * value))?;
-    assert_holds(&kl, 5.0 * (30f64.ln() + 0.5 / 900.0 - 0.5), f64::INFINITY);
+    let truth = 5.0 * (30f64.ln() + 0.5 / 900.0 - 0.5);
+    assert_reaches(&kl, truth, 0.5 * 5000f64.ln());
     assert!((6.0..=18.0).contains(&kl.value), "{kl}");
     Ok(())
 }
@@ -262,7 +163,11 @@ fn a_few_rows_lie_far_away() -> Result<(), Error> {
     }
     let density = |x: f64| 0.99 * bell(x) + 0.01 * bell(x - 10.0);
     let truth = integral(-10.0, 20.0, |x| density(x) * (density(x) / bell(x)).ln());
-    assert_holds(&Kl.estimate(&x, &y)?, truth, f64::INFINITY);
+    let kl = Kl.estimate(&x, &y)?;
+    let noise = MOST_ERRORS * neighbour_noise(1000);
+    assert_reaches(&kl, truth, -noise);
+    // Each of the ten rows has a log ratio of 45 ± 10, so together they add 0.45 ± 0.032.
+    assert!(kl.value < truth + MOST_ERRORS * 0.032, "{kl}");
     Ok(())
 }
 
@@ -277,10 +182,10 @@ fn gaps_that_were_filled_with_zero() -> Result<(), Error> {
 #[test]
 fn an_infinite_divergence_does_not_stop_the_rest() -> Result<(), Error> {
     let (x, y) = overwritten(0.02, -999.0);
-    assert!(matches!(
+    assert_refused!(
         Kl.estimate(&x, &y),
-        Err(Error::UnmatchedAtom { side: Side::X, .. })
-    ));
+        Error::UnmatchedAtom { side: Side::X, .. }
+    );
 
     let estimates = Estimator::new().compare(&COMPARED, &x, &y)?;
     let is_open = Vec::from_iter(
@@ -305,16 +210,16 @@ fn a_slowly_unbounded_function_of_samples_apart_has_an_open_interval()
     let x = Law::uniform(2).sample(&mut rng(1), 2000);
     let y = Law::uniform(2).moved(2.0, 1.0).sample(&mut rng(2), 2000);
     let phi: Expression = "(u / v).ln_1p().sqrt()".parse()?;
-    assert_eq!(
-        Estimator::new().two_sample(&phi, &x, &y)?.interval().high,
-        f64::INFINITY
-    );
+    let found = Estimator::new().two_sample(&phi, &x, &y)?;
+    // Samples of n rows that are apart show a log ratio of about ln n.
+    assert_reaches(&found, f64::INFINITY, (0.5 * 2000f64.ln()).sqrt());
     Ok(())
 }
 
 #[test]
 fn the_test_of_equal_laws_finds_a_sentinel_another_mix_and_a_small_shift() -> Result<(), Error> {
-    let (products, rng) = (normal(100, 2, 0.0, 1), &mut rng(2));
+    let products = normal(100, 2, 0.0, 1);
+    let rng = &mut rng(2);
     // A draw is kept with a chance ∝ exp(tilt · the product's first column).
     let highest = products
         .iter()
@@ -379,10 +284,16 @@ fn no_interval_of_a_divergence_lies_below_zero() {
     });
     for estimate in runs.iter().flatten() {
         assert!(
-            estimate.interval().high >= 0.0,
+            estimate.interval().high > 0.0,
             "{}: {estimate}",
             estimate.name
         );
+    }
+    // The noise of the two samples adds up as for 120 rows. Near equal laws, each divergence is this multiple of KL.
+    let multiples = [1.0, 2.0, 0.25, 0.25, 0.25, 1.0];
+    for (index, multiple) in multiples.into_iter().enumerate() {
+        let error = multiple * neighbour_noise(120);
+        assert_calibrated(runs.iter().map(|run| &run[index]), 0.0, error, 0.75);
     }
 }
 
@@ -407,10 +318,9 @@ fn divergences_agree_on_a_rounded_table_with_repeated_rows() -> Result<(), Error
         let recorded = mapped(
             &Law::equicorrelated(11, 0.3).sample(rng, rows),
             |column, z| {
-                let (value, steps) = (
-                    (0.4 * (z + if column < 3 { shift } else { 0.0 })).exp(),
-                    [10.0, 100.0, 20.0][column % 3],
-                );
+                let moved = if column < 3 { z + shift } else { z };
+                let value = (0.4 * moved).exp();
+                let steps = [10.0, 100.0, 20.0][column % 3];
                 f64::round(value * steps) / steps
             },
         );
@@ -423,10 +333,7 @@ fn divergences_agree_on_a_rounded_table_with_repeated_rows() -> Result<(), Error
         Estimator::new().compare(&COMPARED, &table(640, 0.0, 1), &table(720, 0.9, 2))?;
     assert_coherent(&estimates, 0.01);
     let js = &estimates[2];
-    assert!(
-        js.interval().low > 0.0 && js.interval().high - js.interval().low < 0.1,
-        "{js}"
-    );
+    assert!(js.interval().low > 0.0 && width(js) < 0.1, "{js}");
     Ok(())
 }
 
@@ -434,16 +341,11 @@ fn divergences_agree_on_a_rounded_table_with_repeated_rows() -> Result<(), Error
 fn a_symmetric_divergence_ignores_which_sample_is_first() -> Result<(), Error> {
     let symmetric: [&dyn TwoSample; 2] = [&JensenShannon, &Hellinger];
     for rows in [600, 400] {
-        let (x, y) = (
-            normal(600, 3, 0.0, 1),
-            Law::student(3, 4.0)
-                .moved(0.5, 1.0)
-                .sample(&mut rng(2), rows),
-        );
-        let (forth, back) = (
-            Estimator::new().compare(&symmetric, &x, &y)?,
-            Estimator::new().compare(&symmetric, &y, &x)?,
-        );
+        let x = normal(600, 3, 0.0, 1);
+        let heavy = Law::student(3, 4.0).moved(0.5, 1.0);
+        let y = heavy.sample(&mut rng(2), rows);
+        let forth = Estimator::new().compare(&symmetric, &x, &y)?;
+        let back = Estimator::new().compare(&symmetric, &y, &x)?;
         assert_same(&forth[0], &back[0]);
         assert_same(&forth[1], &back[1]);
     }
@@ -453,11 +355,22 @@ fn a_symmetric_divergence_ignores_which_sample_is_first() -> Result<(), Error> {
 #[test]
 fn the_order_of_rows_and_columns_hardly_moves_a_divergence() -> Result<(), Error> {
     let (x, y) = shifted(1000, 4, 1.0);
+    let laws = Laws::normal(1.0);
+    let rows = [1000; 2];
+    let of_affinity = laws.error(integrand::affinity(0.5), rows);
+    let errors = [
+        laws.error(integrand::kl, rows),
+        laws.error(integrand::jeffreys, rows),
+        laws.error(integrand::jensen_shannon, rows),
+        of_affinity,
+        of_affinity / laws.value(integrand::affinity(0.5)),
+        laws.error(integrand::triangular, rows),
+    ];
     let before = Estimator::new().compare(&COMPARED, &x, &y)?;
     for reorder in [rows_reversed, columns_reversed] {
         let after = Estimator::new().compare(&COMPARED, &reorder(&x), &reorder(&y))?;
-        for (before, after) in before.iter().zip(&after) {
-            assert_unmoved(before, after);
+        for (index, error) in errors.into_iter().enumerate() {
+            assert_unmoved(&before[index], &after[index], error);
         }
     }
     Ok(())
@@ -473,7 +386,8 @@ functional! {
 #[test]
 fn a_declared_function_of_the_ratio_gives_what_the_built_in_one_does()
 -> Result<(), Box<dyn std::error::Error>> {
-    let ((x, y), estimator) = (shifted(500, 3, 1.0), Estimator::new());
+    let (x, y) = shifted(500, 3, 1.0);
+    let estimator = Estimator::new();
     let built_in = estimator.two_sample(&Renyi::new(0.75)?, &x, &y)?;
     assert_same(
         &estimator.two_sample(&Declared::new(0.75)?, &x, &y)?,
@@ -497,14 +411,8 @@ fn a_declared_function_of_the_ratio_gives_what_the_built_in_one_does()
 fn a_divergence_and_its_test_can_be_cancelled() {
     let (x, y) = shifted(500, 3, 1.0);
     for estimator in [0.0, 0.5].map(cancelling_at) {
-        assert_eq!(
-            estimator.two_sample(&Kl, &x, &y).err(),
-            Some(Error::Cancelled)
-        );
-        assert_eq!(
-            estimator.test_equal(&x, &y, 99).err(),
-            Some(Error::Cancelled)
-        );
+        assert_refused!(estimator.two_sample(&Kl, &x, &y), Error::Cancelled);
+        assert_refused!(estimator.test_equal(&x, &y, 99), Error::Cancelled);
     }
 }
 
@@ -538,27 +446,23 @@ fn a_category_that_one_sample_lacks_is_found_among_many() -> Result<(), Error> {
             (count * value).floor()
         })
     };
-    let (x, y) = (
-        codes(30.0, 1),
-        mapped(&codes(29.0, 2), |_, code| code + f64::from(code >= 5.0)),
-    );
-    assert!(matches!(
-        Kl.estimate(&x, &y),
-        Err(Error::UnmatchedAtom { value: 5.0, .. })
-    ));
+    let x = codes(30.0, 1);
+    let y = mapped(&codes(29.0, 2), |_, code| code + f64::from(code >= 5.0));
+    assert_refused!(Kl.estimate(&x, &y), Error::UnmatchedAtom { value: 5.0, .. });
     assert_holds(&Kl.estimate(&y, &x)?, (30.0f64 / 29.0).ln(), 0.025);
     Ok(())
 }
 
 #[test]
 fn a_sum_that_a_few_rows_carry_has_no_upper_bound() -> Result<(), Error> {
-    let (x, y) = (normal(300, 1, 0.0, 1), normal(300, 1, 1.0, 2));
+    let x = normal(300, 1, 0.0, 1);
+    let y = normal(300, 1, 1.0, 2);
     for order in [10.0, 50.0] {
         let renyi = Renyi::new(order)?.estimate(&x, &y)?;
-        assert!(
-            renyi.interval().contains(order / 2.0) && renyi.interval().high == f64::INFINITY,
-            "{renyi}"
-        );
+        assert_eq!(renyi.interval().high, f64::INFINITY, "{renyi}");
+        assert!(renyi.interval().contains(order / 2.0), "{renyi}");
+        // No order above 1 gives less than KL, which is ½ and plain to see.
+        assert!(renyi.value > 0.5, "{renyi}");
     }
     Ok(())
 }

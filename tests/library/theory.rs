@@ -18,20 +18,19 @@ fn is_efficient(kappa: [f64; 2], densities: &Assumptions) -> bool {
 
 #[test]
 fn kl_between_radial_betas() -> Result<(), Error> {
-    for (dimension, [a_f, b_f, a_g, b_g]) in
-        (1..6).flat_map(|dimension| radial_pairs().map(move |pair| (dimension, pair)))
-    {
+    for dimension in 1..6 {
         let rest = dimension as f64 - 1.0;
-        let least = (b_f / (b_f + rest))
-            .min((a_f + rest) / (a_g + rest))
-            .min(b_f / (b_g + rest));
-        assert_eq!(
-            is_efficient(
-                [0.0; 2],
-                &Assumptions::radial_betas(dimension, [a_f, b_f], [a_g, b_g])?
-            ),
-            least > 0.5 + 1e-9
-        );
+        for [a_f, b_f, a_g, b_g] in radial_pairs() {
+            let least = (b_f / (b_f + rest))
+                .min((a_f + rest) / (a_g + rest))
+                .min(b_f / (b_g + rest));
+            let densities = Assumptions::radial_betas(dimension, [a_f, b_f], [a_g, b_g])?;
+            assert_eq!(
+                is_efficient([0.0; 2], &densities),
+                least > 0.5 + 1e-9,
+                "{densities:?}"
+            );
+        }
     }
     Ok(())
 }
@@ -60,16 +59,13 @@ fn renyi_between_radial_betas_on_a_line() -> Result<(), Error> {
 #[test]
 fn the_order_needed_grows_with_the_dimension() -> Result<(), Error> {
     for (dimension, kappa) in [(1, 0.0), (4, 0.0), (12, 0.0), (13, -0.1), (2, -0.4)] {
-        let conditions = Conditions::new(
-            [kappa, 0.0],
-            4,
-            &Assumptions::new(
-                dimension,
-                f64::INFINITY,
-                f64::INFINITY,
-                [1.0, f64::INFINITY],
-            )?,
-        );
+        let smooth = Assumptions::new(
+            dimension,
+            f64::INFINITY,
+            f64::INFINITY,
+            [1.0, f64::INFINITY],
+        )?;
+        let conditions = Conditions::new([kappa, 0.0], 4, &smooth);
         let bound = (1.0 + dimension as f64 / 4.0).max(2.0 * (1.0 + kappa) / (1.0 + 2.0 * kappa));
         assert_eq!(
             conditions.beta_for_efficiency,
