@@ -2,7 +2,8 @@
 
 use super::{Form, Term, Transform};
 
-/// Something to estimate: a type declared with [`functional!`](crate::functional), or an [`Expression`].
+/// Something to estimate: a type declared with [`functional!`](crate::functional), or an
+/// [`Expression`](crate::Expression).
 pub trait Functional: Sync {
     #[doc(hidden)]
     fn recipe(&self) -> Recipe<'_>;
