@@ -24,13 +24,16 @@
 //! - [`Table`] has named columns of any [`Kind`], and [`Selection`] takes samples from tables.
 //! - [`theory`] tells whether the theorems of Berrett and Samworth (2023) apply.
 //!
-//! The features `ndarray`, `nalgebra` and `serde` add those crates' types and traits, and `cli` builds the command.
+//! The features `ndarray`, `nalgebra` and `serde` add those crates' types and traits. `files` adds the module of that
+//! name, which reads tables from files, and `cli` builds the command.
 
 #![warn(unnameable_types)]
 
 mod data;
 mod density;
 mod error;
+#[cfg(feature = "files")]
+pub mod files;
 mod functional;
 mod inference;
 mod limits;

@@ -3,7 +3,7 @@
 mod declared;
 mod grid;
 mod kind;
-mod labels;
+pub(crate) mod labels;
 mod load;
 mod prepared;
 pub(crate) mod repeats;

@@ -13,6 +13,11 @@ Examples:
   nnfunc mi trial.csv --x 1-3 --y outcome
   nnfunc explain --phi '(u / v).ln().powi(2)' --dimension 3";
 
+/// The file name that stands for standard input.
+pub(crate) const STANDARD_STREAM: &str = "-";
+
+const AMBIGUOUS: &str = "Options for files that are ambiguous";
+
 /// Entropies, divergences and other functionals of densities, from samples, with confidence intervals
 #[derive(Parser)]
 #[command(version, after_help = EXAMPLES, max_term_width = 110)]
@@ -180,10 +185,10 @@ pub(crate) struct Job {
 
 #[derive(Args)]
 pub(crate) struct SampleFiles {
-    /// X, and then Y if there is one: .npy or delimited text, one point in each row; - is standard input
+    /// X, and then Y if there is one: text, .npy, .npz, Parquet, Arrow or a workbook, with one point in each row; - is standard input
     #[arg(required = true, num_args = 1..=2, value_name = "FILE")]
     pub(crate) files: Vec<PathBuf>,
-    /// Names or numbers from 1, with ranges, such as width,3-5 [default: all columns of measurements]
+    /// Names or numbers from 1, with ranges, such as width,3-5; those that hold text are categories [default: all columns of measurements]
     #[arg(long, value_name = "COLS")]
     pub(crate) columns: Option<String>,
     /// Split one file into the samples by this column
@@ -193,12 +198,14 @@ pub(crate) struct SampleFiles {
     #[arg(long, value_name = "A,B", requires = "by", allow_hyphen_values = true)]
     pub(crate) groups: Option<String>,
     #[command(flatten)]
+    pub(crate) kinds: Kinds,
+    #[command(flatten)]
     pub(crate) dialect: Dialect,
 }
 
 #[derive(Args)]
 pub(crate) struct Sides {
-    /// .npy or delimited text, one observation in each row; - is standard input
+    /// Text, .npy, .npz, Parquet, Arrow or a workbook, with one observation in each row; - is standard input
     pub(crate) file: PathBuf,
     /// The columns of X: names or numbers from 1, with ranges
     #[arg(long, value_name = "COLS")]
@@ -210,17 +217,44 @@ pub(crate) struct Sides {
     #[arg(long, value_name = "COLS")]
     pub(crate) given: Option<String>,
     #[command(flatten)]
+    pub(crate) kinds: Kinds,
+    #[command(flatten)]
     pub(crate) dialect: Dialect,
 }
 
-#[derive(Args, Clone, Copy)]
+#[derive(Args)]
+pub(crate) struct Kinds {
+    /// These columns hold labels, even if they are numbers
+    #[arg(long, value_name = "COLS")]
+    pub(crate) categorical: Vec<String>,
+    /// These columns hold angles or times of day with period P, such as wind=360
+    #[arg(long, value_name = "COLS=P", value_parser = periodic)]
+    pub(crate) periodic: Vec<(String, f64)>,
+    /// Leave these columns out
+    #[arg(long, value_name = "COLS")]
+    pub(crate) exclude: Vec<String>,
+}
+
+#[derive(Args)]
 pub(crate) struct Dialect {
-    /// The character between cells [default: found from the file]
-    #[arg(long, value_name = "CHAR", value_parser = delimiter)]
+    /// The sheet of a workbook or the array of an .npz file, by name or number; give it twice for X and Y
+    #[arg(long, help_heading = AMBIGUOUS, visible_alias = "array", value_name = "NAME")]
+    pub(crate) sheet: Vec<String>,
+    /// The character between cells, or tab; a space stands for any run of blanks
+    #[arg(long, help_heading = AMBIGUOUS, value_name = "CHAR", value_parser = delimiter)]
     pub(crate) delimiter: Option<u8>,
-    /// The decimal mark [default: found from the file]
-    #[arg(long, value_enum, value_name = "MARK")]
+    /// The decimal mark
+    #[arg(long, help_heading = AMBIGUOUS, value_enum, value_name = "MARK")]
     pub(crate) decimal: Option<Decimal>,
+    /// The encoding of text, such as utf-8 or windows-1252
+    #[arg(long, help_heading = AMBIGUOUS, value_name = "NAME")]
+    pub(crate) encoding: Option<String>,
+    /// Whether there is a row of names
+    #[arg(long, help_heading = AMBIGUOUS, value_enum, value_name = "ANSWER")]
+    pub(crate) header: Option<Answer>,
+    /// Whether double quotes enclose cells
+    #[arg(long, help_heading = AMBIGUOUS, value_enum, value_name = "ANSWER")]
+    pub(crate) quotes: Option<Answer>,
 }
 
 #[derive(Args, Clone, Copy)]
@@ -276,6 +310,22 @@ pub(crate) enum Decimal {
     Point,
     #[value(alias = ",")]
     Comma,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub(crate) enum Answer {
+    Yes,
+    No,
+}
+
+fn periodic(text: &str) -> Result<(String, f64), &'static str> {
+    let split = || {
+        let (columns, period) = text.rsplit_once('=')?;
+        Some((columns.to_owned(), period.trim().parse().ok()?))
+    };
+    split()
+        .filter(|&(_, period): &(_, f64)| period > 0.0 && period.is_finite())
+        .ok_or("expected columns and a positive period, such as wind=360")
 }
 
 fn delimiter(text: &str) -> Result<u8, &'static str> {

@@ -1,15 +1,15 @@
 //! Each subcommand as a call to the library.
 
 use crate::args::{Cli, Command, Format, Job, Method, SampleFiles, Sides};
-use crate::explain;
 use crate::failure::{Failure, Result};
 use crate::input::Input;
 use crate::report::{Report, Style};
+use crate::{explain, outputs};
 use clap::CommandFactory;
 use indicatif::{ProgressBar, ProgressStyle};
 use nnfunc::*;
 use std::ops::ControlFlow;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 /// Work that ends sooner shows no progress bar.
@@ -114,8 +114,11 @@ impl Session {
             }
             Command::Compare { samples, format } => {
                 let (input, estimator) = self.read(&samples, 2)?;
-                let estimates =
-                    estimator.compare(&COMPARED, &input.samples[0], &input.samples[1])?;
+                let estimates = estimator.compare(
+                    &COMPARED,
+                    &input.samples[0].table,
+                    &input.samples[1].table,
+                )?;
                 Ok(Report::new(estimates, &input, format)?.print(self.style))
             }
             Command::Mi {
@@ -126,7 +129,7 @@ impl Session {
             Command::TotalCorrelation { samples, format } => {
                 let (input, estimator) = self.read(&samples, 1)?;
                 Ok(Report::new(
-                    vec![estimator.total_correlation(&input.samples[0])?],
+                    vec![estimator.total_correlation(&input.samples[0].table)?],
                     &input,
                     format,
                 )?
@@ -138,8 +141,8 @@ impl Session {
             } => {
                 let (input, estimator) = self.read(&samples, 2)?;
                 let test = estimator.test_equal(
-                    &input.samples[0],
-                    &input.samples[1],
+                    &input.samples[0].table,
+                    &input.samples[1].table,
                     permutations.permutations,
                 )?;
                 Ok(crate::report::test(
@@ -156,14 +159,14 @@ impl Session {
                 let input = Input::sides(&sides)?;
                 let estimator = self.estimator.clone().column_names(&input.names);
                 let (x, y, count) = (
-                    &input.samples[0],
-                    &input.samples[1],
+                    &input.samples[0].table,
+                    &input.samples[1].table,
                     permutations.permutations,
                 );
                 let (null, test) = match input.samples.get(2) {
                     Some(z) => (
                         "X and Y are independent given Z",
-                        estimator.test_independent_given(x, y, z, count)?,
+                        estimator.test_independent_given(x, y, &z.table, count)?,
                     ),
                     None => (
                         "X and Y are independent",
@@ -189,13 +192,13 @@ impl Session {
 
     fn one_sample(&self, functional: &dyn OneSample, job: &Job) -> Result<Report> {
         self.job(job, 1, |estimator, input| {
-            estimator.one_sample(functional, &input.samples[0])
+            estimator.one_sample(functional, &input.samples[0].table)
         })
     }
 
     fn two_sample(&self, functional: &dyn TwoSample, job: &Job) -> Result<Report> {
         self.job(job, 2, |estimator, input| {
-            estimator.two_sample(functional, &input.samples[0], &input.samples[1])
+            estimator.two_sample(functional, &input.samples[0].table, &input.samples[1].table)
         })
     }
 
@@ -220,10 +223,7 @@ impl Session {
                 "--plot shows the extrapolation of the default method, so it cannot go with --method",
             ));
         }
-        job.rows
-            .iter()
-            .chain(&job.plot)
-            .try_for_each(|output| protect(&job.samples.files, output))?;
+        outputs::check(&job.samples.files, job.rows.iter().chain(&job.plot))?;
         let (input, estimator) = self.read(&job.samples, samples)?;
         let estimator = estimator
             .lowest_rank_share(job.lowest_rank_share)
@@ -256,37 +256,21 @@ impl Session {
     }
 
     fn information(&self, sides: &Sides, format: Format, rows: Option<&Path>) -> Result<String> {
-        rows.iter()
-            .try_for_each(|output| protect(std::slice::from_ref(&sides.file), output))?;
+        outputs::check(std::slice::from_ref(&sides.file), rows)?;
         let input = Input::sides(sides)?;
-        let estimator = self.estimator.clone().contributions(rows.is_some());
-        let named = |names: &[String]| estimator.clone().column_names(names);
-        let (x, y) = (&input.samples[0], &input.samples[1]);
-        let estimate = match (input.samples.get(2), x.labels(), y.labels()) {
-            (Some(given), ..) => named(&input.names).conditional_information(x, y, given),
-            (None, _, Some(labels)) => named(&input.names).class_information(x, &labels),
-            (None, Some(labels), _) => named(&input.names[1..]).class_information(y, &labels),
-            (None, None, None) => named(&input.names).mutual_information(x, y),
+        let estimator = self
+            .estimator
+            .clone()
+            .contributions(rows.is_some())
+            .column_names(&input.names);
+        let (x, y) = (&input.samples[0].table, &input.samples[1].table);
+        let estimate = match input.samples.get(2) {
+            Some(given) => estimator.conditional_information(x, y, &given.table),
+            None => estimator.mutual_information(x, y),
         };
         let report = Report::new(vec![estimate?], &input, format)?;
         rows.iter()
             .try_for_each(|path| report.write_rows(&input, path))?;
         Ok(report.print(self.style))
     }
-}
-
-/// Refuses to write over an input.
-fn protect(inputs: &[PathBuf], output: &Path) -> Result<()> {
-    let target = output.canonicalize().ok();
-    if target.is_some()
-        && inputs
-            .iter()
-            .any(|input| input.canonicalize().ok() == target)
-    {
-        return Err(Failure::usage(format!(
-            "{} is an input, so it will not be overwritten",
-            output.display()
-        )));
-    }
-    Ok(())
 }

@@ -1,5 +1,6 @@
 //! Why the command stops, and with which exit code.
 
+use nnfunc::{TableError, TableErrorKind};
 use std::fmt::Display;
 
 pub(crate) type Result<T> = std::result::Result<T, Failure>;
@@ -43,6 +44,32 @@ impl From<nnfunc::Error> for Failure {
         } else {
             Self::data(error)
         }
+    }
+}
+
+impl From<TableError> for Failure {
+    /// Adds the option that mends the fault, since the library knows nothing of the command's options.
+    fn from(error: TableError) -> Self {
+        let remedy = match error.kind() {
+            TableErrorKind::Request | TableErrorKind::Open => return Self::usage(error),
+            TableErrorKind::NotANumber if error.line().is_some() => {
+                "mend that cell, or give the column to --exclude or --categorical"
+            }
+            TableErrorKind::Unmatched => "rename a column, or choose with --columns or --exclude",
+            TableErrorKind::WhichGroups => "choose with --groups",
+            TableErrorKind::WhichPart => "choose one with --sheet or --array",
+            TableErrorKind::WhichEncoding => "if it is text, name its encoding with --encoding",
+            TableErrorKind::WhichDelimiter => {
+                "say --delimiter ';' for one column, or give that mark to --delimiter for several"
+            }
+            TableErrorKind::WhichDecimal => "say --decimal point or --decimal comma",
+            TableErrorKind::WhetherHeader => "say --header yes or --header no",
+            TableErrorKind::WhetherQuotes => {
+                "say --quotes no if quotes are ordinary characters, or --quotes yes if a cell holds those lines"
+            }
+            _ => return Self::data(error),
+        };
+        Self::data(format!("{error}; {remedy}"))
     }
 }
 

@@ -1,13 +1,12 @@
-//! The `nnfunc` command: arguments (`args`) and files (`table`) in, a library call (`commands`), and a report out.
+//! The `nnfunc` command: arguments (`args`) and files (`input`) in, a library call (`commands`), and a report out.
 
 mod args;
 mod commands;
 mod explain;
 mod failure;
-mod groups;
 mod input;
+mod outputs;
 mod report;
-mod table;
 
 use clap::Parser;
 use failure::Failure;

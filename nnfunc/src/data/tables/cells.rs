@@ -83,6 +83,10 @@ impl Cells {
         }
     }
 
+    pub(crate) fn is_all_missing(&self) -> bool {
+        self.values().iter().all(|value| value.is_nan())
+    }
+
     pub(super) fn kind(&self) -> Kind {
         self.kind
     }

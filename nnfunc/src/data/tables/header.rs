@@ -46,7 +46,7 @@ impl Header {
     }
 
     /// What notes call the table.
-    pub(super) fn title(&self) -> String {
+    pub(crate) fn title(&self) -> String {
         self.file.clone().unwrap_or_else(|| "the table".to_owned())
     }
 

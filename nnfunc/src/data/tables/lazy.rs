@@ -21,7 +21,7 @@ pub struct LazyTable {
 }
 
 /// Reads the rows, given a need for each column.
-pub(crate) type Read = Box<dyn FnOnce(&Header, &[Need]) -> Result<Contents> + Send>;
+type Read = Box<dyn FnOnce(&Header, &[Need]) -> Result<Contents> + Send>;
 
 /// How much of a column to keep.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,7 +54,7 @@ pub(crate) struct Content {
 impl Content {
     /// The content of a column that may be empty or text, and has no other reason to be left out.
     pub(crate) fn of(cells: Cells) -> Self {
-        let omission = if cells.values().iter().all(|value| value.is_nan()) {
+        let omission = if cells.is_all_missing() {
             Some(Omission::Empty)
         } else {
             cells.is_text().then_some(Omission::Text)

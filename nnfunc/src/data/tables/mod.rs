@@ -21,3 +21,12 @@ pub use note::{Omission, TableNote};
 pub use selection::{Selected, Selection};
 pub use selector::Selector;
 pub use table::Table;
+
+#[cfg(feature = "files")]
+pub(crate) use {
+    error::Result,
+    header::Header,
+    heading::listed,
+    lazy::{Content, Contents, Need},
+    table::{Rows, require_within_limits},
+};

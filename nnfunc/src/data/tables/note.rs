@@ -48,7 +48,7 @@ pub enum Omission {
     Time,
     /// All of its values are missing.
     Empty,
-    /// Its type cannot be read.
+    /// It holds records, bytes, or lists of unequal lengths.
     Unreadable,
 }
 
@@ -61,8 +61,8 @@ impl Omission {
             Self::Time => ("holds dates or times", "hold dates or times"),
             Self::Empty => ("is empty", "are empty"),
             Self::Unreadable => (
-                "has a type that is not read",
-                "have types that are not read",
+                "cannot be read as numbers or text",
+                "cannot be read as numbers or text",
             ),
         };
         if columns == 1 { one } else { several }

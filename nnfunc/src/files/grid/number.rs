@@ -1,6 +1,6 @@
 //! How people spell numbers, and the lack of one.
 
-use crate::args::Decimal;
+use crate::files::options::Decimal;
 
 const MISSING: [&str; 15] = [
     "", "na", "n/a", "nan", "-nan", "null", "none", "nil", "missing", "?", ".", "-", "#n/a",
@@ -14,14 +14,16 @@ const CURRENCIES: [char; 5] = ['$', '€', '£', '¥', '₹'];
 /// Marks that only ever set off thousands.
 const SPACERS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
 
-pub(super) fn is_missing(cell: &str) -> bool {
+/// Whether a cell stands for the lack of a number.
+pub(in crate::files) fn is_missing(cell: &str) -> bool {
     MISSING.iter().any(|word| cell.eq_ignore_ascii_case(word))
         || cell
             .chars()
             .all(|mark| mark == '-' || DASHES.contains(&mark))
 }
 
-pub(super) fn is_number(cell: &str) -> bool {
+/// Whether a cell is a number with either decimal mark.
+pub(in crate::files) fn is_number(cell: &str) -> bool {
     [Decimal::Point, Decimal::Comma]
         .into_iter()
         .any(|decimal| parse(cell, decimal).is_some())
@@ -30,14 +32,27 @@ pub(super) fn is_number(cell: &str) -> bool {
 /// The number in a trimmed cell. It may be infinite, but is never NaN.
 #[inline]
 pub(super) fn parse(cell: &str, decimal: Decimal) -> Option<f64> {
-    let plain = if decimal == Decimal::Point {
-        cell.parse().ok()
-    } else {
-        None
+    let plain = match decimal {
+        Decimal::Point => cell.parse().ok(),
+        Decimal::Comma if cell.contains('.') => None,
+        Decimal::Comma => cell.replacen(',', ".", 1).parse().ok(),
     };
     plain
-        .or_else(|| parse_decorated(cell, decimal))
+        .or_else(|| may_be_decorated(cell).then(|| parse_decorated(cell, decimal))?)
         .filter(|number: &f64| !number.is_nan())
+}
+
+/// A quick test that most words and dates fail.
+fn may_be_decorated(cell: &str) -> bool {
+    let bytes = cell.as_bytes();
+    let is_allowed =
+        |byte: &u8| byte.is_ascii_digit() || !byte.is_ascii() || b"+-.,eEdD%$()' ".contains(byte);
+    let has_inner_dash = || {
+        bytes
+            .windows(3)
+            .any(|three| three[0].is_ascii_digit() && three[1] == b'-')
+    };
+    bytes.iter().all(is_allowed) && !has_inner_dash()
 }
 
 fn parse_decorated(cell: &str, decimal: Decimal) -> Option<f64> {
@@ -88,33 +103,51 @@ fn parse_decorated(cell: &str, decimal: Decimal) -> Option<f64> {
     (!digits.starts_with(['-', '+'])).then_some(if negative.is_some() { -size } else { size })
 }
 
-/// What the cells show of their decimal mark.
-pub(super) enum Evidence<'a> {
-    Shows(Decimal),
-    /// A cell such as 1,234, and nothing to settle it.
-    Ambiguous(&'a str),
-    Nothing,
+/// What a cell spells while its decimal mark is not known.
+#[derive(Debug, PartialEq)]
+pub(super) enum Reading {
+    NoNumber,
+    /// The same number with either mark.
+    Either(f64),
+    /// A number with this mark alone.
+    Only(Decimal, f64),
+    /// Two numbers, as `2.538` and `1,234` do. This is the one for which the cell's mark is the decimal one.
+    Ambiguous(Decimal, f64),
 }
 
-pub(super) fn decimal_mark<'a>(cells: impl Iterator<Item = &'a str>) -> Evidence<'a> {
-    let (mut points, mut commas, mut ambiguous) = (0, 0, None);
-    for cell in cells {
-        match [Decimal::Point, Decimal::Comma].map(|decimal| parse(cell, decimal)) {
-            [Some(_), None] => points += 1,
-            [None, Some(_)] => commas += 1,
-            [Some(a), Some(b)] if a != b && cell.contains(',') => ambiguous = Some(cell),
-            _ => {}
+#[inline]
+pub(super) fn read(cell: &str) -> Reading {
+    let with_point = parse(cell, Decimal::Point);
+    if !cell.contains(['.', ',']) && cell.is_ascii() {
+        return with_point.map_or(Reading::NoNumber, Reading::Either);
+    }
+    match (with_point, parse(cell, Decimal::Comma)) {
+        (None, None) => Reading::NoNumber,
+        (Some(number), None) => Reading::Only(Decimal::Point, number),
+        (None, Some(number)) => Reading::Only(Decimal::Comma, number),
+        (Some(point), Some(comma)) if point == comma => Reading::Either(point),
+        (Some(point), Some(comma)) if point.abs() < comma.abs() => {
+            Reading::Ambiguous(Decimal::Point, point)
         }
+        (Some(_), Some(comma)) => Reading::Ambiguous(Decimal::Comma, comma),
     }
-    match (points + commas, ambiguous) {
-        (0, None) => Evidence::Nothing,
-        (0, Some(cell)) => Evidence::Ambiguous(cell),
-        _ => Evidence::Shows(if points >= commas {
-            Decimal::Point
-        } else {
-            Decimal::Comma
-        }),
-    }
+}
+
+/// The mark of most of the first cells that are numbers with only one.
+pub(super) fn decimal_mark<'a>(cells: impl Iterator<Item = &'a str>) -> Option<Decimal> {
+    const VOTES: usize = 9;
+    let marks = cells.filter_map(|cell| match read(cell) {
+        Reading::Only(mark, _) => Some(mark),
+        _ => None,
+    });
+    let (points, commas): (Vec<_>, Vec<_>) =
+        marks.take(VOTES).partition(|&mark| mark == Decimal::Point);
+    let most = if commas.len() > points.len() {
+        commas
+    } else {
+        points
+    };
+    most.first().copied()
 }
 
 #[cfg(test)]
@@ -146,6 +179,19 @@ mod tests {
         with_comma.into_iter().for_each(|(cell, number)| {
             assert_eq!(parse(cell, Decimal::Comma), Some(number), "{cell}")
         });
+    }
+
+    #[test]
+    fn tells_which_marks_a_cell_allows() {
+        assert_eq!(read("2538"), Reading::Either(2538.0));
+        assert_eq!(read("2.538"), Reading::Ambiguous(Decimal::Point, 2.538));
+        assert_eq!(read("-2,538"), Reading::Ambiguous(Decimal::Comma, -2.538));
+        assert_eq!(read("0.538"), Reading::Only(Decimal::Point, 0.538));
+        assert_eq!(
+            read("1.002.538"),
+            Reading::Only(Decimal::Comma, 1_002_538.0)
+        );
+        assert_eq!(read("1.2.3"), Reading::NoNumber);
     }
 
     #[test]
