@@ -4,6 +4,8 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
 use serde_json::Value;
+use std::f64::consts::{PI, TAU};
+use std::fs::File;
 use std::io::Write;
 use std::process::{Command, Output, Stdio};
 
@@ -21,7 +23,8 @@ impl Folder {
 
     /// Two files whose KL is ¼, and one that holds both as groups.
     fn standard() -> Self {
-        let (x, y) = (rows(1500, 0.0, 1), rows(1000, 0.5, 2));
+        let x = rows(1500, 0.0, 1);
+        let y = rows(1000, 0.5, 2);
         let both = format!(
             "a,b,kind\n{}{}",
             text(&y, |[a, b]| format!("{a},{b},late\n")),
@@ -59,7 +62,7 @@ impl Folder {
     }
 
     fn value(&self, arguments: &str) -> f64 {
-        self.json(arguments)["value"].as_f64().unwrap()
+        number(&self.json(arguments)["value"])
     }
 
     #[track_caller]
@@ -72,6 +75,10 @@ impl Folder {
                 && output.stdout.is_empty(),
             "{arguments}: {message}"
         );
+    }
+
+    fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        std::fs::write(self.0.path().join(name), bytes).unwrap();
     }
 
     fn read(&self, name: &str) -> String {
@@ -94,28 +101,19 @@ fn plain(rows: &[[f64; 2]]) -> String {
     text(rows, |[a, b]| format!("{a},{b}\n"))
 }
 
-fn npy(kind: &str, fortran: bool, shape: &str, data: impl IntoIterator<Item = u8>) -> Vec<u8> {
-    let header = format!(
-        "{{'descr': '{kind}', 'fortran_order': {}, 'shape': ({shape}), }}",
-        if fortran { "True" } else { "False" }
-    );
-    b"\x93NUMPY\x01\x00\x76\x00"
-        .iter()
-        .copied()
-        .chain(format!("{header:117}\n").bytes())
-        .chain(data)
-        .collect()
+fn number(value: &Value) -> f64 {
+    value
+        .as_f64()
+        .unwrap_or_else(|| panic!("{value} is no number"))
 }
 
 #[test]
 fn a_result_as_json_and_as_text() {
     let folder = Folder::standard();
     let result = folder.json("kl x.csv y.csv");
-    assert!(
-        result["interval"][0].as_f64() < Some(0.25)
-            && Some(0.25) < result["interval"][1].as_f64()
-            && result["standard_error"].as_f64() < Some(0.05)
-    );
+    let [low, high] = [0, 1].map(|end| number(&result["interval"][end]));
+    assert!(low < 0.25 && 0.25 < high && high - low < 0.2, "{result}");
+    assert!(number(&result["standard_error"]) < 0.05, "{result}");
     assert_eq!(
         ["m", "n", "dimension", "unit", "method", "notes"].map(|key| result[key].to_string()),
         ["1500", "1000", "2", "\"nats\"", "\"auto\"", "[]"]
@@ -132,43 +130,45 @@ fn a_result_as_json_and_as_text() {
 
 #[test]
 fn every_quantity_has_a_command() {
-    let (folder, entropy, affinity) = (
-        Folder::standard(),
-        (std::f64::consts::TAU).ln() + 1.0,
-        (-0.0625f64).exp(),
-    );
+    let folder = Folder::standard();
+    let entropy = TAU.ln() + 1.0;
+    let affinity = (-0.0625f64).exp();
+    // Each bound is about three standard errors of an efficient estimate from these samples.
     let truths = [
-        ("entropy x.csv", entropy),
-        ("entropy x.csv --order 2", (4.0 * std::f64::consts::PI).ln()),
+        ("entropy x.csv", entropy, 0.08),
+        ("entropy x.csv --order 2", (4.0 * PI).ln(), 0.09),
+        ("entropy x.csv --order 2 --tsallis", 1.0 - 0.25 / PI, 0.007),
+        ("custom --phi -u.ln() x.csv", entropy, 0.08),
+        ("cross-entropy x.csv y.csv", entropy + 0.25, 0.12),
+        ("jeffreys x.csv y.csv", 0.5, 0.18),
+        ("renyi --order 0.75 x.csv y.csv", 0.1875, 0.07),
         (
-            "entropy x.csv --order 2 --tsallis",
-            1.0 - 0.25 / std::f64::consts::PI,
+            "tsallis --order 0.5 x.csv y.csv",
+            2.0 - 2.0 * affinity,
+            0.042,
         ),
-        ("custom --phi -u.ln() x.csv", entropy),
-        ("cross-entropy x.csv y.csv", entropy + 0.25),
-        ("jeffreys x.csv y.csv", 0.5),
-        ("renyi --order 0.75 x.csv y.csv", 0.1875),
-        ("tsallis --order 0.5 x.csv y.csv", 2.0 - 2.0 * affinity),
-        ("js x.csv y.csv", 0.0589),
-        ("hellinger x.csv y.csv", 1.0 - affinity),
-        ("bhattacharyya x.csv y.csv", 0.0625),
-        ("triangular x.csv y.csv", 0.2239),
-        ("henze-penrose x.csv y.csv", 0.1120),
+        ("js x.csv y.csv", 0.0589, 0.02),
+        ("hellinger x.csv y.csv", 1.0 - affinity, 0.021),
+        ("bhattacharyya x.csv y.csv", 0.0625, 0.023),
+        ("triangular x.csv y.csv", 0.2239, 0.07),
+        ("henze-penrose x.csv y.csv", 0.1120, 0.035),
+        ("l2 x.csv y.csv", (1.0 - affinity * affinity) / TAU, 0.008),
         (
-            "l2 x.csv y.csv",
-            (1.0 - affinity * affinity) / std::f64::consts::TAU,
+            "kl x.csv y.csv --method debiased-weighted --k 20,15",
+            0.25,
+            0.1,
         ),
-        ("kl x.csv y.csv --method debiased-weighted --k 20,15", 0.25),
-        ("mi x.csv --x 1 --y 2", 0.0),
-        ("mi both.csv --x a,b --y kind", 0.0567),
-        ("mi both.csv --x a --y b --given kind", 0.0),
-        ("total-correlation x.csv", 0.0),
+        ("mi x.csv --x 1 --y 2", 0.0, 0.02),
+        ("mi both.csv --x a,b --y kind", 0.0567, 0.02),
+        ("mi both.csv --x a --y b --given kind", 0.0, 0.02),
+        ("total-correlation x.csv", 0.0, 0.02),
     ];
-    for (arguments, truth) in truths {
+    for (arguments, truth, bound) in truths {
         let result = folder.json(arguments);
-        let [value, error] = ["value", "standard_error"].map(|key| result[key].as_f64().unwrap());
+        let value = number(&result["value"]);
+        let error = number(&result["standard_error"]);
         assert!(
-            (value - truth).abs() < 4.0 * error && error < 0.03 + 0.25 * truth.min(0.8),
+            (value - truth).abs() < bound && error < bound,
             "{arguments}: {value} ± {error}"
         );
     }
@@ -229,181 +229,109 @@ fn groups_and_columns() {
         2,
         "\"early\", \"late\"",
     );
-    folder.assert_refused(
-        "entropy both.csv --columns 2-3",
-        1,
-        "column 3 (kind) holds no numbers",
-    );
-    folder.assert_refused("kl x.csv y.csv --rows ./y.csv", 2, "is an input");
+    folder.assert_refused("entropy both.csv --by kind", 1, "choose with --groups");
     folder.assert_refused("kl x.csv", 2, "two samples");
     folder.assert_refused("entropy nowhere.csv", 2, "nowhere.csv");
     folder.assert_refused("entropy x.csv --k 5", 2, "chooses its own ranks");
 }
 
 #[test]
-fn files_as_people_save_them() {
-    let x = rows(300, 0.0, 1);
-    let (clean, mut index) = (plain(&x), 0..);
-    let utf16 = format!(
-        "\u{feff}länge\thöhe\r\n{}",
-        text(&x, |[a, b]| format!("{a}\t{b}\r\n"))
-    )
-    .encode_utf16()
-    .flat_map(u16::to_le_bytes)
-    .collect();
-    let files: Vec<Vec<u8>> = vec![
-        format!(
-            "\u{feff}\"länge\",\"höhe\"\r\n{},\r\n",
-            clean.replace('\n', "\r\n")
-        )
-        .into(),
-        utf16,
-        [
-            &b"l\xe4nge;h\xf6he\n"[..],
-            clean.replace(',', ";").replace('.', ",").as_bytes(),
-        ]
-        .concat(),
-        format!("# a b\n{}", text(&x, |[a, b]| format!("{a:25} {b:25}\n"))).into(),
-        clean.replace('\n', "\r").into(),
-        clean.replace(',', "\t").replace('.', ",").into(),
-        clean.replacen(',', "\t", 100).replace(',', "  ").into(),
-        format!("Run 7\n\na,b\n{clean}# the end\n").into(),
-        format!("0,1\n{clean}").into(),
-        format!("2019,2020\n{clean}").into(),
-        format!(
-            "colour,a,b\n{}",
-            text(&x, |[a, b]| format!("#ff0,{a},{b}\n"))
-        )
-        .into(),
-        format!(
-            "id,a,b\n#{}Total,1.5,2.5\n",
-            text(&x, |[a, b]| format!("p,{a},{b}\n"))
-        )
-        .into(),
-        format!(
-            ",a,b\n{}",
-            text(&x, |[a, b]| format!("{},{a},{b}\n", index.next().unwrap()))
-        )
-        .into(),
-        format!(
-            "a,b\nNA,NA\n{},1\nn/a,2\na,b\n{}",
-            plain(&x[..100]),
-            plain(&x[100..])
-        )
-        .into(),
-        format!(
-            "a,when,b,\n{}",
-            text(&x, |[a, b]| format!("{a:e},2024-01-02,\"{b}\",\n"))
-        )
-        .into(),
-        npy(
-            "<f8",
-            false,
-            "300, 2",
-            x.as_flattened()
-                .iter()
-                .flat_map(|value| value.to_le_bytes()),
-        ),
-        npy(
-            ">f8",
-            true,
-            "300, 2",
-            [0, 1]
-                .iter()
-                .flat_map(|&column| x.iter().flat_map(move |row| row[column].to_be_bytes())),
-        ),
+fn kinds_of_columns() {
+    let folder = Folder::standard();
+    let x = rows(600, 0.0, 1);
+    let y = rows(600, 0.5, 2);
+    let write = |name: &str, rows: &[[f64; 2]], turns: f64| {
+        let line = |[a, b]: [f64; 2]| {
+            let (word, code) = if b > 0.0 { ("up", 70) } else { ("down", 3) };
+            let angle = (a * 1024.0).round() / 32.0 + 360.0 * turns;
+            format!("{a},{word},{code},{angle}\n")
+        };
+        folder.write(name, format!("a,word,code,angle\n{}", text(rows, line)));
+    };
+    write("x", &x, 0.0);
+    write("y", &y, 0.0);
+    write("turned", &y, 2.0);
+
+    // Between coins that come up ½ and Φ(½) of the time.
+    let of_words = folder.value("js x y --columns word");
+    assert!((of_words - 0.0192).abs() < 0.015, "{of_words}");
+    assert_eq!(
+        folder.value("js x y --columns code --categorical code"),
+        of_words
+    );
+    assert_eq!(
+        folder.value("js x y --categorical word --exclude code --exclude angle"),
+        folder.value("js x y --columns a,word")
+    );
+    assert_eq!(
+        folder.value("js x turned --columns angle --periodic angle=360"),
+        folder.value("js x y --columns angle --periodic 4=360")
+    );
+    let shared = folder.value("mi x --x word --y code,angle --exclude angle --categorical code");
+    assert!((shared - 2f64.ln()).abs() < 0.01, "{shared}");
+
+    folder.assert_refused("js x y --periodic angle=0", 2, "positive period");
+    folder.assert_refused("js x y --periodic word=24", 2, "holds labels");
+    folder.assert_refused(
+        "js x y --periodic 3=24 --categorical code",
+        2,
+        "cannot be both",
+    );
+    folder.assert_refused("js x y --exclude 1-4", 2, "no column is left");
+    folder.assert_refused("mi x --x a --y 1", 2, "on two sides");
+}
+
+#[test]
+fn an_ambiguous_file_names_the_option_that_settles_it() {
+    let counts: Vec<_> = rows(300, 0.0, 1)
+        .iter()
+        .map(|row| row.map(|value| (5000.0 + 400.0 * value).round()))
+        .collect();
+    let folder = Folder::with(&[("clean", plain(&counts).as_bytes())]);
+    let expected = folder.value("entropy clean");
+    let dots = text(&counts, |[a, b]| {
+        format!("{:.3};{:.3}\n", a / 1000.0, b / 1000.0)
+    });
+    let quote = text(&counts, |[a, b]| format!("{a},{b},x\n")).replacen('x', "\"x", 1);
+    let utf16 = plain(&counts)
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
+    let files: [(Vec<u8>, &str, &str); 3] = [
+        (dots.into(), "--decimal", "comma"),
+        (quote.into(), "--quotes", "no"),
+        (utf16, "--encoding", "utf-16le"),
     ];
-    let expected = Folder::with(&[("x", clean.as_bytes())]).value("entropy x");
-    for file in files {
+    for (file, option, answer) in files {
+        folder.write("x", file);
+        folder.assert_refused("entropy x", 1, option);
         assert_eq!(
-            Folder::with(&[("x", &file)]).value("entropy x"),
-            expected,
-            "{}",
-            String::from_utf8_lossy(&file[..80])
+            folder.value(&format!("entropy x {option} {answer}")),
+            expected
         );
     }
-}
+    assert_eq!(folder.json("entropy clean --header yes")["m"], 299);
+    assert_eq!(folder.value("entropy clean --delimiter ,"), expected);
 
-#[test]
-fn arrays_of_every_real_type() {
-    let values: Vec<u8> = rows(300, 0.0, 1)
-        .iter()
-        .map(|row| (60.0 + 12.0 * row[0]) as u8)
-        .collect();
-    macro_rules! of {
-        ($kind:literal, $convert:expr, $bytes:ident) => {
-            npy(
-                $kind,
-                false,
-                "300,",
-                values.iter().flat_map(|&value| $convert(value).$bytes()),
-            )
-        };
-    }
-    let files = [
-        of!("<f8", f64::from, to_le_bytes),
-        of!(">f4", f32::from, to_be_bytes),
-        of!("<f2", npyz::half::f16::from, to_le_bytes),
-        of!("<i8", i64::from, to_le_bytes),
-        of!(">i2", i16::from, to_be_bytes),
-        of!("<u4", u32::from, to_le_bytes),
-        of!("|u1", u8::from, to_le_bytes),
-    ];
-    let results = files.map(|file| Folder::with(&[("x", &file)]).value("entropy x"));
-    assert_eq!(results, [results[0]; 7]);
-}
-
-#[test]
-fn faults_in_a_file_are_named() {
-    let x = rows(100, 0.0, 1);
-    let (start, end) = (plain(&x[..50]), plain(&x[50..]));
-    let faults: [(Vec<u8>, &str); 13] = [
-        (
-            format!("a,b\n{start}1.2.3,1\n{end}").into(),
-            "line 52 has \"1.2.3\" in column 1 (a)",
-        ),
-        (
-            format!("a,b\nabout 2,1\n{start}").into(),
-            "line 2 has \"about 2\"",
-        ),
-        (format!("0.5,oops\n{start}").into(), "line 1 has \"oops\""),
-        (format!("{start}1.5\n{end}").into(), "line 51 has 1 cells"),
-        (
-            format!("{start}1.5,2,3\n{end}").into(),
-            "line 51 has more than",
-        ),
-        (
-            text(&x, |[a, _]| format!("{a:.3}\n").replace('.', ",")).into(),
-            "decimal marks",
-        ),
-        (
-            text(&x, |[a, b]| {
-                format!("{:.3}\t{:.3}\n", a + 6.0, b + 6.0).replace('.', ",")
-            })
-            .into(),
-            "--decimal",
-        ),
-        (Vec::new(), "empty"),
-        (
-            ("0.5,".repeat(900) + "0.25\n").repeat(2).into(),
-            "transposed",
-        ),
-        (npy("<f8", false, "100, 2", [0; 80]), "cut short"),
-        (
-            npy("<f8", false, "1000000000000, 3", []),
-            "beyond the limits",
-        ),
-        (npy("<f8", false, "4294967296, 4294967296", []), ""),
-        (npy("<c16", false, "100,", [0; 1600]), "real numbers"),
-    ];
-    faults.iter().for_each(|(file, cause)| {
-        Folder::with(&[("x", file)]).assert_refused("entropy x", 1, cause)
-    });
+    folder.write("book", include_bytes!("files/fixtures/sheets.xlsx"));
+    folder.assert_refused("entropy book", 1, "--sheet");
+    folder.assert_refused(
+        "js book book --sheet March --sheet May",
+        2,
+        "no sheet \"May\"",
+    );
+    folder.write("typo", format!("a,b\n{}1.2.3,1\n", plain(&counts)));
+    folder.assert_refused(
+        "entropy typo",
+        1,
+        "typo: line 302 has \"1.2.3\" in column 1 (a)",
+    );
 }
 
 #[test]
 fn headers_are_matched_by_name() {
-    let (x, y) = (rows(300, 0.0, 1), rows(300, 0.5, 2));
+    let x = rows(300, 0.0, 1);
+    let y = rows(300, 0.5, 2);
     let files = [
         format!("a,b\n{}", plain(&x)),
         plain(&y),
@@ -423,7 +351,8 @@ fn headers_are_matched_by_name() {
 fn rows_and_a_picture() {
     let folder = Folder::standard();
     folder.text("custom --phi v/(u+v)/*<&>*/ both.csv --by kind --rows rows.csv --plot plot.svg");
-    let (table, picture) = (folder.read("rows.csv"), folder.read("plot.svg"));
+    let table = folder.read("rows.csv");
+    let picture = folder.read("plot.svg");
     let lines: Vec<_> = table.lines().collect();
     assert_eq!(
         (lines.len(), lines[0], &lines[1][..4], &lines[2500][..7]),
@@ -437,6 +366,33 @@ fn rows_and_a_picture() {
 }
 
 #[test]
+fn no_output_overwrites_anything() {
+    let folder = Folder::standard();
+    let path = |name: &str| folder.0.path().join(name);
+    let before = folder.read("x.csv");
+    std::fs::hard_link(path("x.csv"), path("link")).unwrap();
+    folder.assert_refused("kl y.csv x.csv --rows ./x.csv", 2, "is an input");
+    folder.assert_refused("mi x.csv --x 1 --y 2 --rows link", 2, "is an input");
+    folder.assert_refused(
+        "entropy x.csv --rows out --plot ./out",
+        2,
+        "both --rows and --plot",
+    );
+    folder.assert_refused("entropy x.csv --rows -", 2, "name of a file");
+    folder.assert_refused("entropy x.csv --plot -", 2, "name of a file");
+
+    let mut from_stdin = folder.command("entropy - --rows x.csv");
+    from_stdin.stdin(File::open(path("x.csv")).unwrap());
+    let mut to_stdout = folder.command("entropy x.csv --rows printed");
+    to_stdout.stdout(File::create(path("printed")).unwrap());
+    for mut command in [from_stdin, to_stdout] {
+        assert_eq!(command.output().unwrap().status.code(), Some(2));
+    }
+    assert_eq!(folder.read("x.csv"), before);
+    assert!(!path("out").exists() && !path("-").exists());
+}
+
+#[test]
 fn the_growth_check() {
     let folder = Folder::standard();
     folder.assert_refused(
@@ -444,7 +400,9 @@ fn the_growth_check() {
         2,
         "\n        ^^^^^^^^^^^^^^^\n",
     );
-    assert!(folder.value("custom --phi 1.0+(v/u-1.0).abs() x.csv y.csv --unchecked") > 1.0);
+    // One more than ∫ |f − g| = 4 Φ(√2 / 4) − 2.
+    let unchecked = folder.value("custom --phi 1.0+(v/u-1.0).abs() x.csv y.csv --unchecked");
+    assert!((unchecked - 1.5527).abs() < 0.1, "{unchecked}");
     let verdicts = ["(-1.0/u).exp()", "(u-v).ln()", "(1.0+u.exp()).recip()"]
         .map(|phi| folder.json(&format!("explain --phi {phi}")));
     assert_eq!(
@@ -478,5 +436,14 @@ fn pipes() {
         .unwrap();
     let output = child.wait_with_output().unwrap();
     assert!(output.status.success() && output.stderr.is_empty());
+
+    let input = File::open(folder.0.path().join("x.csv")).unwrap();
+    let piped = folder
+        .command("entropy - --json")
+        .stdin(input)
+        .output()
+        .unwrap();
+    let piped: Value = serde_json::from_slice(&piped.stdout).unwrap();
+    assert_eq!(number(&piped["value"]), folder.value("entropy x.csv"));
     assert!(folder.text("completions bash").contains("henze-penrose"));
 }

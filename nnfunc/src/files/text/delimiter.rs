@@ -20,7 +20,7 @@ struct Split {
     delimiter: u8,
     /// The number of digits in cells that are numbers.
     digits: usize,
-    /// The number of cells that are neither numbers nor missing.
+    /// The number of cells that are neither numbers nor missing. One with marks left in it counts for each piece.
     words: usize,
     /// The commonest number of cells in a line, and how many lines have another.
     width: usize,
@@ -37,6 +37,7 @@ impl Split {
         let records = records.unwrap_or_default();
         let cells = || records.iter().flat_map(Record::cells);
         let numbers = cells().filter(|cell| is_number(cell));
+        let words = cells().filter(|cell| !is_number(cell) && !is_missing(cell));
         let width = commonest(records.iter().map(Record::len)).unwrap_or(0);
         Self {
             delimiter,
@@ -44,9 +45,12 @@ impl Split {
                 .flat_map(str::chars)
                 .filter(|mark| mark.is_numeric())
                 .count(),
-            words: cells()
-                .filter(|cell| !is_number(cell) && !is_missing(cell))
-                .count(),
+            words: words
+                .map(|word| {
+                    word.split(|mark| MARKS.map(char::from).contains(&mark))
+                        .count()
+                })
+                .sum(),
             width,
             irregular: records
                 .iter()
@@ -89,7 +93,8 @@ pub(super) fn find(head: &str, options: &Options) -> Result<u8> {
     let is_aligned = if aligned.width < 2 {
         false
     } else if marked.width > 1 {
-        (aligned.words, aligned.irregular) < (marked.words, marked.irregular)
+        aligned.digits >= marked.digits.max(1)
+            && (aligned.words, aligned.irregular) < (marked.words, marked.irregular)
     } else if marked.digits == 0 && aligned.digits == 0 {
         aligned.irregular == 0 && has_width(head, aligned.width)
     } else if marked.digits == aligned.digits && aligned.words <= marked.words {

@@ -87,6 +87,14 @@ impl<R: Read> Splitter<R> {
             let padded = &text[start..end];
             start = end;
             let cell = padded.trim();
+            if self.delimiter == BLANKS
+                && cell == "#"
+                && record.len() > 0
+                && !has_comment_mark(&self.raw)
+            {
+                // The words of a comment that follows the cells are no cells.
+                break;
+            }
             // After a space, as in `"a", "b"`, the parser leaves quotes as they are.
             let inside_quotes = || {
                 cell.strip_prefix('"')?
