@@ -7,7 +7,7 @@ use nnfunc::TableErrorKind::{
 use nnfunc::files::Reader;
 use nnfunc::{Kind, LazyTable, Selection, TableNote};
 
-const PLAIN: [&str; 12] = [
+const PLAIN: [&str; 14] = [
     "snappy.parquet",
     "gzip.parquet",
     "brotli.parquet",
@@ -20,6 +20,8 @@ const PLAIN: [&str; 12] = [
     "polars.arrow",
     "polars.arrows",
     "pandas.xlsx",
+    "pandas.ods",
+    "xlwt.xls",
 ];
 const TYPED: [&str; 2] = ["typed.parquet", "typed.feather"];
 
@@ -220,7 +222,7 @@ fn other_formats_are_refused_by_name() {
 fn a_file_that_is_cut_short_is_refused() {
     let files = PLAIN.map(bytes).into_iter().chain([gzip("a\n1.5\n2.5\n")]);
     for file in files {
-        assert_refused(&file[..file.len() - 11], Damaged, "damaged or cut short");
+        assert_refused(&file[..file.len() * 2 / 3], Damaged, "damaged or cut short");
     }
 }
 

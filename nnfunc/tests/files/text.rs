@@ -180,6 +180,18 @@ fn text_alone_has_a_header_unless_its_first_row_recurs() {
         .one(open("a\n1.5kg\n2.5kg\n3.5kg\n"))
         .unwrap_err();
     assert_eq!(error.kind(), Empty);
+    let asked = Selection::new()
+        .columns("a")
+        .one(open("a\n1.5kg\n2.5kg\n3.5kg\n"))
+        .unwrap();
+    assert!(matches!(
+        asked.notes[..],
+        [TableNote::ManyLabels { labels: 3, .. }]
+    ));
+    assert_eq!(
+        read("Report,\na,b\nup,x\ndown,y\n"),
+        ["a: 'up' 'down'", "b: 'x' 'y'"]
+    );
 }
 
 #[test]

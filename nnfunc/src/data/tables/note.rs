@@ -24,6 +24,12 @@ pub enum TableNote {
     OtherGroups { rows: usize },
     /// The table has no measurements, so its columns of text were used.
     TextAlone { table: String },
+    /// This column of text was asked for and taken as categories, though it has so many `labels` that few recur.
+    ManyLabels {
+        table: String,
+        column: Heading,
+        labels: usize,
+    },
     /// This table has no names and the other has, so their columns were paired in order.
     PairedByPosition { table: String },
     /// The numbers in the first row were taken as names.
@@ -104,6 +110,14 @@ impl fmt::Display for TableNote {
             Self::TextAlone { table } => write!(
                 f,
                 "{table} has no column of measurements, so its text was taken as categories"
+            ),
+            Self::ManyLabels {
+                table,
+                column,
+                labels,
+            } => write!(
+                f,
+                "column {column} of {table} holds text, not numbers, and was taken as {labels} categories"
             ),
             Self::PairedByPosition { table } => write!(
                 f,

@@ -118,6 +118,22 @@ impl Found {
             && labels.is_some_and(|labels| 2 * labels.len() <= self.contents.rows.len())
     }
 
+    fn note_on_many_labels(&self, column: usize) -> Option<TableNote> {
+        let labels = self.contents.columns[column]
+            .cells
+            .as_ref()?
+            .labels()?
+            .len();
+        let is_doubtful = self.plan.kinds[column].is_none()
+            && self.omission(column) == Some(Omission::Text)
+            && !self.has_recurring_labels(column);
+        is_doubtful.then(|| TableNote::ManyLabels {
+            table: self.header.title(),
+            column: self.header.headings[column].clone(),
+            labels,
+        })
+    }
+
     /// The complete rows of these columns, and then of the one that names the groups.
     pub(super) fn into_table(
         mut self,
@@ -127,6 +143,11 @@ impl Found {
         let mut unused = self.plan.candidates();
         unused.retain(|column| !columns.contains(column));
         self.contents.note_left_out(&self.header, unused);
+        notes.extend(
+            columns
+                .iter()
+                .filter_map(|&column| self.note_on_many_labels(column)),
+        );
         columns.extend(self.plan.by);
 
         let cells = |&column: &usize| {

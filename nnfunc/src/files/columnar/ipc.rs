@@ -46,10 +46,23 @@ fn size_of_file(file: &mut (impl Read + Seek)) -> io::Result<Size> {
     file.seek(SeekFrom::End(-(TRAILER_BYTES as i64)))?;
     file.read_exact(&mut trailer)?;
     let length = read_footer_length(trailer).map_err(io::Error::other)?;
-    file.seek(SeekFrom::End(-((TRAILER_BYTES + length) as i64)))?;
+    let footer_start = file.seek(SeekFrom::End(-((TRAILER_BYTES + length) as i64)))?;
     let footer = next_bytes(file, length as u64)?;
     let footer = arrow_ipc::root_as_footer(&footer)
         .map_err(|_| io::Error::other("its footer is not valid"))?;
+    // The decoder takes as much memory as a block claims.
+    let mut blocks = [footer.dictionaries(), footer.recordBatches()]
+        .into_iter()
+        .flatten()
+        .flatten();
+    if blocks.any(|block| {
+        block
+            .bodyLength()
+            .saturating_add(block.metaDataLength().into()) as u64
+            > footer_start
+    }) {
+        return Err(io::Error::other("a batch is longer than the file"));
+    }
     let mut size = Size::default();
     for block in footer.recordBatches().iter().flatten() {
         file.seek(SeekFrom::Start(

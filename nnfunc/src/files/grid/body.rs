@@ -54,7 +54,7 @@ impl<'a> Body<'a> {
             return Ok(());
         }
         // Files that were joined end to end repeat their header.
-        let is_header = |header: &Record| header.cells().eq(record.cells());
+        let is_header = |header: &Record| header.has_same_cells(record);
         if self.layout.header.as_ref().is_some_and(is_header) || record.cell(0) == END_OF_FILE {
             return Ok(());
         }

@@ -112,7 +112,7 @@ impl<'a> Column<'a> {
                 return Some(number);
             }
             None if number::is_missing(cell) => {}
-            None if number::is_number(cell) => {
+            None if number::may_have_mark(cell) && number::is_number(cell) => {
                 self.numbers += 1;
                 self.note_fault(
                     TableErrorKind::NotANumber,
@@ -121,12 +121,17 @@ impl<'a> Column<'a> {
                     "has the other decimal mark",
                 );
             }
-            _ => {
-                *(if number.is_some() {
-                    &mut self.numbers
-                } else {
-                    &mut self.words
-                }) += 1;
+            Some(_) => {
+                self.numbers += 1;
+                self.note_fault(
+                    TableErrorKind::NotANumber,
+                    line,
+                    cell,
+                    "is not a finite number",
+                );
+            }
+            None => {
+                self.words += 1;
                 self.note_fault(
                     TableErrorKind::NotANumber,
                     line,

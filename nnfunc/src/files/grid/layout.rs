@@ -45,7 +45,10 @@ impl Layout {
         let first_whole = rows.iter().position(|row| shape.is_whole(row)).unwrap_or(0);
         let mut start = match has_header {
             Some(false) => first_whole,
-            _ => shape.first_data_row(&rows).unwrap_or(first_whole),
+            _ => shape
+                .first_data_row(&rows)
+                .or_else(|| shape.first_full_row(&rows))
+                .unwrap_or(first_whole),
         };
         let data: Vec<&Record> = rows[start..]
             .iter()
@@ -188,6 +191,13 @@ impl Shape {
             start -= 1;
         }
         Some(start)
+    }
+
+    /// Where a table of text alone starts: a title has fewer cells filled than most rows.
+    fn first_full_row(&self, rows: &[&Record]) -> Option<usize> {
+        let usual = commonest(rows.iter().map(|row| row.filled_len()))?;
+        rows.iter()
+            .position(|row| self.is_whole(row) && row.filled_len() >= usual)
     }
 
     /// The row above the data that names the most columns, and those names. A comment or a row of units counts last.

@@ -24,9 +24,8 @@ pub(in crate::files) fn is_missing(cell: &str) -> bool {
 
 /// Whether a cell is a number with either decimal mark.
 pub(in crate::files) fn is_number(cell: &str) -> bool {
-    [Decimal::Point, Decimal::Comma]
-        .into_iter()
-        .any(|decimal| parse(cell, decimal).is_some())
+    parse(cell, Decimal::Point).is_some()
+        || (may_have_mark(cell) && parse(cell, Decimal::Comma).is_some())
 }
 
 /// The number in a trimmed cell. It may be infinite, but is never NaN.
@@ -42,11 +41,21 @@ pub(super) fn parse(cell: &str, decimal: Decimal) -> Option<f64> {
         .filter(|number: &f64| !number.is_nan())
 }
 
+/// Whether the decimal mark can matter to a cell. There are marks outside ASCII too.
+#[inline]
+pub(super) fn may_have_mark(cell: &str) -> bool {
+    cell.bytes()
+        .any(|byte| matches!(byte, b'.' | b',') || !byte.is_ascii())
+}
+
 /// A quick test that most words and dates fail.
 fn may_be_decorated(cell: &str) -> bool {
     let bytes = cell.as_bytes();
-    let is_allowed =
-        |byte: &u8| byte.is_ascii_digit() || !byte.is_ascii() || b"+-.,eEdD%$()' ".contains(byte);
+    let is_allowed = |byte: &u8| match byte {
+        b'e' | b'E' | b'd' | b'D' => true,
+        b':' | b'/' => false,
+        _ => !byte.is_ascii_alphabetic(),
+    };
     let has_inner_dash = || {
         bytes
             .windows(3)
@@ -118,7 +127,7 @@ pub(super) enum Reading {
 #[inline]
 pub(super) fn read(cell: &str) -> Reading {
     let with_point = parse(cell, Decimal::Point);
-    if !cell.contains(['.', ',']) && cell.is_ascii() {
+    if !may_have_mark(cell) {
         return with_point.map_or(Reading::NoNumber, Reading::Either);
     }
     match (with_point, parse(cell, Decimal::Comma)) {

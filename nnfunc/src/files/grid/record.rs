@@ -55,6 +55,10 @@ impl Record {
         (0..self.len()).map(|column| self.cell(column))
     }
 
+    pub(super) fn has_same_cells(&self, other: &Self) -> bool {
+        self.text == other.text && self.ends == other.ends
+    }
+
     /// The number of cells, without the empty ones at its end.
     pub(super) fn filled_len(&self) -> usize {
         (0..self.len())

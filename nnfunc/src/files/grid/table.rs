@@ -85,8 +85,12 @@ impl<R: Records + 'static> Grid<R> {
             Some(names) => Header::new(names),
             None => Header::new(vec![""; self.width()]),
         };
+        // Columns before the first one that a header names are an index, whatever they hold.
+        let first_named = (0..self.width())
+            .find(|&column| header.name(column).is_some())
+            .unwrap_or(0);
         let is_index: Vec<bool> = (0..self.width())
-            .map(|column| self.is_index(&header, column))
+            .map(|column| column < first_named || self.is_index(header.name(column), column))
             .collect();
         let seems_measured =
             |column: usize| self.layout.shape.holds_numbers(column) && !is_index[column];
@@ -108,11 +112,8 @@ impl<R: Records + 'static> Grid<R> {
         self.data().map(move |row| row.cell(column))
     }
 
-    /// Columns before the first one that a header names are an index, whatever they hold.
-    fn is_index(&self, header: &Header, column: usize) -> bool {
-        let name = header.name(column);
-        let is_before_names = self.layout.names.is_some()
-            && (0..=column).all(|earlier| header.name(earlier).is_none());
+    /// Whether a column's name or its first cells show it to be an index.
+    fn is_index(&self, name: Option<&str>, column: usize) -> bool {
         let whole_numbers = || {
             let whole = self
                 .cells(column)
@@ -126,8 +127,7 @@ impl<R: Records + 'static> Grid<R> {
             Some(Vec::from_iter(whole))
                 .filter(|whole| !whole.is_empty() && whole.len() + 1 >= self.data().count())
         };
-        is_before_names
-            || name.is_some_and(index::is_index_name)
+        name.is_some_and(index::is_index_name)
             || whole_numbers().is_some_and(|numbers| index::counts_rows(name, &numbers))
     }
 

@@ -86,7 +86,7 @@ impl<R: Read> Splitter<R> {
         for &end in &self.ends[..progress.cells] {
             let padded = &text[start..end];
             start = end;
-            let cell = padded.trim();
+            let cell = trimmed(padded);
             if self.delimiter == BLANKS
                 && cell == "#"
                 && record.len() > 0
@@ -162,6 +162,17 @@ impl<R: Read + Send> Records for Splitter<R> {
         }
         self.previous_width = record.len();
         Ok(true)
+    }
+}
+
+/// Most cells need no trimming, which their first and last bytes show.
+#[inline]
+fn trimmed(cell: &str) -> &str {
+    let ends = [cell.bytes().next(), cell.bytes().next_back()];
+    if ends.iter().flatten().all(u8::is_ascii_graphic) {
+        cell
+    } else {
+        cell.trim()
     }
 }
 
