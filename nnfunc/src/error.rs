@@ -106,6 +106,18 @@ pub enum Error {
     },
 
     #[error(
+        "the result is infinite: {column} is {label:?} in {:.0}% of the rows of {side} and never in {}, so they do not overlap there; \
+         a bounded divergence such as Jensen–Shannon can compare them",
+        100.0 * share, side.other()
+    )]
+    UnmatchedCategory {
+        side: Side,
+        column: Column,
+        label: String,
+        share: f64,
+    },
+
+    #[error(
         "the information is infinite: {column} is a linear or monotone function of columns on the other side"
     )]
     InfiniteInformation { column: Column },
@@ -187,6 +199,7 @@ impl Error {
             | Self::LinearlyDependent { .. }
             | Self::Atom { .. }
             | Self::UnmatchedAtom { .. }
+            | Self::UnmatchedCategory { .. }
             | Self::InfiniteInformation { .. }
             | Self::Degenerate
             | Self::Ties { .. }

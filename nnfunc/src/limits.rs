@@ -4,7 +4,7 @@
 pub const MAX_ROWS: usize = 200_000_000;
 
 /// The most columns that a sample may have.
-pub const MAX_COLUMNS: usize = 500;
+pub const MAX_COLUMNS: usize = 4096;
 
 /// The most values that a sample may have.
 pub const MAX_VALUES: usize = 1_000_000_000;

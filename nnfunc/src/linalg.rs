@@ -188,3 +188,52 @@ pub(crate) fn trace(matrix: &Matrix) -> f64 {
         .map(|index| matrix[(index, index)])
         .sum()
 }
+
+/// Takes each column's amount from it.
+pub(crate) fn subtract_from_columns(matrix: &mut Matrix, amounts: &[f64]) {
+    for (column, amount) in amounts.iter().enumerate() {
+        matrix
+            .col_as_slice_mut(column)
+            .iter_mut()
+            .for_each(|value| *value -= amount);
+    }
+}
+
+pub(crate) fn squared_row_norms(matrix: &Matrix) -> Vec<f64> {
+    let mut norms = vec![0.0; matrix.nrows()];
+    for column in 0..matrix.ncols() {
+        for (norm, value) in norms.iter_mut().zip(matrix.col_as_slice(column)) {
+            *norm += value * value;
+        }
+    }
+    norms
+}
+
+/// Adds `factor` times the `values` to the `sums`.
+pub(crate) fn add_multiple(sums: &mut [f64], factor: f64, values: &[f64]) {
+    for (sum, value) in sums.iter_mut().zip(values) {
+        *sum += factor * value;
+    }
+}
+
+/// Gram and Schmidt's process. A column that earlier ones span becomes zero.
+pub(crate) fn orthonormalise(matrix: &mut Matrix) {
+    const LEAST_SHARE: f64 = 1e-8;
+    for column in 0..matrix.ncols() {
+        let mut values = matrix.col_as_slice(column).to_vec();
+        let size = matrix.col(column).norm_l2();
+        for earlier in (0..column).map(|earlier| matrix.col_as_slice(earlier)) {
+            let overlap: f64 = values.iter().zip(earlier).map(|(a, b)| a * b).sum();
+            add_multiple(&mut values, -overlap, earlier);
+        }
+        let left = values.iter().map(|value| value * value).sum::<f64>().sqrt();
+        let factor = if left > LEAST_SHARE * size {
+            left.recip()
+        } else {
+            0.0
+        };
+        for (out, value) in matrix.col_as_slice_mut(column).iter_mut().zip(values) {
+            *out = factor * value;
+        }
+    }
+}

@@ -8,6 +8,7 @@ mod dependence;
 mod errors;
 mod information;
 mod interface;
+mod kinds;
 mod notes;
 mod paper;
 mod properties;
@@ -15,5 +16,6 @@ mod ratios;
 mod results;
 mod support;
 mod theory;
+mod wide;
 
 use support::*;

@@ -14,6 +14,11 @@ pub(crate) trait Source: Sync {
     fn declarations(&self) -> Vec<Declared<'_>>;
     fn fill(&self, first_row: usize, last_row: usize, columns: &mut Columns);
 
+    /// The number of columns that the limit applies to.
+    fn widest_side(&self) -> usize {
+        self.shape().map_or(0, |shape| shape.1)
+    }
+
     /// The column at `axis`, as yet without a name.
     fn column(&self, axis: usize) -> Column {
         Column {
@@ -98,6 +103,10 @@ impl<'a> Joined<'a> {
 }
 
 impl Source for Joined<'_> {
+    fn widest_side(&self) -> usize {
+        self.columns.iter().map(Range::len).max().unwrap_or(0)
+    }
+
     fn declarations(&self) -> Vec<Declared<'_>> {
         self.sources
             .iter()
@@ -129,31 +138,48 @@ pub(crate) fn least_rows(dimension: usize) -> usize {
     (dimension + 3).max(10)
 }
 
+/// What is estimated from the samples.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    /// Densities, which need more rows than columns.
+    Densities,
+    /// Ratios, which do not.
+    Ratios,
+}
+
 /// Copies the samples. Afterwards each column has one kind in all of them, categories are numbered from 0 in the order
 /// of their labels, and periodic values lie in [0, period). `names` count before the samples' own.
-pub(crate) fn load(sources: &[&dyn Source], names: &[String]) -> Result<Prepared> {
+pub(crate) fn load(
+    sources: &[&dyn Source],
+    names: &[String],
+    purpose: Purpose,
+) -> Result<Prepared> {
     let shapes = sources
         .iter()
         .map(|source| source.shape())
         .collect::<Result<Vec<_>>>()?;
     for (index, &(rows, columns)) in shapes.iter().enumerate() {
         let side = Side::of(index);
+        let needed = least_rows(if purpose == Purpose::Densities {
+            columns
+        } else {
+            0
+        });
         if columns == 0 {
             return Err(Error::NoColumns);
-        } else if rows > 0 && columns > rows && columns >= least_rows(0) {
+        } else if (1..needed).contains(&rows) && columns > rows && columns >= least_rows(0) {
             return Err(Error::MoreColumnsThanRows {
                 side,
                 rows,
                 columns,
             });
-        } else if rows > MAX_ROWS || columns > MAX_COLUMNS || rows * columns > MAX_VALUES {
+        } else if rows > MAX_ROWS
+            || sources[index].widest_side() > MAX_COLUMNS
+            || rows * columns > MAX_VALUES
+        {
             return Err(Error::TooLarge { rows, columns });
-        } else if rows < least_rows(columns) {
-            return Err(Error::TooFewRows {
-                side,
-                rows,
-                needed: least_rows(columns),
-            });
+        } else if rows < needed {
+            return Err(Error::TooFewRows { side, rows, needed });
         } else if columns != shapes[0].1 {
             return Err(Error::DimensionMismatch {
                 x: shapes[0].1,
@@ -196,6 +222,19 @@ pub(crate) fn load(sources: &[&dyn Source], names: &[String]) -> Result<Prepared
         kinds,
         ..Prepared::of(samples)
     })
+}
+
+/// What the caller calls the category that a source has at a row and column.
+pub(crate) fn label_at(source: &dyn Source, row: usize, column: usize) -> String {
+    let declarations = source.declarations();
+    let cells = Points::from_blocks(1, declarations.len(), |_, columns| {
+        source.fill(row, row, columns)
+    });
+    let value = cells.get(0, column);
+    let label = declarations[column]
+        .labels
+        .and_then(|labels| labels.get(value as usize));
+    label.cloned().unwrap_or_else(|| value.to_string())
 }
 
 fn first_not_finite(points: &Points) -> Option<(usize, usize)> {

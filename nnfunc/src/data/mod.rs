@@ -21,7 +21,7 @@ pub use tables::{
 };
 
 pub(crate) use grid::{Grid, LEAST_MEASURED_VALUES};
-pub(crate) use load::{Joined, Source, least_rows, load};
+pub(crate) use load::{Joined, Purpose, Source, label_at, least_rows, load};
 pub(crate) use prepared::{Prepared, Sample};
 pub(crate) use repeats::{Repeats, is_beyond_chance, originals};
 pub(crate) use subspace::{dependent_columns, require_full_rank, without_shared_relations};

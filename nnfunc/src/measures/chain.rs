@@ -1,18 +1,20 @@
 //! Information between blocks of columns, by the chain rule: I(X; Y | Z) = Σⱼ I(X; Yⱼ | Y₁ … Yⱼ₋₁, Z).
 
-use super::counts::MOST_CODES;
 use super::splits::{self, Subject};
 use crate::Result;
 use crate::inference::Design;
 use crate::ratio::Context;
 use crate::ratio::gain::{Gain, Leftover};
 use crate::ratio::model::{Effort, Inputs, logistic, screen};
-use crate::ratio::table::Column;
+use crate::ratio::table::{Column, Nature};
 use crate::ratio::tuning::{MANY_ROWS, SELECTION_ROWS};
 use rayon::prelude::*;
 
 /// Both directions are tried if the wider side has at most so many columns, and at most two more than the other.
 const MOST_REVERSED: usize = 4;
+
+/// A column of so many classes is as hard to model as a number.
+const CLASSES_PER_NUMBER: usize = 4;
 
 /// In a longer chain than this, the later links get bumps only if a screen calls for them.
 const FULL_LINKS: usize = 6;
@@ -51,21 +53,28 @@ fn sum(rows: usize, mut gains: impl Iterator<Item = Result<Gain>>) -> Result<Gai
     Ok(sum)
 }
 
+/// The work of a chain over these columns, in models of a number. Each class needs a smaller one of its own.
+pub(super) fn models_for(side: &[&Column]) -> usize {
+    let of_column = |column: &&Column| match column.nature {
+        Nature::Category => column.levels.div_ceil(CLASSES_PER_NUMBER),
+        _ => 1,
+    };
+    side.iter().map(of_column).sum()
+}
+
 /// I(X; Y | Z). It does not depend on which of the `sides` is X, as long as they come in the table's order.
 pub(super) fn between(
     sides: [&[&Column]; 2],
     given: &[&Column],
     context: Context<'_>,
 ) -> Result<Gain> {
-    let [narrow, wide] = if sides[0].len() <= sides[1].len() {
-        sides
-    } else {
-        [sides[1], sides[0]]
-    };
+    let mut sides = sides;
+    sides.sort_by_key(|side| models_for(side));
+    let [narrow, wide] = sides;
     if narrow.is_empty() {
         return Ok(Gain::zero(context.weights.len()));
     }
-    let is_reversed = wide.len() <= MOST_REVERSED.min(narrow.len() + 2);
+    let is_reversed = models_for(wide) <= MOST_REVERSED.min(models_for(narrow) + 2);
     let (before, rest) = context.split(if given.is_empty() { 0.0 } else { 0.5 });
     let wide = Side::new(wide, given, before.part(0, 2))?;
     if !is_reversed {
@@ -127,6 +136,8 @@ impl<'a> Side<'a> {
         context: Context<'_>,
     ) -> Result<Self> {
         let of_column = |index: usize, context: Context<'_>| match given {
+            // A category has no location to take away.
+            _ if columns[index].nature == Nature::Category => Ok(Leftover::default()),
             [] => Ok(Leftover::default()),
             _ => Leftover::new(columns[index], &Inputs::of(given), context),
         };
@@ -159,7 +170,10 @@ impl<'a> Side<'a> {
         let mut inputs = Vec::new();
         for (&column, Leftover { residual, .. }) in self.columns.iter().zip(&self.leftovers) {
             inputs.extend(residual);
-            inputs.extend((residual.is_none() || column.levels <= MOST_CODES).then_some(column));
+            inputs.extend(
+                (residual.is_none() || column.nature.has_classes() || !column.nature.is_linear())
+                    .then_some(column),
+            );
         }
         inputs
     }

@@ -2,55 +2,35 @@
 
 use crate::inference::{effective_rows, totals_by};
 use crate::ratio::gain::Gain;
-use crate::ratio::table::Column;
-use std::collections::HashMap;
+use crate::ratio::table::{Column, numbered};
 use std::hash::Hash;
-
-/// A column with at most so many values is a code.
-pub(super) const MOST_CODES: usize = 12;
-
-/// A column with more values than this is taken to be a measurement.
-const MOST_LEVELS: usize = 64;
 
 /// Miller and Madow's correction holds for cells with at least so many rows. This share of the cells may have fewer.
 const LEAST_COUNT: f64 = 5.0;
 const MOST_SPARSE_SHARE: f64 = 0.1;
-
-/// Numbers the labels in order of appearance.
-pub(super) fn number(labels: impl Iterator<Item = impl Eq + Hash>) -> Vec<u32> {
-    let mut numbers = HashMap::with_hasher(foldhash::fast::FixedState::default());
-    let number = |label| {
-        let next = numbers.len() as u32;
-        *numbers.entry(label).or_insert(next)
-    };
-    labels.map(number).collect()
-}
 
 /// Each row's cell in the table of some discrete columns, numbered from 0.
 #[derive(Clone)]
 pub(super) struct Cells(pub(super) Vec<u32>);
 
 impl Cells {
-    /// `None` unless all the columns are discrete.
-    pub(super) fn of(columns: &[&Column], rows: usize) -> Option<Self> {
-        let refine = |cells: Vec<u32>, column: &&Column| {
-            number(
-                cells
-                    .iter()
-                    .zip(column.scores.iter().map(|score| score.to_bits())),
-            )
-        };
-        columns
-            .iter()
-            .all(|column| column.levels <= MOST_LEVELS)
-            .then(|| Self(columns.iter().fold(vec![0; rows], refine)))
+    /// One for each distinct label.
+    pub(super) fn new(labels: impl Iterator<Item = impl Eq + Hash>) -> Self {
+        Self(numbered(labels).collect())
     }
 
-    /// `None` unless the column has several rows for each value.
-    pub(super) fn of_code(column: &Column) -> Option<Self> {
-        let is_code = column.levels <= MOST_CODES
-            || LEAST_COUNT * column.levels as f64 <= column.len() as f64;
-        is_code.then(|| Self(number(column.scores.iter().map(|score| score.to_bits()))))
+    /// `None` unless all the columns are discrete.
+    pub(super) fn of(columns: &[&Column], rows: usize) -> Option<Self> {
+        let refine = |cells: Self, column: &&Column| cells.crossed(&Self::of_values(column));
+        columns
+            .iter()
+            .all(|column| column.nature.is_countable())
+            .then(|| columns.iter().fold(Self::one(rows), refine))
+    }
+
+    /// One for each of a column's values.
+    pub(super) fn of_values(column: &Column) -> Self {
+        Self::new(column.scores.iter().map(|score| score.to_bits()))
     }
 
     /// One cell for all rows.
@@ -59,7 +39,7 @@ impl Cells {
     }
 
     fn crossed(&self, other: &Self) -> Self {
-        Self(number(self.0.iter().zip(&other.0)))
+        Self::new(self.0.iter().zip(&other.0))
     }
 
     /// The weight in each cell.

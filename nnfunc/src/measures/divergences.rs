@@ -1,85 +1,104 @@
 //! The default method for functionals of f/g alone.
 
-use crate::data::{Prepared, without_shared_relations};
+use super::relations;
+use crate::data::{Prepared, Purpose, Source, label_at, load, without_shared_relations};
 use crate::functional::Recipe;
-use crate::inference::Finding;
 use crate::ratio::divergence::Ratio;
-use crate::ratio::table::{LEAST_UNMATCHED, Table, Target};
+use crate::ratio::table::{Table, Target, Unmatched};
+use crate::report::Subject;
 use crate::settings::Settings;
-use crate::{Error, Note, Result, Side};
+use crate::{Error, Estimate, Kind, Note, Result, Side};
 
-pub(super) fn run(
+/// An infinite value is an error if it `is_only_result`. Otherwise its interval is open, so that it does not stop the rest.
+pub(super) fn estimate(
     settings: &Settings,
     recipes: &[Recipe<'_>],
-    input: &mut Prepared,
-) -> Result<Vec<Finding>> {
+    sources: &[&dyn Source],
+    is_only_result: bool,
+) -> Result<Vec<Estimate>> {
+    if recipes.is_empty() {
+        return Ok(Vec::new());
+    }
+    let mut input = load(sources, &settings.names, Purpose::Ratios)?;
+    let subject = Subject::of(&input, settings.method);
     input.note_serial();
-    without_shared_relations(input)?;
-    let table = Table::new(input, Target::Sample, settings.stream());
+    let fewest_rows = input
+        .samples
+        .iter()
+        .map(|sample| sample.points.len())
+        .min()
+        .unwrap_or(0);
+    if relations::can_be_found(input.columns.len(), fewest_rows) {
+        without_shared_relations(&mut input)?;
+    }
+    let table = Table::new(&input, Target::Sample, settings.stream());
     input.notes.extend(table.notes.iter().cloned());
+    let is_infinite =
+        |recipe: &Recipe<'_>, sample: usize| recipe.unbounded_where_alone(sample) != [false; 2];
+    if is_only_result
+        && let Some(unmatched) = table
+            .unmatched
+            .iter()
+            .find(|unmatched| is_infinite(&recipes[0], unmatched.sample))
+    {
+        return Err(refusal(unmatched, &input, sources));
+    }
+
     let ratio = Ratio::new(
         &table,
         input.samples[0].points.len(),
         settings.whole_progress(),
     )?;
-    let mut results: Vec<Finding> = recipes
-        .iter()
-        .map(|recipe| ratio.estimate(recipe, settings.keeps_rows))
-        .collect();
-
-    for (side, error) in unmatched_atoms(input, &table) {
-        for (recipe, finding) in recipes.iter().zip(&mut results) {
-            let (ends, Error::UnmatchedAtom { share, .. }) =
-                (recipe.unbounded_where_alone(side), &error)
-            else {
-                continue;
-            };
-            if ends == [false; 2] {
-                continue;
-            }
-            // One infinite value does not stop the rest.
-            if recipes.len() == 1 {
-                return Err(error);
-            }
-            finding.budget.open(ends);
-            finding.notes.retain(|note| !matches!(note, Note::NoOverlap { side: noted, .. } if *noted == Side::of(side)));
-            finding.notes.push(Note::NoOverlap {
-                side: Side::of(side),
-                share: *share,
-            });
-        }
-    }
-    Ok(results)
-}
-
-/// Each atom that only one sample has, with that sample.
-fn unmatched_atoms(input: &Prepared, table: &Table) -> Vec<(usize, Error)> {
-    let mut found = Vec::new();
-    for (column, &axis) in table.columns.iter().zip(&table.axes) {
-        for value in column.atoms.iter().map(|atom| atom.value) {
-            let sizes = [0, 1].map(|side| input.samples[side].points.len() as f64);
-            let counts = [0, 1].map(|side| {
-                input.samples[side]
-                    .points
-                    .column(axis)
-                    .filter(|&other| other == value)
-                    .count() as f64
-            });
-            for own in (0..2).filter(|own| counts[1 - own] == 0.0) {
-                let (side, share) = (Side::of(own), counts[own] / sizes[own]);
-                if share * sizes[0].min(sizes[1]) >= LEAST_UNMATCHED {
-                    found.push((
-                        own,
-                        Error::UnmatchedAtom {
-                            side,
-                            column: input.columns[axis].clone(),
-                            value,
-                            share,
-                        },
-                    ));
+    let estimate = |recipe: &Recipe<'_>| {
+        let mut finding = ratio.estimate(recipe, settings.keeps_rows);
+        for sample in (0..2).filter(|&sample| is_infinite(recipe, sample)) {
+            let own = table
+                .unmatched
+                .iter()
+                .filter(|unmatched| unmatched.sample == sample);
+            if let Some(share) = own.map(|unmatched| unmatched.share).reduce(f64::max) {
+                let side = Side::of(sample);
+                finding.budget.open(recipe.unbounded_where_alone(sample));
+                if !finding.notes.iter().any(
+                    |note| matches!(note, Note::NoOverlap { side: noted, .. } if *noted == side),
+                ) {
+                    finding.notes.push(Note::NoOverlap { side, share });
                 }
             }
         }
+        Estimate::new(recipe.into(), &subject, &input, finding)
+    };
+    recipes.iter().map(estimate).collect()
+}
+
+fn refusal(unmatched: &Unmatched, input: &Prepared, sources: &[&dyn Source]) -> Error {
+    let Unmatched {
+        sample,
+        axis,
+        value,
+        share,
+    } = *unmatched;
+    let side = Side::of(sample);
+    let column = input.columns[axis].clone();
+    let row = input.samples[sample]
+        .points
+        .column(axis)
+        .position(|other| other == value);
+    match row.filter(|_| input.kinds[axis] == Kind::Categorical) {
+        Some(row) => {
+            let label = label_at(sources[sample], row, column.index);
+            Error::UnmatchedCategory {
+                side,
+                column,
+                label,
+                share,
+            }
+        }
+        None => Error::UnmatchedAtom {
+            side,
+            column,
+            value,
+            share,
+        },
     }
-    found
 }

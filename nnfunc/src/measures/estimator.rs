@@ -1,7 +1,7 @@
 //! The settings of an estimate, and the way from samples to it.
 
 use super::divergences;
-use crate::data::{self, Prepared, Source};
+use crate::data::{self, Prepared, Purpose, Source};
 use crate::functional::Recipe;
 use crate::inference::Finding;
 use crate::report::Subject;
@@ -148,42 +148,36 @@ impl Estimator {
                 found: sources.len(),
             });
         }
-        let (mut ratios, mut others) = (Vec::new(), Vec::new());
         let is_ratio =
             |recipe: &Recipe<'_>| self.settings.method == Method::Auto && recipe.is_of_ratio();
-        let kinds: Vec<bool> = recipes.iter().map(is_ratio).collect();
-        recipes.into_iter().for_each(|recipe| {
-            if is_ratio(&recipe) {
-                ratios.push(recipe)
+        let are_ratios: Vec<bool> = recipes.iter().map(is_ratio).collect();
+        let (ratios, others): (Vec<_>, Vec<_>) = recipes.into_iter().partition(is_ratio);
+        let mut of_densities = self.of_densities(&others, sources)?.into_iter();
+        let mut of_ratios =
+            divergences::estimate(&self.settings, &ratios, sources, are_ratios.len() == 1)?
+                .into_iter();
+        let next = |is_ratio: bool| {
+            if is_ratio {
+                of_ratios.next()
             } else {
-                others.push(recipe)
+                of_densities.next()
             }
-        });
-        let mut results = [
-            self.estimate_alike(&others, sources)?.into_iter(),
-            self.estimate_alike(&ratios, sources)?.into_iter(),
-        ];
-        Ok(kinds
-            .into_iter()
-            .filter_map(|is_ratio| results[usize::from(is_ratio)].next())
-            .collect())
+        };
+        Ok(are_ratios.into_iter().filter_map(next).collect())
     }
 
-    /// For functionals that one method serves together.
-    fn estimate_alike(
+    /// For functionals that need the densities themselves, and for the paper's methods.
+    fn of_densities(
         &self,
         recipes: &[Recipe<'_>],
         sources: &[&dyn Source],
     ) -> Result<Vec<Estimate>> {
-        let Some(first) = recipes.first() else {
+        if recipes.is_empty() {
             return Ok(Vec::new());
-        };
-        let mut prepared = self.load(sources)?;
+        }
+        let mut prepared = data::load(sources, &self.settings.names, Purpose::Densities)?;
         let subject = Subject::of(&prepared, self.settings.method);
         let results = match self.settings.method {
-            Method::Auto if first.is_of_ratio() => {
-                divergences::run(&self.settings, recipes, &mut prepared)?
-            }
             Method::Auto => {
                 prepared = density::cleaned(prepared, self.settings.stream().branch(0))?;
                 density::run(&self.settings, recipes, &mut prepared)?
@@ -203,7 +197,7 @@ impl Estimator {
     }
 
     pub(crate) fn load(&self, sources: &[&dyn Source]) -> Result<Prepared> {
-        data::load(sources, &self.settings.names)
+        data::load(sources, &self.settings.names, Purpose::Ratios)
     }
 
     pub(crate) fn require_default_method(&self) -> Result<()> {

@@ -1,14 +1,14 @@
 //! Mutual information and its relatives.
 
 use super::chain;
-use super::counts::{self, Cells, MOST_CODES};
+use super::counts::{self, Cells};
 use super::splits::{self, Subject};
 use crate::data::{Joined, Prepared, Source};
 use crate::inference::{Budget, Components, Finding, Scale};
 use crate::ratio::Context;
 use crate::ratio::gain::Gain;
 use crate::ratio::model::{Effort, Inputs};
-use crate::ratio::table::{Column, Table, Target};
+use crate::ratio::table::{Column, Nature, NormalScores, Table, Target};
 use crate::ratio::tuning::LEAST_ROWS;
 use crate::report::{self as estimate, Quantity};
 use crate::{Contribution, Error, Estimate, Estimator, Method, Note, Result, Samples};
@@ -51,7 +51,7 @@ impl Estimator {
         let (mut joint, groups) = self.load_joined(&[&x, &y])?;
         let subject = estimate::Subject::of(&joint, Method::Auto);
         let codes = |side: usize| match groups[side][..] {
-            [axis] => joint.samples[0].points.codes(axis, MOST_CODES),
+            [axis] => Nature::classes(joint.kinds[axis], joint.samples[0].points.column(axis)),
             _ => None,
         };
         match (codes(0), codes(1)) {
@@ -84,7 +84,7 @@ impl Estimator {
         self.about_classes(
             &estimate::Subject::of(&joint, Method::Auto),
             joint,
-            &counts::number(labels.iter()),
+            &Cells::new(labels.iter()).0,
         )
     }
 
@@ -175,15 +175,24 @@ impl Estimator {
         let counted = cells.and_then(|cells| {
             counts::information(&[cells, classes], &Cells::one(table.len()), &table.weights)
         });
+        let as_column = Column::of_classes(&table.classes, &NormalScores::new(table.len()));
+        // Many classes are simpler as an input than as a target, if the columns are few.
+        let is_input = as_column.has_many_categories()
+            && chain::models_for(&[&as_column]) > chain::models_for(&columns);
+        let context = self.context(&table);
         let modelled = || {
-            splits::information(
-                Subject::Classes(&table.classes),
-                &Inputs::of(&columns),
-                self.context(&table),
-            )
+            if is_input {
+                chain::between([&columns, &[&as_column]], &[], context)
+            } else {
+                splits::information(
+                    Subject::Classes(&table.classes),
+                    &Inputs::of(&columns),
+                    context,
+                )
+            }
         };
         let answer = Answer::new(&table, counted, ceiling, modelled)?;
-        if !answer.is_counted {
+        if !answer.is_counted && !is_input {
             let sizes = Cells(labels.to_vec()).counts(&vec![1.0; labels.len()]);
             let small: Vec<f64> = sizes
                 .into_iter()
@@ -223,8 +232,8 @@ impl Estimator {
             [&x, &y, &given].map(|columns| Cells::of(columns, table.len()));
         let ceiling_of = |side: &[&Column]| match side {
             [] => 0.0,
-            [column] => {
-                Cells::of_code(column).map_or(f64::INFINITY, |cells| cells.ceiling(&table.weights))
+            [column] if column.nature.is_discrete() => {
+                Cells::of_values(column).ceiling(&table.weights)
             }
             _ => f64::INFINITY,
         };

@@ -1,13 +1,20 @@
 //! Columns that others determine exactly, as a linear function or a monotone one.
 
-use super::counts::MOST_CODES;
 use crate::data::{Prepared, dependent_columns};
 use crate::points::Points;
-use crate::ratio::table::Table;
+use crate::ratio::table::{Nature, Table};
 use crate::{Error, Note, Result};
 
 /// The rows whose ranks are compared.
 const EXAMINED_ROWS: usize = 4096;
+
+/// The search takes a time that grows as the cube of the columns. With more than this, a relation is left to the model.
+const MOST_COLUMNS: usize = 500;
+
+/// Whether relations are sought among so many columns. Among too few distinct rows, some always hold.
+pub(super) fn can_be_found(columns: usize, rows: usize) -> bool {
+    columns <= MOST_COLUMNS && rows >= columns + 3
+}
 
 /// The axes of each of the `groups`, and then the `given` ones, that add something to their own group and the given.
 ///
@@ -32,6 +39,13 @@ pub(super) fn independent_axes(
         |row: usize, axis: usize| columns[axis].map_or(0.0, |column| f64::from(column.scores[row]));
     let scores = Points::from_fn(table.len().min(EXAMINED_ROWS), columns.len(), score);
     let determined = |axes: &[usize]| {
+        // The numbers of categories mean nothing, so neither does a relation among them.
+        let is_number =
+            |axis: &usize| columns[*axis].is_some_and(|column| column.nature != Nature::Category);
+        let axes = &Vec::from_iter(axes.iter().copied().filter(is_number));
+        if !can_be_found(axes.len(), table.len()) {
+            return Vec::new();
+        }
         [
             dependent_columns(&[&joint.samples[0].points], axes),
             dependent_columns(&[&scores], axes),
@@ -60,7 +74,8 @@ pub(super) fn independent_axes(
 
     // Codes and counts have only their entropy to share.
     let is_measured = |axis: &usize| {
-        columns[*axis].is_some_and(|column| column.levels > MOST_CODES.max(table.len() / 2))
+        columns[*axis]
+            .is_some_and(|column| !column.nature.is_discrete() && column.levels > table.len() / 2)
     };
     if let Some(axis) = determined(&[given.clone(), kept.concat()].concat())
         .into_iter()

@@ -3,13 +3,13 @@
 //! If B is a function of Y, then I(X; Y) = I(X; B) + Σ P(b) I(X; Y | b). Classes, codes and large atoms are split off in
 //! this way, until the rest is constant or is a number.
 
-use super::counts::{Cells, MOST_CODES, number};
+use super::counts::Cells;
 use crate::Result;
 use crate::inference::mean;
 use crate::ratio::Context;
 use crate::ratio::gain::{Gain, Leftover};
 use crate::ratio::model::Inputs;
-use crate::ratio::table::Column;
+use crate::ratio::table::{Column, Nature};
 use crate::ratio::tuning::LEAST_ROWS;
 
 /// A value with this share of the rows is split off. Below it, ties are broken at random.
@@ -18,9 +18,8 @@ const LARGE_SHARE: f64 = 0.15;
 /// A class with this share of the rows is asked about alone, since it is simpler to tell from the rest than a union is.
 const SINGLE_CLASS_SHARE: f64 = 1.0 / 32.0;
 
-/// A model is poor if it may miss so many standard errors. Each class that is then tried costs a model.
-const POOR_MODEL: f64 = 4.0;
-const MOST_TRIED_CLASSES: usize = 256;
+/// A number with at most so many values is split until nothing is left.
+const MOST_SPLIT_VALUES: usize = 12;
 
 /// What the information is about.
 #[derive(Clone, Copy)]
@@ -43,6 +42,9 @@ impl<'a> Subject<'a> {
     fn step(self) -> Step<'a> {
         match self {
             Self::Classes(classes) => split_classes(classes),
+            Self::Column(column, _) if column.nature == Nature::Category => {
+                split_classes(&column.categories)
+            }
             Self::Column(column, known) => {
                 split_column(column).unwrap_or(Step::Number(column, known))
             }
@@ -50,10 +52,21 @@ impl<'a> Subject<'a> {
     }
 
     fn cells(self) -> Cells {
-        Cells(match self {
-            Self::Classes(classes) => number(classes.iter()),
-            Self::Column(column, _) => number(column.scores.iter().map(|score| score.to_bits())),
-        })
+        match self {
+            Self::Classes(classes) => Cells::new(classes.iter()),
+            Self::Column(column, _) => Cells::of_values(column),
+        }
+    }
+
+    /// Whether the `answers` tell the subject's value.
+    fn is_settled_by(self, answers: &[bool]) -> bool {
+        let value = |row: usize| match self {
+            Self::Classes(classes) => classes[row],
+            Self::Column(column, _) => column.scores[row].to_bits(),
+        };
+        let mut firsts = [None; 2];
+        (0..answers.len())
+            .all(|row| *firsts[usize::from(answers[row])].get_or_insert(value(row)) == value(row))
     }
 }
 
@@ -85,7 +98,7 @@ fn split_column<'a>(column: &Column) -> Option<Step<'a>> {
     let commonest = ties.iter().max_by_key(|tie| tie.len()).unwrap_or(&ties[0]);
     let pivot = match ties.len() {
         1 => return Some(Step::Constant),
-        ..=MOST_CODES => sorted[sorted.len() / 2],
+        ..=MOST_SPLIT_VALUES => sorted[sorted.len() / 2],
         _ if commonest.len() as f64 >= LARGE_SHARE * sorted.len() as f64 => commonest[0],
         _ => return None,
     };
@@ -121,12 +134,12 @@ pub(super) fn information(
     }
     let answers = match subject.step() {
         Step::Constant => return Ok(Gain::zero(len)),
-        Step::Number(column, known) => return about_number(column, inputs, known, context),
+        Step::Number(column, known) => return Gain::about_number(column, inputs, known, context),
         Step::Split(answers) => answers,
     };
     let labels: Vec<f64> = answers.iter().map(|&answer| f64::from(answer)).collect();
     let share_of_yes = mean(&labels, weights);
-    let is_last = subject.cells().0.iter().all(|&cell| cell < 2);
+    let is_last = subject.is_settled_by(&answers);
     let mut gain = Gain::about_label(
         labels,
         inputs,
@@ -148,34 +161,6 @@ pub(super) fn information(
         gain.add_part(&part, rows.iter().map(|&row| row as usize), share);
     }
     Ok(gain)
-}
-
-/// A column with many rows for each value may be a code whose order means nothing. So if its model as a number is poor,
-/// it is tried as classes too.
-fn about_number(
-    column: &Column,
-    inputs: &Inputs<'_>,
-    known: Option<&Leftover>,
-    context: Context<'_>,
-) -> Result<Gain> {
-    let as_number = Gain::about_number(column, inputs, known, context)?;
-    let is_poor =
-        as_number.budget.above.bias > POOR_MODEL * as_number.variance(context.weights).sqrt();
-    let Some(classes) =
-        Cells::of_code(column).filter(|_| is_poor && column.levels <= MOST_TRIED_CLASSES)
-    else {
-        return Ok(as_number);
-    };
-    let last = Context {
-        progress: context.progress.between(1.0, 1.0),
-        ..context
-    };
-    let as_classes = information(Subject::Classes(&classes.0), inputs, last)?;
-    Ok(if as_classes.value > as_number.value {
-        as_classes
-    } else {
-        as_number
-    })
 }
 
 /// The same among some of the rows.

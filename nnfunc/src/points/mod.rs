@@ -185,20 +185,6 @@ impl Points {
             .for_each(|index| values.extend(&self.block(index)[axis][..self.block_len(index)]));
     }
 
-    /// A number for each row's value in a column, unless it has more than `most` values.
-    pub(crate) fn codes(&self, axis: usize, most: usize) -> Option<Vec<u32>> {
-        let mut seen = Vec::new();
-        let code = |value: f64| {
-            let code = seen
-                .iter()
-                .position(|&other| other == value)
-                .unwrap_or(seen.len());
-            seen.extend((code == seen.len()).then_some(value));
-            (code < most).then_some(code as u32)
-        };
-        self.column(axis).map(code).collect()
-    }
-
     pub(crate) fn block_count(&self) -> usize {
         self.len.div_ceil(BLOCK)
     }

@@ -1,7 +1,7 @@
 //! Functionals of f/g, all from one model of the label "is from X".
 
 use super::error::ModelError;
-use super::histogram::Histogram;
+use super::histogram::{BIN_WIDTH, Histogram};
 use super::label::{self, Odds};
 use super::model::{Effort, Inputs, logistic};
 use super::neighbours::products::{self, SHELLS};
@@ -211,7 +211,8 @@ impl<'a> Ratio<'a> {
         // The change if the sample's rows beyond a limit all had another score.
         let change = |limit: f64, score: f64| {
             self.histogram.sum(|index, bin| {
-                let is_beyond = SIGNS[own] * scored.ln_ratios[index] > limit;
+                // Rows right at the limit are shared with the bin after it.
+                let is_beyond = SIGNS[own] * scored.ln_ratios[index] > limit + BIN_WIDTH;
                 if is_beyond {
                     bin.shares[own] * (score - scored.scores[index].influences[own])
                 } else {

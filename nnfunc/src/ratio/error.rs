@@ -21,6 +21,10 @@ pub(crate) struct ModelError {
     pub(super) loss_where_sure: f64,
     /// What the rounding of the columns hides. It is not part of the estimate.
     pub(super) hidden_by_rounding: f64,
+    /// What categories of one row may hide. It is not either.
+    pub(super) hidden_by_lone_rows: f64,
+    /// The number of columns that a signal may be spread over.
+    pub(super) new_columns: usize,
     pub(super) extrapolation: Extrapolation,
 }
 
@@ -63,6 +67,8 @@ impl ModelError {
         );
         // With p parameters the error is χ²ₚ/2n, whose variance is its mean over n. Choosing a model takes one at least.
         let of_parameters = (VARIANCE_PER_EXPECTED * expected + 0.5 / rows) / rows;
+        // A slope in each of p columns gains χ²ₚ/2n by chance, which hides a signal of the order of its spread.
+        let of_slopes = (0.5 * (self.new_columns as f64 - 1.0).max(0.0)).sqrt() / rows;
         Budget {
             extrapolation: (VARIANCE_PER_NOISE * self.extrapolation.variance).sqrt(),
             model: of_parameters
@@ -76,8 +82,9 @@ impl ModelError {
                 bias: ABOVE_PER_EXPECTED * (expected - 0.5 * self.of_shifts).max(0.0)
                     + ABOVE_PER_SURPLUS * surplus
                     + self.of_sharp_borders(),
-                faint: FAINT_PER_RESOLUTION * self.extrapolation.resolution,
-                reach: self.hidden_by_rounding,
+                faint: (FAINT_PER_RESOLUTION * self.extrapolation.resolution)
+                    .hypot(FAINT_PER_SLOPES * of_slopes),
+                reach: self.hidden_by_rounding + self.hidden_by_lone_rows,
             },
             ..Budget::default()
         }

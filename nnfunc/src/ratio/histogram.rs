@@ -7,6 +7,7 @@ use super::neighbours::products::SHELLS;
 
 /// Each row is shared between the two nearest bins, which moves a mean by a hundred-thousandth of its curvature.
 const BINS_PER_UNIT: f64 = 128.0;
+pub(super) const BIN_WIDTH: f64 = 1.0 / BINS_PER_UNIT;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Bin {

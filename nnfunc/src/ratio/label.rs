@@ -102,12 +102,15 @@ impl Odds {
         let (extrapolation, products) = Among::own_fold(targets.len(), examine, |(rule, _)| {
             rule.score > SUSPECT_SCORE
         })?;
+        let loss = mean_loss(targets, |row| fit.held_out[row]);
         let error = ModelError {
             expected: fit.expected_error,
             of_shifts: 0.0,
             measured: extrapolation.error(fit.expected_error, &products.means(&targets.weights)),
-            unresolved: fit.unresolved_error,
-            loss: mean_loss(targets, |row| fit.held_out[row]),
+            unresolved: fit.unresolved_error(extrapolation.radius),
+            loss,
+            hidden_by_lone_rows: fit.lone_share() * loss,
+            new_columns: fit.new_columns,
             loss_where_sure: loss_where_sure(targets, &fit.held_out),
             hidden_by_rounding: fit.hidden_by_rounding(),
             extrapolation,

@@ -1,7 +1,8 @@
 //! The part of one sample that lies beyond the other, where the ratio is the model's guess.
 
-use super::table::{Column, Table};
+use super::table::{Column, LEAST_UNMATCHED, Table};
 use super::tuning::{LEAST_TAIL_ROOM, MOST_SHARE_BEYOND, TAIL_ROOM, WALL_CONTRAST};
+use crate::data::Values;
 
 /// The other sample's outermost rows, which show how it thins out.
 const OUTERMOST: usize = 9;
@@ -10,8 +11,8 @@ const OUTERMOST: usize = 9;
 const LEAST_FAR_ROWS: f64 = 5.0;
 const FAR_TAIL_LENGTHS: f64 = 10.0;
 
-/// The length of a tail that ties hide, in units of the column's spread. It is that of a normal law's.
-const USUAL_TAIL_LENGTH: f64 = 0.3;
+/// The length of a tail that has too few values to measure. It is that of a normal law's, on the scale asinh x.
+const USUAL_TAIL_LENGTH: f64 = 0.15;
 
 pub(super) struct Tail {
     /// The largest ln(own/other) at a row of the other sample.
@@ -24,6 +25,13 @@ pub(super) struct Tail {
     pub(super) is_outside: bool,
 }
 
+/// How equal values count.
+#[derive(Clone, Copy, PartialEq)]
+enum Ties {
+    Each,
+    Once,
+}
+
 /// Some values at the table's rows, and whether each row is in the own sample alone.
 struct Split<'a, I> {
     values: I,
@@ -32,10 +40,10 @@ struct Split<'a, I> {
 
 impl<I: Iterator<Item = f64> + Clone> Split<'_, I> {
     /// The other sample's largest values, from the largest down.
-    fn outermost(&self) -> Vec<f64> {
+    fn outermost(&self, ties: Ties) -> Vec<f64> {
         let (mut largest, mut threshold) = (Vec::new(), f64::NEG_INFINITY);
         for (value, &is_own) in self.values.clone().zip(self.is_own) {
-            if (value > threshold) & !is_own {
+            if (value > threshold) & !is_own && (ties == Ties::Each || !largest.contains(&value)) {
                 largest.insert(largest.partition_point(|&other| other > value), value);
                 largest.truncate(OUTERMOST);
                 threshold = largest.get(OUTERMOST - 1).copied().unwrap_or(threshold);
@@ -70,7 +78,7 @@ impl Tail {
         };
         let own_rows = logs.above(f64::NEG_INFINITY) + shared;
         let other_rows = is_own.len() as f64 - own_rows + shared;
-        let others = logs.outermost();
+        let others = logs.outermost(Ties::Each);
         let (reach, beyond) = (others[0], logs.above(others[0]));
 
         // For equal laws, so many of the own rows lie between two of the other's.
@@ -107,28 +115,40 @@ impl Tail {
 }
 
 /// The own sample's rows that lie far past either end of the other in this column.
+///
+/// Distances are on the scale asinh x, where even a tail that falls as a power is exponential. Equal values may come from
+/// one source, so the other's tail is measured on its distinct values, and a few far rows must have several.
 fn far_rows(column: &Column, is_own: &[bool]) -> f64 {
-    let past = |sign: f32| {
-        let values = Split {
-            values: column.values.iter().map(|value| f64::from(sign * value)),
+    if !column.nature.is_linear() {
+        return 0.0;
+    }
+    let mut far = Vec::new();
+    for sign in [1.0, -1.0] {
+        let values = column.values.iter().map(|value| f64::from(sign * value));
+        let others = Split {
+            values: values.clone(),
             is_own,
-        };
-        let others = values.outermost();
+        }
+        .outermost(Ties::Once);
+        let others = Vec::from_iter(others.into_iter().map(f64::asinh));
         // The mean excess over a high threshold is the length of an exponential tail.
-        let length = others
-            .iter()
-            .map(|value| value - others[others.len() - 1])
-            .sum::<f64>()
-            / others.len() as f64;
-        values.above(
-            others[0]
-                + FAR_TAIL_LENGTHS
-                    * if length > 0.0 {
-                        length
-                    } else {
-                        USUAL_TAIL_LENGTH
-                    },
-        )
-    };
-    past(1.0) + past(-1.0)
+        let length = match others[..] {
+            [.., last] if others.len() == OUTERMOST => {
+                others.iter().map(|value| value - last).sum::<f64>() / OUTERMOST as f64
+            }
+            _ => USUAL_TAIL_LENGTH,
+        };
+        let limit = (others[0] + FAR_TAIL_LENGTHS * length).sinh();
+        far.extend(
+            values
+                .filter(|&value| value > limit)
+                .map(|value| f64::from(sign) * value),
+        );
+    }
+    let rows = far.len() as f64;
+    if rows < LEAST_UNMATCHED {
+        Values::new(far.into_iter()).values.len() as f64
+    } else {
+        rows
+    }
 }

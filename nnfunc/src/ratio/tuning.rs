@@ -18,6 +18,9 @@ pub(crate) fn fitted_rows(rows: usize, columns: usize) -> usize {
     SELECTION_ROWS.max(((rows as f64).sqrt() * 14.0 * columns.min(10) as f64) as usize)
 }
 
+/// Each category is a parameter, so many of them call for more rows.
+pub(crate) const FITTED_ROWS_PER_CATEGORY: usize = 200;
+
 /// The landmarks of the first bumps, which are then doubled for as long as that helps.
 pub(crate) fn first_landmarks(columns: usize) -> usize {
     (16 * columns).min(64)
@@ -35,6 +38,9 @@ pub(crate) const FIRST_MIXING: f64 = 0.3;
 pub(crate) const LATER_MIXING: f64 = 0.9;
 pub(crate) const GROWING_MIXING: f64 = 0.6;
 
+/// The frequency, in radians for each standard deviation, that is assumed of a pattern in the residuals.
+pub(crate) const MISSED_FREQUENCY: f64 = 3.0;
+
 /// What the held-out rows must gain in all, in nats, for a richer kind of basis or the raw values to be preferred.
 pub(crate) const LEAST_ADVANTAGE: f64 = 1.0;
 
@@ -45,6 +51,14 @@ pub(crate) const CHEAP_WORK: f64 = 2e8;
 
 /// The excess χ² in one coordinate's residuals that calls for bumps, where they are not tried anyway.
 pub(crate) const SCREENED_EXCESS: f64 = 16.0;
+
+/// More columns than this are summarised: by so many principal components, and at most so many single columns.
+pub(crate) const MOST_MODELLED_COLUMNS: usize = 128;
+pub(crate) const COMPONENTS: usize = 16;
+pub(crate) const MOST_SINGLE_COLUMNS: usize = 32;
+
+/// So many of the commonest categories of a column have a coordinate each, so that they can interact with other columns.
+pub(crate) const MOST_FLAGS: usize = 16;
 
 // The neighbours.
 
@@ -59,7 +73,7 @@ pub(crate) const SPREAD_PER_EXPECTED: f64 = 0.3;
 pub(crate) const SPREAD_PER_NOISE: f64 = 0.8;
 
 /// An error beyond the expected one of so many standard errors calls for a closer look, and so many make it gross.
-pub(crate) const SUSPECT_SCORE: f64 = 1.5;
+pub(crate) const SUSPECT_SCORE: f64 = 2.2;
 pub(crate) const GROSS_SCORE: f64 = 2.8;
 
 /// The same for the gaps. Neighbours are often mutual, so these standard errors are a little small.
@@ -76,8 +90,13 @@ pub(crate) const NOISELESS_LIKENESS: f64 = 0.6;
 
 // The error budget.
 
-/// The unresolved error is the expected one times this for each unit of roughness, and at most the expected one.
-pub(crate) const UNRESOLVED_PER_ROUGHNESS: f64 = 0.22;
+/// The unresolved error is this share of what the prior expects between the landmarks, since real signals are smoother
+/// than its draws. It is at most this multiple of the expected error.
+pub(crate) const UNRESOLVED_PER_OMITTED: f64 = 0.6;
+pub(crate) const MOST_UNRESOLVED_PER_EXPECTED: f64 = 2.0;
+
+/// The landmarks omit the finest detail, which differs between neighbours so many times more than the whole signal does.
+pub(crate) const UNSHARED_PER_VARIOGRAM: f64 = 12.0;
 
 /// The variance of a model's error, as multiples of the neighbours' noise and of the expected error over the rows.
 pub(crate) const VARIANCE_PER_NOISE: f64 = 0.7;
@@ -101,8 +120,10 @@ pub(crate) const LEAST_CLASS_ROWS: f64 = 8.0;
 /// A label whose loss is less than so many times the expected error may have no noise.
 pub(crate) const SHARP_BORDER_RATIO: f64 = 12.0;
 
-/// The standard error above for what is too faint to show, as a share of the neighbours' resolution.
+/// The standard errors above for what is too faint to show, as multiples of the resolution of the neighbours, and of that
+/// of a slope in each column.
 pub(crate) const FAINT_PER_RESOLUTION: f64 = 0.15;
+pub(crate) const FAINT_PER_SLOPES: f64 = 1.5;
 
 /// Of the information that may be owed to a poor model of the given columns, this share is taken off, and this one is a
 /// standard error below.

@@ -2,9 +2,9 @@
 
 use super::strata::Strata;
 use crate::linalg::Matrix;
-use crate::ratio::table::Column;
+use crate::ratio::table::{Column, Nature};
 use statrs::distribution::{ContinuousCDF, Normal};
-use std::f64::consts::PI;
+use std::f64::consts::{PI, TAU};
 
 /// A column's waves have up to so many half periods over its ranks.
 const MOST_HALF_PERIODS: usize = 8;
@@ -68,12 +68,35 @@ impl Features {
             }
         };
         for (index, (column, scores)) in columns.iter().zip(&scores).enumerate() {
+            if let Nature::Angle { turn } = column.nature {
+                for wave in [f64::cos, f64::sin] {
+                    add(Kind::Linear, Some(index), &|row| {
+                        wave(TAU * f64::from(column.values[row]) / turn)
+                    });
+                }
+            }
+            // The flags of categories are as simple as the scores of a number.
+            let is_category = column.nature == Nature::Category;
             add(Kind::Linear, Some(index), &|row| scores[row]);
-            add(Kind::Quadratic, Some(index), &|row| scores[row].powi(2));
+            add(
+                if is_category {
+                    Kind::Linear
+                } else {
+                    Kind::Quadratic
+                },
+                Some(index),
+                &|row| scores[row].powi(2),
+            );
             for atom in &column.atoms {
-                add(Kind::Detail, Some(index), &|row| {
-                    f64::from(column.scores[row] == atom.score)
-                });
+                add(
+                    if is_category {
+                        Kind::Linear
+                    } else {
+                        Kind::Detail
+                    },
+                    Some(index),
+                    &|row| f64::from(column.scores[row] == atom.score),
+                );
             }
             if has_detail {
                 let angles: Vec<f64> = scores

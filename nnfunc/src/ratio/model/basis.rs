@@ -104,6 +104,7 @@ impl Basis {
     /// The gradient of the linear part and the bumps under these weights, at the first rows.
     pub(super) fn gradients(&self, coordinates: &Coordinates, weights: &[f64]) -> Option<Matrix> {
         let bumps = self.bumps.as_ref()?;
+        let weights = &weights[..weights.len() - coordinates.effects.len()];
         let mut gradients =
             bumps.gradients(&coordinates.plain, &weights[weights.len() - bumps.len()..]);
         for axis in 0..gradients.ncols() {
@@ -115,7 +116,12 @@ impl Basis {
         Some(gradients)
     }
 
+    /// The `weights` are those of the features, and then the effects of categories.
     pub(super) fn predict(&self, coordinates: &Coordinates, weights: &[f64]) -> Vec<f64> {
-        linalg::apply(self.at(coordinates).values.as_ref(), weights)
+        let features = self.at(coordinates).values;
+        let (dense, effects) = weights.split_at(features.ncols());
+        let mut predictions = linalg::apply(features.as_ref(), dense);
+        coordinates.effects.add_to(&mut predictions, effects);
+        predictions
     }
 }

@@ -3,96 +3,12 @@
 use super::basis::Basis;
 use super::frame::{Coordinates, Frame, Reading};
 use super::kernel::{Bumps, Metric};
-use super::loss::{Loss, Targets};
+use super::pool::{Pool, Rows, fold_of};
 use super::{regression, screen};
 use crate::linalg::{self, Matrix};
 use crate::random::Stream;
-use crate::ratio::tuning::{FOLDS, MOST_LANDMARKS};
+use crate::ratio::tuning::{FOLDS, MISSED_FREQUENCY, MOST_LANDMARKS};
 use rayon::prelude::*;
-
-/// Rows are in a random order, so their numbers deal them into folds.
-pub(crate) fn fold_of(row: u32) -> usize {
-    row as usize % FOLDS
-}
-
-/// Some rows with their targets.
-pub(super) struct Rows {
-    pub(super) rows: Vec<u32>,
-    pub(super) targets: Targets,
-}
-
-/// The rows that models are fitted to.
-pub(super) struct Pool {
-    pub(super) all: Rows,
-    /// For each of them, the share of the table's weight that it stands for.
-    pub(super) shares: Vec<f64>,
-}
-
-impl Pool {
-    /// At most `most` rows. A rare label keeps all its rows, and the offsets allow for that.
-    pub(super) fn new(targets: &Targets, most: usize) -> Self {
-        let stratum =
-            |row: usize| usize::from(targets.loss == Loss::Label && targets.values[row] > 0.5);
-        let ones = (0..targets.len()).map(stratum).sum::<usize>();
-        let sizes = [targets.len() - ones, ones];
-        let quotas = [0, 1].map(|own| sizes[own].min(most - sizes[1 - own].min(most / 2)));
-        let mut left = quotas;
-        let is_taken = |&row: &u32| {
-            let left = &mut left[stratum(row as usize)];
-            left.checked_sub(1).map(|fewer| *left = fewer).is_some()
-        };
-        let rows: Vec<u32> = (0..targets.len() as u32)
-            .filter(is_taken)
-            .take(most)
-            .collect();
-        let stands_for = [0, 1].map(|own| sizes[own].max(1) as f64 / quotas[own].max(1) as f64);
-        let mut targets = targets.select(&rows);
-        if targets.loss == Loss::Label {
-            targets
-                .offsets
-                .iter_mut()
-                .for_each(|offset| *offset += (stands_for[0] / stands_for[1]).ln());
-        }
-        let weights = rows.iter().zip(&targets.weights);
-        let mut shares: Vec<f64> = weights
-            .map(|(&row, weight)| weight * stands_for[stratum(row as usize)])
-            .collect();
-        let total: f64 = shares.iter().sum();
-        shares.iter_mut().for_each(|share| *share /= total);
-        // Evidence counts rows, so the weights must add up to the effective number of them.
-        let [sum, squares] = [1, 2].map(|power| {
-            targets
-                .weights
-                .iter()
-                .map(|weight| weight.powi(power))
-                .sum::<f64>()
-        });
-        targets
-            .weights
-            .iter_mut()
-            .for_each(|weight| *weight *= sum / squares);
-        Self {
-            all: Rows { rows, targets },
-            shares,
-        }
-    }
-
-    fn part(&self, keeps: impl Fn(u32) -> bool) -> Rows {
-        let positions: Vec<u32> = (0..)
-            .zip(&self.all.rows)
-            .filter(|(_, row)| keeps(**row))
-            .map(|pair| pair.0)
-            .collect();
-        let rows = positions
-            .iter()
-            .map(|&position| self.all.rows[position as usize])
-            .collect();
-        Rows {
-            rows,
-            targets: self.all.targets.select(&positions),
-        }
-    }
-}
 
 /// One fold of a pool, in one frame.
 pub(super) struct Fold {
@@ -112,7 +28,7 @@ pub(super) struct Model {
     pub(super) noise: f64,
     /// At the training rows.
     pub(super) predictions: Vec<f64>,
-    precisions: regression::Precisions,
+    pub(super) precisions: regression::Precisions,
     /// How much lower the loss of the held-out rows is than without a model.
     gain: f64,
     /// How much higher it is if the new columns are shuffled.
@@ -178,7 +94,14 @@ impl Fold {
         let nothing = vec![0.0; targets.len().max(self.held_out.rows.len())];
         let whitening = basis.whitening(features.values.ncols());
         let (start, known) = start.unwrap_or((&nothing[..targets.len()], Default::default()));
-        let solution = regression::solve(&features, whitening.as_ref(), targets, start, known);
+        let solution = regression::solve(
+            &features,
+            &self.at_training.effects,
+            whitening.as_ref(),
+            targets,
+            start,
+            known,
+        );
         let loss = |at: &Coordinates| {
             self.held_out
                 .targets
@@ -211,13 +134,17 @@ impl Fold {
         }
     }
 
-    /// The metric that a screen of single columns and of pairs suggests.
-    pub(super) fn first_metric(&self) -> Metric {
-        let (targets, plain) = (&self.training.targets, &self.at_training.plain);
-        let nothing = vec![0.0; targets.len()];
-        let mut scores = targets.scores(&nothing, targets.noise(&nothing, 0.0));
-        let mean = scores.iter().sum::<f64>() / scores.len() as f64;
-        scores.iter_mut().for_each(|score| *score -= mean);
+    /// The metric that a screen of single columns and of pairs suggests. The effects of many categories need no bumps, so
+    /// then it screens what a `model` without bumps leaves.
+    pub(super) fn first_metric(&self, model: &Model) -> Metric {
+        let plain = &self.at_training.plain;
+        let scores = match self.at_training.effects.len() {
+            0 => self.training.targets.first_scores(),
+            _ => self
+                .training
+                .targets
+                .scores(&model.predictions, model.noise),
+        };
         Metric::new(&screen::first_metric(plain, &scores), plain)
     }
 
@@ -238,7 +165,7 @@ impl Fold {
     /// diagonal are multiplied by `mixing`: with 0 the metric can only choose columns, and with 1 it can turn freely.
     pub(super) fn learned_metric(&self, model: &Model, mixing: f64) -> Metric {
         let Some(mut gradients) = model.basis.gradients(&self.at_training, &model.weights) else {
-            return self.first_metric();
+            return self.first_metric(model);
         };
         let information = self.training.targets.information(&model.predictions);
         linalg::scale_rows(
@@ -246,8 +173,21 @@ impl Fold {
             &Vec::from_iter(information.iter().map(|value| value.sqrt())),
         );
         let outer = linalg::gram(gradients.as_ref());
+        // A wave that the bumps are too wide for gives them no gradient, and would lose its column for good. So the
+        // residuals are screened: a χ² of X at the frequency ω stands for squared gradients that add up to ω² σ² X.
+        let scores = self
+            .training
+            .targets
+            .scores(&model.predictions, model.noise);
+        let missed = screen::excesses(&self.at_training.plain, &scores);
+        let per_excess = (MISSED_FREQUENCY * model.noise).powi(2) * gradients.nrows() as f64
+            / scores.len() as f64;
         let form = Matrix::from_fn(outer.nrows(), outer.ncols(), |a, b| {
-            outer[(a, b)] * if a == b { 1.0 } else { mixing }
+            if a == b {
+                outer[(a, a)] + per_excess * missed[a]
+            } else {
+                mixing * outer[(a, b)]
+            }
         });
         Metric::new(&form, &self.at_training.plain)
     }

@@ -1,8 +1,11 @@
 //! The coordinates that a model sees: the columns on one scale, a flag for each atom, and the distance from the centre.
 
+use super::effects::Effects;
+use super::inputs::{Input, Inputs};
 use crate::linalg::{self, Matrix};
-use crate::ratio::table::{Column, Scale};
-use std::ops::Deref;
+use crate::ratio::table::{Nature, Scale, counts};
+use crate::ratio::tuning::FOLDS;
+use std::f64::consts::{SQRT_2, TAU};
 use std::sync::Arc;
 
 /// Beyond so many standard deviations a coordinate grows as a logarithm, so that an outlier cannot lever a fit.
@@ -16,84 +19,6 @@ const MOST_THIN: usize = 4;
 /// The rows that fix the centre and the whitening.
 const CALIBRATION_ROWS: usize = 4096;
 
-/// The columns that a model predicts from.
-#[derive(Clone)]
-pub(crate) struct Inputs<'a> {
-    /// Those that an earlier model has seen, so that what they alone explain does not count.
-    pub(crate) given: Vec<Input<'a>>,
-    pub(crate) new: Vec<Input<'a>>,
-}
-
-/// A column of the table, or one that was made for a model.
-#[derive(Clone)]
-pub(crate) enum Input<'a> {
-    Borrowed(&'a Column),
-    Made(Arc<Column>),
-}
-
-impl Deref for Input<'_> {
-    type Target = Column;
-
-    fn deref(&self) -> &Column {
-        match self {
-            Self::Borrowed(column) => column,
-            Self::Made(column) => column,
-        }
-    }
-}
-
-impl<'a> Inputs<'a> {
-    pub(crate) fn of(new: &[&'a Column]) -> Self {
-        Self::given(&[], new)
-    }
-
-    pub(crate) fn given(given: &[&'a Column], new: &[&'a Column]) -> Self {
-        let borrow =
-            |columns: &[&'a Column]| columns.iter().copied().map(Input::Borrowed).collect();
-        Self {
-            given: borrow(given),
-            new: borrow(new),
-        }
-    }
-
-    /// The given columns alone, for the earlier model. `None` if there are none.
-    pub(crate) fn conditions(&self) -> Option<Self> {
-        (!self.given.is_empty()).then(|| Self {
-            given: Vec::new(),
-            new: self.given.clone(),
-        })
-    }
-
-    pub(crate) fn with(&self, more: Option<Column>) -> Self {
-        let mut inputs = self.clone();
-        inputs
-            .new
-            .extend(more.map(|column| Input::Made(column.into())));
-        inputs
-    }
-
-    pub(crate) fn select(&self, rows: &[u32]) -> Inputs<'static> {
-        let select = |columns: &[Input<'_>]| {
-            columns
-                .iter()
-                .map(|column| Input::Made(column.select(rows).into()))
-                .collect()
-        };
-        Inputs {
-            given: select(&self.given),
-            new: select(&self.new),
-        }
-    }
-
-    pub(crate) fn width(&self) -> usize {
-        self.given.len() + self.new.len()
-    }
-
-    pub(crate) fn columns(&self) -> impl Iterator<Item = &Column> {
-        self.given.iter().chain(&self.new).map(Deref::deref)
-    }
-}
-
 /// How the inputs of some rows are read.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Reading {
@@ -102,16 +27,19 @@ pub(crate) enum Reading {
     Shuffled,
     /// Each value is moved as far as its rounding typically moved it.
     Blurred,
+    /// Columns that were fitted to the targets are read from models that saw the rows.
+    Seen,
 }
 
 /// Some rows, as a model sees them.
 pub(crate) struct Coordinates {
-    /// The columns, then the atoms' flags, then what is left of the thin ones, then the functions of the radius.
+    /// The columns, then the atoms' flags and the angles' cosines and sines, then what is left of the thin ones, then the functions of the radius.
     pub(crate) plain: Matrix,
     /// How many of those are functions of the radius.
     pub(crate) radial: usize,
     /// The columns, whitened.
     pub(crate) white: Matrix,
+    pub(crate) effects: Effects,
 }
 
 /// A map from rows to [`Coordinates`]. It depends on no target.
@@ -126,6 +54,8 @@ pub(crate) struct Frame<'a> {
     thin: Vec<usize>,
     /// The mean and standard deviation of each function of the radius.
     radial: Vec<[f64; 2]>,
+    /// For each column that has many categories, its axis and the rows in each category.
+    category_sizes: Arc<[(usize, Vec<u32>)]>,
 }
 
 #[inline(always)]
@@ -158,6 +88,12 @@ impl<'a> Frame<'a> {
             whitening: identity,
             thin: Vec::new(),
             radial: Vec::new(),
+            category_sizes: inputs
+                .columns()
+                .enumerate()
+                .filter(|(_, column)| column.has_many_categories())
+                .map(|(axis, column)| (axis, counts(&column.categories)))
+                .collect(),
         };
         let rows: Vec<u32> = (0..len.min(CALIBRATION_ROWS) as u32).collect();
         let mut columns = frame.read(&rows, Reading::AsGiven);
@@ -210,7 +146,13 @@ impl<'a> Frame<'a> {
     fn read(&self, rows: &[u32], reading: Reading) -> Matrix {
         let mut matrix = Matrix::zeros(rows.len(), self.inputs.width());
         for (axis, column) in self.inputs.columns().enumerate() {
-            let (source, read) = (column.on(self.scale), matrix.col_as_slice_mut(axis));
+            let source = match column {
+                Input::Learned { seen, .. } if reading == Reading::Seen => seen.on(self.scale),
+                // The numbers of categories only tell them apart.
+                _ if column.nature == Nature::Category => column.on(Scale::Scores),
+                _ => column.on(self.scale),
+            };
+            let read = matrix.col_as_slice_mut(axis);
             for (value, row) in read.iter_mut().zip(self.sources(axis, rows, reading)) {
                 *value = f64::from(source[row]) - self.centre[axis];
             }
@@ -262,22 +204,47 @@ impl<'a> Frame<'a> {
         let radii = self.radii(&white);
         compress_all(&mut white);
 
-        let flags: usize = self.inputs.columns().map(|column| column.atoms.len()).sum();
-        let mut plain = Matrix::zeros(
-            rows.len(),
-            columns.ncols() + flags + self.thin.len() + radii.len(),
+        let mut extra = self.flags_and_angles(rows, reading);
+        extra.extend(
+            self.thin
+                .iter()
+                .map(|&axis| white.col_as_slice(axis).to_vec()),
         );
-        let mut next = 0..;
-        let mut append = |values: &mut dyn FnMut(&mut [f64])| {
-            values(plain.col_as_slice_mut(next.next().unwrap_or(0)))
-        };
-        for axis in 0..columns.ncols() {
-            append(&mut |out| {
-                out.iter_mut()
-                    .zip(columns.col_as_slice(axis))
-                    .for_each(|(out, &x)| *out = compress(x))
-            });
+        let radial = radii.len();
+        for (values, [mean, deviation]) in radii.into_iter().zip(&self.radial) {
+            extra.push(
+                values
+                    .into_iter()
+                    .map(|value| (value - mean) / deviation)
+                    .collect(),
+            );
         }
+
+        let width = columns.ncols();
+        let mut plain = Matrix::zeros(rows.len(), width + extra.len());
+        for axis in 0..width {
+            for (out, &value) in plain
+                .col_as_slice_mut(axis)
+                .iter_mut()
+                .zip(columns.col_as_slice(axis))
+            {
+                *out = compress(value);
+            }
+        }
+        for (axis, values) in (width..).zip(extra) {
+            plain.col_as_slice_mut(axis).copy_from_slice(&values);
+        }
+        Coordinates {
+            plain,
+            radial,
+            white,
+            effects: self.effects(rows, reading),
+        }
+    }
+
+    /// A flag for each atom, and the cosine and sine of each angle, each with a variance of about 1.
+    fn flags_and_angles(&self, rows: &[u32], reading: Reading) -> Vec<Vec<f64>> {
+        let mut coordinates = Vec::new();
         for (axis, column) in self.inputs.columns().enumerate() {
             for atom in &column.atoms {
                 let height = (atom.share * (1.0 - atom.share))
@@ -287,27 +254,55 @@ impl<'a> Frame<'a> {
                 let flag = |row: usize| {
                     height * (f64::from(column.scores[row] == atom.score) - atom.share)
                 };
-                append(&mut |out| {
-                    out.iter_mut()
-                        .zip(self.sources(axis, rows, reading))
-                        .for_each(|(out, row)| *out = flag(row))
-                });
+                coordinates.push(self.sources(axis, rows, reading).map(flag).collect());
+            }
+            if let Nature::Angle { turn } = column.nature {
+                for wave in [f64::cos, f64::sin] {
+                    let at = |row: usize| SQRT_2 * wave(TAU * f64::from(column.values[row]) / turn);
+                    coordinates.push(self.sources(axis, rows, reading).map(at).collect());
+                }
             }
         }
-        for &axis in &self.thin {
-            append(&mut |out| out.copy_from_slice(white.col_as_slice(axis)));
+        coordinates
+    }
+
+    /// The category of each of the `rows` in the column that has the most, of those with several such rows in each.
+    pub(super) fn finest_categories(&self, rows: &[u32], reading: Reading) -> Option<Vec<u32>> {
+        const LEAST_ROWS_PER_CATEGORY: usize = 3;
+        let is_filled = |(_, sizes): &&(usize, Vec<u32>)| {
+            LEAST_ROWS_PER_CATEGORY * FOLDS * sizes.len() <= self.inputs.new[0].len()
+        };
+        let (axis, _) = self
+            .category_sizes
+            .iter()
+            .filter(is_filled)
+            .max_by_key(|(_, sizes)| sizes.len())?;
+        let column = self
+            .inputs
+            .columns()
+            .nth(*axis)
+            .filter(|column| self.inputs.width() > 1 && !column.atoms.is_empty())?;
+        Some(
+            self.sources(*axis, rows, reading)
+                .map(|row| column.categories[row])
+                .collect(),
+        )
+    }
+
+    /// Categories of one row share a weight, since one of their own could not be told from the row's noise.
+    fn effects(&self, rows: &[u32], reading: Reading) -> Effects {
+        let columns = Vec::from_iter(self.inputs.columns());
+        let mut effects = Effects::default();
+        for (axis, sizes) in self.category_sizes.iter() {
+            let category = |row: usize| match columns[*axis].categories[row] {
+                category if sizes[category as usize] > 1 => category,
+                _ => sizes.len() as u32,
+            };
+            effects.push(
+                sizes.len() + 1,
+                self.sources(*axis, rows, reading).map(category),
+            );
         }
-        for (values, [mean, deviation]) in radii.iter().zip(&self.radial) {
-            append(&mut |out| {
-                out.iter_mut()
-                    .zip(values)
-                    .for_each(|(out, x)| *out = (x - mean) / deviation)
-            });
-        }
-        Coordinates {
-            plain,
-            radial: radii.len(),
-            white,
-        }
+        effects
     }
 }

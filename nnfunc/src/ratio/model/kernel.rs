@@ -61,6 +61,11 @@ pub(super) struct Bumps {
     landmarks: Matrix,
 }
 
+#[inline(always)]
+fn bump(r: f64) -> f64 {
+    (1.0 + r * (8.0 / 7.0)) * (1.0 + r * (1.0 / 7.0)).recip().powi(8)
+}
+
 impl Bumps {
     /// `landmarks` are rows of the `coordinates`.
     pub(super) fn new(
@@ -90,23 +95,17 @@ impl Bumps {
     /// Writes a function of each mapped point's distance to each landmark to the columns of `out` from `first` on.
     #[inline(always)]
     fn fill(&self, points: &Matrix, out: &mut Matrix, first: usize, function: impl Fn(f64) -> f64) {
-        let norms = |points: &Matrix| {
-            let mut norms = vec![0.0; points.nrows()];
-            for axis in 0..points.ncols() {
-                norms
-                    .iter_mut()
-                    .zip(points.col_as_slice(axis))
-                    .for_each(|(norm, x)| *norm += x * x);
-            }
-            norms
-        };
         linalg::write_product(
             out.as_mut().subcols_mut(first, self.len()),
             points.as_ref(),
             self.landmarks.transpose(),
         );
-        let (of_points, sharpness) = (norms(points), self.sharpness);
-        for (landmark, of_landmark) in norms(&self.landmarks).into_iter().enumerate() {
+        let of_points = linalg::squared_row_norms(points);
+        let sharpness = self.sharpness;
+        for (landmark, of_landmark) in linalg::squared_row_norms(&self.landmarks)
+            .into_iter()
+            .enumerate()
+        {
             let values = out.col_as_slice_mut(first + landmark);
             vectorized(
                 #[inline(always)]
@@ -122,13 +121,7 @@ impl Bumps {
     }
 
     fn fill_bumps(&self, points: &Matrix, out: &mut Matrix, first: usize) {
-        self.fill(
-            points,
-            out,
-            first,
-            #[inline(always)]
-            |r| (1.0 + r * (8.0 / 7.0)) * (1.0 + r * (1.0 / 7.0)).recip().powi(8),
-        );
+        self.fill(points, out, first, bump);
     }
 
     /// Writes each bump's value at each row to the columns of `features` from `first` on.
@@ -143,6 +136,20 @@ impl Bumps {
         self.fill_bumps(&self.landmarks, &mut at_landmarks, 0);
         linalg::inverse_root(&at_landmarks, |_| 1e-8)
             .unwrap_or_else(|| Matrix::identity(self.len(), self.len()))
+    }
+
+    /// The share of the Gaussian process's variance at the first rows that these landmarks are too few to carry.
+    pub(super) fn omitted_share(&self, coordinates: &Matrix) -> f64 {
+        let points = self.map(first_rows(coordinates));
+        let mut values = Matrix::zeros(points.nrows(), self.len());
+        self.fill_bumps(&points, &mut values, 0);
+        let carried = linalg::product(values.as_ref(), self.whitening().transpose());
+        (1.0 - carried.squared_norm_l2() / points.nrows() as f64).max(0.0)
+    }
+
+    /// One less the correlation of the process between rows at this distance.
+    pub(super) fn variogram(&self, distance: f64) -> f64 {
+        1.0 - bump(self.sharpness * distance)
     }
 
     /// The gradient of a weighted sum of the bumps, at the first rows.

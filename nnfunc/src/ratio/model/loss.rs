@@ -142,6 +142,14 @@ impl Targets {
         }
     }
 
+    /// The scores without a model, centred.
+    pub(super) fn first_scores(&self) -> Vec<f64> {
+        let nothing = vec![0.0; self.len()];
+        let scores = self.scores(&nothing, self.noise(&nothing, 0.0));
+        let mean = scores.iter().sum::<f64>() / scores.len() as f64;
+        scores.into_iter().map(|score| score - mean).collect()
+    }
+
     /// Each row's Fisher information, for a noise of 1.
     pub(super) fn information(&self, predictions: &[f64]) -> Vec<f64> {
         match self.loss {

@@ -5,39 +5,35 @@
 //! weights under a `loss`. The `folds` keep each row from its own model, and drive the `selection` of the basis.
 
 mod basis;
+mod effects;
 mod folds;
 mod frame;
+mod inputs;
 mod kernel;
 mod loss;
+mod pool;
 mod regression;
 pub(crate) mod screen;
 mod selection;
+mod summary;
 
-pub(crate) use frame::{Inputs, Reading};
+pub(crate) use frame::Reading;
+pub(crate) use inputs::Inputs;
 pub(crate) use loss::{Loss, Targets, label_loss, logistic};
+pub(crate) use selection::Effort;
 
 use super::tuning::*;
 use crate::Result;
 use crate::linalg::{self, Matrix};
 use crate::points::Points;
 use crate::progress::Progress;
-use folds::{Candidate, Pool, fold_of};
+use folds::Candidate;
+use pool::{Pool, fold_of};
 use rayon::prelude::*;
 use selection::Selection;
 
 /// Rows are predicted in batches whose features stay in the cache.
 const BATCH: usize = 512;
-
-/// How far the search for a basis goes.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Effort {
-    /// Bumps are tried if some single coordinate shows that the other terms are not enough.
-    Screened,
-    /// They are always tried.
-    Full,
-    /// They start sharp and many, for detail that gives coarser ones nothing to follow.
-    Fine,
-}
 
 /// A row that models were fitted to.
 #[derive(Clone, Copy)]
@@ -59,8 +55,8 @@ pub(crate) struct Fit<'a> {
     /// Half the mean loss of held-out rows less that of seen ones. Under the prior that has the most evidence, this is the
     /// expected loss of the model against the truth.
     pub(crate) expected_error: f64,
-    /// What it likely misses besides, in detail too fine for its bumps or for neighbours.
-    pub(crate) unresolved_error: f64,
+    /// The number of new columns before any summary.
+    pub(crate) new_columns: usize,
 }
 
 impl<'a> Fit<'a> {
@@ -72,39 +68,49 @@ impl<'a> Fit<'a> {
         progress: Progress<'_>,
     ) -> Result<Self> {
         progress.report(0.0)?;
+        let whole = inputs;
+        let inputs = &summary::narrowed(whole, targets);
         let mut pool = Pool::new(targets, SELECTION_ROWS);
         let mut selection = Selection::start(inputs, &pool, effort);
         selection.refine(progress.between(0.2, 0.5))?;
         if pool.all.rows.len() < targets.len() {
-            pool = Pool::new(targets, fitted_rows(targets.len(), inputs.width()));
+            pool = Pool::new(targets, inputs.fitted_rows());
             selection = selection.moved_to(&pool, true);
         }
         selection.grow(progress.between(0.5, 1.0))?;
-        Ok(Self::conclude(selection, &pool, targets))
+        Ok(Self::conclude(selection, &pool, targets, whole.new.len()))
     }
 
     /// A fit to other targets on the basis that was chosen here.
     pub(crate) fn like(&self, targets: &Targets) -> Self {
-        let pool = Pool::new(
+        let pool = Pool::new(targets, self.selection.folds.frame.inputs().fitted_rows());
+        Self::conclude(
+            self.selection.moved_to(&pool, false),
+            &pool,
             targets,
-            fitted_rows(targets.len(), self.selection.folds.frame.inputs().width()),
-        );
-        Self::conclude(self.selection.moved_to(&pool, false), &pool, targets)
+            self.new_columns,
+        )
     }
 
-    fn conclude(selection: Selection<'a>, pool: &Pool, targets: &Targets) -> Self {
+    fn conclude(
+        selection: Selection<'a>,
+        pool: &Pool,
+        targets: &Targets,
+        new_columns: usize,
+    ) -> Self {
         let mut fit = Self {
             is_useful: selection.best().merit() > 0.0,
             selection,
             held_out: targets.offsets.clone(),
             seen: Vec::new(),
             expected_error: 0.0,
-            unresolved_error: 0.0,
+            new_columns,
         };
         let mut in_sample = vec![0.0; pool.all.rows.len()];
         if fit.is_useful {
-            let mut held_out = fit.predict_all(targets.len());
-            in_sample = fit.in_sample(pool);
+            let mut held_out =
+                fit.predict(&Vec::from_iter(0..targets.len() as u32), Reading::AsGiven);
+            in_sample = fit.predict(&pool.all.rows, Reading::Seen);
             if targets.loss == Loss::Label {
                 let boldness = boldness(targets, &held_out);
                 held_out
@@ -113,8 +119,6 @@ impl<'a> Fit<'a> {
                     .for_each(|prediction| *prediction *= boldness);
             }
             fit.expected_error = 0.5 * fit.optimism(pool, targets, &held_out, &in_sample);
-            fit.unresolved_error =
-                fit.expected_error.max(0.0) * (UNRESOLVED_PER_ROUGHNESS * fit.roughness()).min(1.0);
             fit.held_out
                 .iter_mut()
                 .zip(held_out)
@@ -152,71 +156,64 @@ impl<'a> Fit<'a> {
         pooled.total_loss(&held_out, noise) - pooled.total_loss(in_sample, noise)
     }
 
-    /// The rows' spread in widths of a bump, summed over all axes of the metric but the first. At the best smoothing the
-    /// squared bias is to the variance as the dimension to the smoothness, and this counts the dimensions that matter.
-    fn roughness(&self) -> f64 {
-        let of_fold = |(fold, model): (&folds::Fold, &folds::Model)| {
-            let bumps = model.basis.bumps.as_ref()?;
-            let (_, variances) = bumps.metric.principal_axes(&fold.at_training.plain);
-            Some(
-                bumps.sharpness
-                    * variances[1..]
-                        .iter()
-                        .map(|variance| variance.max(0.0).sqrt())
-                        .sum::<f64>(),
-            )
-        };
-        self.selection
-            .folds
-            .folds
-            .iter()
-            .zip(&self.selection.best().models)
-            .filter_map(of_fold)
-            .sum::<f64>()
-            / FOLDS as f64
-    }
-
     pub(crate) fn is_conditional(&self) -> bool {
         !self.selection.folds.frame.inputs().given.is_empty()
     }
 
-    /// Each row's prediction by its own fold's model, without the offset.
-    fn predict_all(&self, len: usize) -> Vec<f64> {
-        let (frame, Candidate { models }) = (&self.selection.folds.frame, self.selection.best());
-        let mut predictions = vec![0.0; len];
-        predictions
-            .par_chunks_mut(FOLDS * BATCH)
-            .enumerate()
-            .for_each(|(batch, predictions)| {
-                let first = (batch * FOLDS * BATCH) as u32;
-                for (fold, model) in models.iter().enumerate() {
-                    let rows: Vec<u32> = (first + fold as u32..first + predictions.len() as u32)
-                        .step_by(FOLDS)
-                        .collect();
-                    let found = model
-                        .basis
-                        .predict(&frame.at(&rows, Reading::AsGiven), &model.weights);
-                    rows.iter().zip(found).for_each(|(row, prediction)| {
-                        predictions[(row - first) as usize] = prediction
-                    });
+    /// Each of the `rows` is predicted by the model of its own fold, or for `Reading::Seen` by that of the next fold,
+    /// which was fitted to it. The offsets are left out.
+    fn predict(&self, rows: &[u32], reading: Reading) -> Vec<f64> {
+        let frame = &self.selection.folds.frame;
+        let Candidate { models } = self.selection.best();
+        let shift = u32::from(reading == Reading::Seen);
+        let of_batch = |rows: &[u32]| {
+            let mut predictions = vec![0.0; rows.len()];
+            for (fold, model) in models.iter().enumerate() {
+                let (places, rows): (Vec<usize>, Vec<u32>) = rows
+                    .iter()
+                    .enumerate()
+                    .filter(|(_, row)| fold_of(*row + shift) == fold)
+                    .unzip();
+                let found = model
+                    .basis
+                    .predict(&frame.at(&rows, reading), &model.weights);
+                for (place, prediction) in places.into_iter().zip(found) {
+                    predictions[place] = prediction;
                 }
-            });
-        predictions
+            }
+            predictions
+        };
+        rows.par_chunks(FOLDS * BATCH)
+            .flat_map_iter(of_batch)
+            .collect()
     }
 
-    /// Each pooled row's prediction by the model of the next fold, which was fitted to it.
-    fn in_sample(&self, pool: &Pool) -> Vec<f64> {
-        let models = &self.selection.best().models;
-        let mut positions = [0; FOLDS];
-        let of_row = |&row: &u32| {
-            let (own, next) = (fold_of(row), fold_of(row + 1));
-            let prediction = models[next].predictions[positions[next]];
-            (0..FOLDS)
-                .filter(|&fold| fold != own)
-                .for_each(|fold| positions[fold] += 1);
-            prediction
+    /// The share of the rows that are alone in their category of some new column, so that no model can learn of it.
+    pub(crate) fn lone_share(&self) -> f64 {
+        let new = &self.selection.folds.frame.inputs().new;
+        new.iter()
+            .map(|column| column.lone_share())
+            .fold(0.0, f64::max)
+    }
+
+    /// What the model likely misses beyond the error that it expects: the detail between its landmarks, whose mean loss
+    /// under the prior is ½ · information · the variance that they omit. Neighbours measure the detail that they share, so
+    /// this falls to 0 with the `radius` of the nearest.
+    pub(crate) fn unresolved_error(&self, radius: f64) -> f64 {
+        let fold = &self.selection.folds.folds[0];
+        let model = &self.selection.best().models[0];
+        let (Some(bumps), Some(precision)) = (&model.basis.bumps, model.precisions[basis::BUMPS])
+        else {
+            return 0.0;
         };
-        pool.all.rows.iter().map(of_row).collect()
+        let targets = &fold.training.targets;
+        let information = targets.information(&model.predictions).iter().sum::<f64>()
+            / targets.weights.iter().sum::<f64>();
+        let unshared = UNSHARED_PER_VARIOGRAM * bumps.variogram(radius);
+        let variance = bumps.omitted_share(&fold.at_held_out.plain).min(unshared) / precision;
+        let omitted = 0.5 * information / model.noise.powi(2) * variance;
+        (UNRESOLVED_PER_OMITTED * omitted)
+            .min(MOST_UNRESOLVED_PER_EXPECTED * self.expected_error.max(0.0))
     }
 
     /// The loss that the rounding of the inputs hides: half the information in what the model would predict otherwise if
@@ -263,7 +260,7 @@ impl<'a> Fit<'a> {
             Some(bumps) if self.is_useful && self.selection.best().landmarks() > 0 => {
                 bumps.metric.clone()
             }
-            _ => training.first_metric(),
+            _ => training.first_metric(&self.selection.plain.models[fold]),
         };
         let (axes, variances) = metric.principal_axes(&training.at_training.plain);
         let is_thick = |axis: usize| {
@@ -275,8 +272,15 @@ impl<'a> Fit<'a> {
             .subcols(0, (1..most).find(|&axis| !is_thick(axis)).unwrap_or(most));
         let map = |rows: &[u32]| linalg::product(frame.at(rows, reading).plain.as_ref(), axes);
         let batches: Vec<Matrix> = rows.par_chunks(BATCH).map(map).collect();
-        Points::from_fn(rows.len(), axes.ncols(), |row, axis| {
-            batches[row / BATCH][(row % BATCH, axis)]
+        // Categories without a coordinate of their own can change the effect of other columns only in ways that the model
+        // misses, so neighbours are sought within them.
+        let categories = frame.finest_categories(rows, reading);
+        let width = axes.ncols() + usize::from(categories.is_some());
+        Points::from_fn(rows.len(), width, |row, axis| match &categories {
+            Some(categories) if axis == axes.ncols() => {
+                std::f64::consts::SQRT_2 * f64::from(categories[row])
+            }
+            _ => batches[row / BATCH][(row % BATCH, axis)],
         })
     }
 }

@@ -4,12 +4,19 @@
 //! of the group's weights θ that the rows determine.
 
 use super::basis::{BUMPS, Features, GROUPS};
+use super::effects::{Effects, best_ridge};
 use super::loss::{Loss, Targets};
 use crate::linalg::{self, Matrix};
 use std::ops::Range;
 
 const LEAST_STEPS: usize = 2;
 const MOST_STEPS: usize = 12;
+
+/// The updates of a precision that is not known yet, before the first step.
+const FIRST_UPDATES: usize = 3;
+
+/// The most times that a step is halved if it raises the loss.
+const MOST_HALVINGS: usize = 8;
 
 /// The steps end once one changes the total loss by less than this many nats, plus this share of the parameters.
 const TOLERANCE: f64 = 0.05;
@@ -36,6 +43,8 @@ pub(super) struct Solution {
 struct Design<'a> {
     features: &'a Matrix,
     whitening: Option<&'a Matrix>,
+    /// Their weights come after those of the features.
+    effects: &'a Effects,
 }
 
 impl Design<'_> {
@@ -73,16 +82,137 @@ impl Design<'_> {
             .map_or_else(|| sums.clone(), |t| linalg::apply(t.as_ref(), &sums))
     }
 
-    /// The weights of the features themselves.
+    /// The weights of the features themselves, and the effects as they are.
     fn unwhitened(&self, weights: &[f64]) -> Vec<f64> {
-        self.whitening.map_or_else(
-            || weights.to_vec(),
-            |t| linalg::apply(t.transpose(), weights),
-        )
+        let (dense, effects) = weights.split_at(self.features.ncols());
+        match self.whitening {
+            Some(t) => [&linalg::apply(t.transpose(), dense), effects].concat(),
+            None => weights.to_vec(),
+        }
     }
 
+    /// Without the effects, if the `weights` end before them.
     fn predict(&self, weights: &[f64]) -> Vec<f64> {
-        linalg::apply(self.features.as_ref(), &self.unwhitened(weights))
+        let weights = self.unwhitened(weights);
+        let (dense, effects) = weights.split_at(self.features.ncols());
+        let mut predictions = linalg::apply(self.features.as_ref(), dense);
+        if !effects.is_empty() {
+            self.effects.add_to(&mut predictions, effects);
+        }
+        predictions
+    }
+}
+
+/// The weighted least squares problem of one step of Fisher scoring.
+struct Step<'a> {
+    design: &'a Design<'a>,
+    gram: &'a Matrix,
+    information: &'a [f64],
+    /// Each row's information times the prediction that it calls for.
+    working: Vec<f64>,
+    /// σ².
+    variance: f64,
+}
+
+/// The most probable weights of one step.
+struct Posterior {
+    weights: Vec<f64>,
+    /// How far the rows determine each, from 0 to 1.
+    determined: Vec<f64>,
+}
+
+impl Step<'_> {
+    /// Solves (G + σ² diag α) θ = Φᵀ `working`.
+    fn solve(&self, prior: &Prior<'_>) -> Option<Posterior> {
+        /// Keeps the Gram matrix positive definite, as a share of the rows' total information.
+        const JITTER: f64 = 1e-9;
+        let Self {
+            design,
+            gram,
+            information,
+            ..
+        } = *self;
+        let ridge = |index: usize| self.variance * prior.precisions[index] + JITTER * gram[(0, 0)];
+        let inverse = linalg::inverse_root(gram, ridge)?;
+        let fit = |working: &[f64]| {
+            linalg::apply(
+                inverse.transpose(),
+                &linalg::apply(inverse.as_ref(), &design.project(working)),
+            )
+        };
+        let dense = gram.ncols();
+        let unexplained = |index: usize| {
+            ridge(index)
+                * inverse.col_as_slice(index)[index..]
+                    .iter()
+                    .map(|x| x * x)
+                    .sum::<f64>()
+        };
+        let mut determined: Vec<f64> = (0..dense).map(|index| 1.0 - unexplained(index)).collect();
+        if design.effects.len() == 0 {
+            return Some(Posterior {
+                weights: fit(&self.working),
+                determined,
+            });
+        }
+
+        let leave = |working: &[f64]| {
+            let fitted = design.predict(&fit(working));
+            (0..working.len())
+                .map(|row| working[row] - information[row] * fitted[row])
+                .collect()
+        };
+        let ridges: Vec<f64> = (dense..prior.precisions.len()).map(ridge).collect();
+        let effects = design
+            .effects
+            .solve(&self.working, information, &ridges, leave);
+        let mut rest = self.working.clone();
+        linalg::add_multiple(
+            &mut rest,
+            -1.0,
+            &design.effects.weighted(&effects, information),
+        );
+        let counts = design.effects.sums(information);
+        determined.extend(
+            counts
+                .iter()
+                .zip(&ridges)
+                .map(|(count, ridge)| count / (count + ridge)),
+        );
+        Some(Posterior {
+            weights: [fit(&rest), effects].concat(),
+            determined,
+        })
+    }
+
+    /// Gives the `prior` the precisions that a posterior calls for.
+    fn update(&self, prior: &mut Prior<'_>, posterior: &Posterior) {
+        let Posterior {
+            weights,
+            determined,
+        } = posterior;
+        for group in prior.groups {
+            let size: f64 = weights[group.clone()]
+                .iter()
+                .map(|weight| weight * weight)
+                .sum();
+            let count: f64 = determined[group.clone()].iter().sum();
+            let precision = count.max(f64::EPSILON) / size.max(f64::MIN_POSITIVE);
+            prior.precisions[group.clone()].fill(precision.clamp(PRECISIONS.start, PRECISIONS.end));
+        }
+        let dense = self.gram.ncols();
+        let counts = self.design.effects.sums(self.information);
+        for group in self.design.effects.groups() {
+            let own = dense + group.start..dense + group.end;
+            let old = self.variance * prior.precisions[own.start];
+            let ridge = best_ridge(
+                &weights[own.clone()],
+                &counts[group.clone()],
+                old,
+                self.variance,
+            );
+            prior.precisions[own].fill(ridge / self.variance);
+        }
     }
 }
 
@@ -96,7 +226,7 @@ struct Prior<'a> {
 impl<'a> Prior<'a> {
     /// A group that has no `known` precision starts with a total variance of 1. A known one is eased, since a group that
     /// was shut out would take many updates to come back.
-    fn new(groups: &'a [Range<usize>; GROUPS], known: Precisions) -> Self {
+    fn new(groups: &'a [Range<usize>; GROUPS], effects: usize, known: Precisions) -> Self {
         let mut precisions = vec![CONSTANT_PRECISION];
         for (index, group) in groups.iter().enumerate() {
             let unit = if index == BUMPS {
@@ -109,6 +239,7 @@ impl<'a> Prior<'a> {
                 known[index].map_or(unit, |known| known.min(1e3 * unit)),
             );
         }
+        precisions.resize(precisions.len() + effects, 1.0);
         Self { groups, precisions }
     }
 
@@ -125,39 +256,12 @@ impl<'a> Prior<'a> {
             .map(|(weight, precision)| precision * weight * weight)
             .sum::<f64>()
     }
-
-    /// Solves (G + σ² diag α) θ = `sums`. Returns θ, and how far the rows determine each weight, from 0 to 1.
-    fn solve(&self, gram: &Matrix, sums: &[f64], variance: f64) -> Option<(Vec<f64>, Vec<f64>)> {
-        let ridge = |index: usize| variance * self.precisions[index] + 1e-9 * gram[(0, 0)];
-        let inverse = linalg::inverse_root(gram, ridge)?;
-        let weights = linalg::apply(inverse.transpose(), &linalg::apply(inverse.as_ref(), sums));
-        let determined = |index: usize| {
-            1.0 - ridge(index)
-                * inverse.col_as_slice(index)[index..]
-                    .iter()
-                    .map(|x| x * x)
-                    .sum::<f64>()
-        };
-        Some((weights, (0..sums.len()).map(determined).collect()))
-    }
-
-    fn update(&mut self, weights: &[f64], determined: &[f64]) {
-        for group in self.groups {
-            let size: f64 = weights[group.clone()]
-                .iter()
-                .map(|weight| weight * weight)
-                .sum();
-            let count: f64 = determined[group.clone()].iter().sum();
-            let precision =
-                (count.max(1e-12) / size.max(1e-300)).clamp(PRECISIONS.start, PRECISIONS.end);
-            self.precisions[group.clone()].fill(precision);
-        }
-    }
 }
 
 /// `start` is a first guess at the predictions, and `known` at the precisions. `whitening` is that of the bumps.
 pub(super) fn solve(
     features: &Features,
+    effects: &Effects,
     whitening: Option<&Matrix>,
     targets: &Targets,
     start: &[f64],
@@ -166,11 +270,17 @@ pub(super) fn solve(
     let design = Design {
         features: &features.values,
         whitening,
+        effects,
     };
-    let mut prior = Prior::new(&features.groups, known);
+    let mut prior = Prior::new(&features.groups, effects.len(), known);
     let is_new = |group: usize| known[group].is_none() && !features.groups[group].is_empty();
-    let first_updates = if (0..GROUPS).any(is_new) { 3 } else { 1 };
-    let (mut weights, mut predictions) = (vec![0.0; features.values.ncols()], start.to_vec());
+    let first_updates = if (0..GROUPS).any(is_new) || effects.len() > 0 {
+        FIRST_UPDATES
+    } else {
+        1
+    };
+    let mut weights = vec![0.0; prior.precisions.len()];
+    let mut predictions = start.to_vec();
     let mut noise = targets.noise(start, 0.0);
     let mut information = targets.information(start);
     let mut gram = design.gram(&information);
@@ -192,36 +302,42 @@ pub(super) fn solve(
         let working: Vec<f64> = rows
             .map(|((score, information), prediction)| variance * score + information * prediction)
             .collect();
-        let sums = design.project(&working);
-        if step == 0 {
-            for _ in 0..first_updates {
-                if let Some((weights, determined)) = prior.solve(&gram, &sums, variance) {
-                    prior.update(&weights, &determined);
-                }
+        let problem = Step {
+            design: &design,
+            gram: &gram,
+            information: &information,
+            working,
+            variance,
+        };
+        for _ in 0..if step == 0 { first_updates } else { 0 } {
+            if let Some(posterior) = problem.solve(&prior) {
+                problem.update(&mut prior, &posterior);
             }
         }
-        let Some((mut next, determined)) = prior.solve(&gram, &sums, variance) else {
+        let Some(mut next) = problem.solve(&prior) else {
             break;
         };
-        let parameters: f64 = determined.iter().sum();
+        let parameters: f64 = next.determined.iter().sum();
 
         // The start need not be in the span of the features, so the first step is held against no model at all.
         if step == 0 {
             predictions.fill(0.0);
         }
         let before = targets.total_loss(&predictions, noise);
-        let mut proposed = design.predict(&next);
+        let mut proposed = design.predict(&next.weights);
         let mut after = targets.total_loss(&proposed, noise);
-        for _ in 0..8 {
-            if after + prior.penalty(&next) <= before + prior.penalty(&weights) + TOLERANCE {
+        for _ in 0..MOST_HALVINGS {
+            if after + prior.penalty(&next.weights) <= before + prior.penalty(&weights) + TOLERANCE
+            {
                 break;
             }
-            halve_step(&mut next, &weights);
+            halve_step(&mut next.weights, &weights);
             halve_step(&mut proposed, &predictions);
             after = targets.total_loss(&proposed, noise);
         }
-        (weights, predictions) = (next, proposed);
-        prior.update(&weights, &determined);
+        problem.update(&mut prior, &next);
+        weights = next.weights;
+        predictions = proposed;
         noise = targets.noise(&predictions, parameters);
         if step + 1 >= LEAST_STEPS && (before - after).abs() < TOLERANCE * (1.0 + parameters) {
             break;

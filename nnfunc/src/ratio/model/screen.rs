@@ -32,8 +32,8 @@ pub(crate) fn excess(coordinate: impl Iterator<Item = f64>, scores: &[f64]) -> f
         .sum()
 }
 
-/// A diagonal square form: the root of each coordinate's excess χ², alone and in its strongest product with another.
-pub(super) fn first_metric(coordinates: &Matrix, scores: &[f64]) -> Matrix {
+/// For each coordinate, the χ² of the `scores` beyond what chance may give: alone, and in its strongest product with another.
+pub(super) fn excesses(coordinates: &Matrix, scores: &[f64]) -> Vec<f64> {
     let width = coordinates.ncols();
     let mut scored = coordinates.clone();
     linalg::scale_rows(&mut scored, scores);
@@ -47,8 +47,7 @@ pub(super) fn first_metric(coordinates: &Matrix, scores: &[f64]) -> Matrix {
     // About the largest χ² among so many pairs.
     let by_chance = 4.0 * (width as f64).ln();
 
-    let mut form = Matrix::zeros(width, width);
-    for axis in 0..width {
+    let of_axis = |axis: usize| {
         let alone = excess(coordinates.col_as_slice(axis).iter().copied(), scores);
         let in_pair = |other: usize| {
             sums[(axis, other)].powi(2) / variances[(axis, other)].max(1e-300) - by_chance
@@ -57,7 +56,20 @@ pub(super) fn first_metric(coordinates: &Matrix, scores: &[f64]) -> Matrix {
             .filter(|&other| other != axis)
             .map(in_pair)
             .fold(0.0, f64::max);
-        form[(axis, axis)] = (alone.max(CHANCE_EXCESS) + 2.0 * paired).sqrt();
-    }
-    form
+        (alone - CHANCE_EXCESS).max(0.0) + 2.0 * paired
+    };
+    (0..width).map(of_axis).collect()
+}
+
+/// A diagonal square form: the root of each coordinate's χ².
+pub(super) fn first_metric(coordinates: &Matrix, scores: &[f64]) -> Matrix {
+    let excesses = excesses(coordinates, scores);
+    let entry = |a: usize, b: usize| {
+        if a == b {
+            (CHANCE_EXCESS + excesses[a]).sqrt()
+        } else {
+            0.0
+        }
+    };
+    Matrix::from_fn(excesses.len(), excesses.len(), entry)
 }

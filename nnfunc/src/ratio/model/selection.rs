@@ -1,16 +1,28 @@
 //! The search for a basis. Each move is kept if the held-out rows gain by it.
 
-use super::Effort;
 use super::basis::Basis;
-use super::folds::{Candidate, Fold, Folds, Model, Pool};
-use super::frame::{Frame, Inputs};
+use super::folds::{Candidate, Fold, Folds, Model};
+use super::frame::Frame;
+use super::inputs::Inputs;
+use super::pool::Pool;
 use crate::Result;
 use crate::progress::Progress;
-use crate::ratio::table::{Column, Scale};
+use crate::ratio::table::Scale;
 use crate::ratio::tuning::*;
 
 /// The most times that one move is made in a row.
 const MOST_REPEATS: usize = 4;
+
+/// How far the search for a basis goes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Effort {
+    /// Bumps are tried if some single coordinate shows that the other terms are not enough.
+    Screened,
+    /// They are always tried.
+    Full,
+    /// They start sharp and many, for detail that gives coarser ones nothing to follow.
+    Fine,
+}
 
 /// The best candidates with bumps and without, on one pool.
 pub(super) struct Selection<'a> {
@@ -67,7 +79,7 @@ impl<'a> Selection<'a> {
     /// The best of the linear and quadratic bases, and the first with bumps if the `effort` allows, on the better scale.
     pub(super) fn start(inputs: &Inputs<'a>, pool: &Pool, effort: Effort) -> Self {
         let on = |scale| Self::start_in(Folds::new(pool, Frame::new(inputs, scale)), effort);
-        if inputs.columns().all(Column::is_normal) {
+        if inputs.columns().all(|column| column.is_normal()) {
             return on(Scale::Values);
         }
         let (scores, values) = rayon::join(|| on(Scale::Scores), || on(Scale::Values));
@@ -106,7 +118,7 @@ impl<'a> Selection<'a> {
         };
         let curved = first_bumps.map(|(sharpness, count)| {
             folds.revise(&plain, |fold, model| Basis {
-                bumps: Some(fold.bumps(fold.first_metric(), sharpness, count, model)),
+                bumps: Some(fold.bumps(fold.first_metric(model), sharpness, count, model)),
                 ..model.basis
             })
         });

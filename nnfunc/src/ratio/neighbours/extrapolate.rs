@@ -33,6 +33,8 @@ pub(crate) struct Extrapolation {
     pub(crate) resolution: f64,
     /// By how many of those they put it above the expected error.
     pub(crate) score: f64,
+    /// The mean distance to the nearest neighbour.
+    pub(crate) radius: f64,
 }
 
 /// Whether the products are a difference of two, whose error may have either sign.
@@ -116,6 +118,7 @@ impl Extrapolation {
                     variance: trust * trust / precision,
                     resolution: precision.sqrt().recip(),
                     score: surplus * precision.sqrt(),
+                    radius: radii[0],
                 };
                 parts.push((ln_weight, rule));
             }
@@ -143,6 +146,7 @@ impl Extrapolation {
             variance: mean(&|rule| rule.variance),
             resolution: mean(&|rule| rule.resolution),
             score: mean(&|rule| rule.score),
+            radius: parts[0].1.radius,
         }
     }
 

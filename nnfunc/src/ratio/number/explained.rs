@@ -7,9 +7,9 @@ use crate::points::{order_by, ordered_bits};
 use crate::random::Stream;
 use crate::ratio::Context;
 use crate::ratio::model::{Effort, Fit, Inputs, Loss, Targets};
-use crate::ratio::table::{Column, Scale};
+use crate::ratio::table::{Column, Nature, Scale};
 use statrs::distribution::{ContinuousCDF, Normal};
-use std::f64::consts::SQRT_2;
+use std::f64::consts::{SQRT_2, TAU};
 
 /// A number, and what is left of it after a model.
 pub(crate) struct Explained<'a> {
@@ -74,7 +74,73 @@ fn root_mean_square(values: &[f64]) -> f64 {
 /// A location that has been fitted on one scale of the number.
 struct Located<'a> {
     values: Vec<f64>,
+    /// The values less their held-out locations.
+    deviations: Vec<f64>,
     fit: Fit<'a>,
+}
+
+impl<'a> Located<'a> {
+    fn on_line(values: Vec<f64>, fit: Fit<'a>) -> Self {
+        let deviations = values
+            .iter()
+            .zip(&fit.held_out)
+            .map(|(value, centre)| value - centre)
+            .collect();
+        Self {
+            values,
+            deviations,
+            fit,
+        }
+    }
+
+    /// For angles on a circle of this `turn`. The location is the direction of the fitted cosine and sine, and a deviation
+    /// goes the shorter way round.
+    fn on_circle(
+        values: Vec<f64>,
+        turn: f64,
+        inputs: &Inputs<'a>,
+        context: Context<'_>,
+    ) -> Result<Self> {
+        let fit = |wave: fn(f64) -> f64, part: usize| {
+            let waves =
+                Vec::from_iter(values.iter().map(|value| SQRT_2 * wave(TAU * value / turn)));
+            let offsets = vec![mean(&waves, context.weights); waves.len()];
+            let targets = Targets {
+                loss: Loss::Location,
+                offsets,
+                values: waves,
+                weights: context.weights.to_vec(),
+            };
+            Fit::new(
+                inputs,
+                &targets,
+                context.effort,
+                context.progress.part(part, 2),
+            )
+        };
+        let cosine = fit(f64::cos, 0)?;
+        let sine = fit(f64::sin, 1)?;
+        let directions = sine
+            .held_out
+            .iter()
+            .zip(&cosine.held_out)
+            .map(|(sine, &cosine)| sine.atan2(cosine));
+        let centres = Vec::from_iter(directions.map(|angle| turn * angle / TAU));
+        let shorter_way = |(value, centre): (&f64, &f64)| {
+            (value - centre + 0.5 * turn).rem_euclid(turn) - 0.5 * turn
+        };
+        let deviations = values.iter().zip(&centres).map(shorter_way).collect();
+
+        let expected_error = 0.5 * (cosine.expected_error + sine.expected_error);
+        let mut fit = if sine.is_useful { sine } else { cosine };
+        fit.held_out = centres;
+        fit.expected_error = expected_error;
+        Ok(Self {
+            values,
+            deviations,
+            fit,
+        })
+    }
 }
 
 impl<'a> Explained<'a> {
@@ -97,22 +163,31 @@ impl<'a> Explained<'a> {
         let (locating, scaling) = context.split(0.7);
         let first = targets(scales[0]);
         let fit = Fit::new(inputs, &first, context.effort, locating.progress)?;
-        let second = (!number.is_normal()).then(|| targets(scales[1]));
-        let second = second.map(|targets| Located {
-            fit: fit.like(&targets),
-            values: targets.values,
-        });
+        let second = match number.nature {
+            Nature::Angle { turn } => {
+                let values = untied(number, Scale::Values, context.stream);
+                Some(Located::on_circle(
+                    values,
+                    turn,
+                    inputs,
+                    scaling.part(0, 3),
+                )?)
+            }
+            _ if number.is_normal() => None,
+            _ => {
+                let targets = targets(scales[1]);
+                let fit = fit.like(&targets);
+                Some(Located::on_line(targets.values, fit))
+            }
+        };
 
         let first = Self::with_scale(
-            Located {
-                values: first.values,
-                fit,
-            },
+            Located::on_line(first.values, fit),
             inputs,
-            scaling.part(0, 2),
+            scaling.part(1, 3),
         )?;
         let second = second
-            .map(|second| Self::with_scale(second, inputs, scaling.part(1, 2)))
+            .map(|second| Self::with_scale(second, inputs, scaling.part(2, 3)))
             .transpose()?;
         Ok(second
             .filter(|second| second.gain(context.weights) > first.gain(context.weights))
@@ -127,13 +202,9 @@ impl<'a> Explained<'a> {
         let weights = context.weights;
         let Located {
             values: before,
+            deviations,
             fit: location,
         } = located;
-        let deviations: Vec<f64> = before
-            .iter()
-            .zip(&location.held_out)
-            .map(|(value, centre)| value - centre)
-            .collect();
         let offsets = vec![typical_size(&deviations).ln(); before.len()];
         let targets = Targets {
             loss: Loss::Scale,
@@ -220,10 +291,10 @@ impl<'a> Explained<'a> {
             .collect()
     }
 
-    /// What the model likely misses beyond the error that it expects.
-    pub(super) fn unresolved_error(&self, context: Context<'_>) -> f64 {
+    /// What the model likely misses beyond the error that it expects, and beyond what neighbours at this `radius` see.
+    pub(super) fn unresolved_error(&self, radius: f64, context: Context<'_>) -> f64 {
         if self.is_useful() {
-            self.location.unresolved_error + self.cost_of_edges(context)
+            self.location.unresolved_error(radius) + self.cost_of_edges(context)
         } else {
             0.0
         }

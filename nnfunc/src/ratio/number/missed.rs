@@ -123,8 +123,11 @@ impl Examined {
         let error = ModelError {
             expected,
             measured: extrapolation.error(expected, &products),
-            unresolved: explained.unresolved_error(context),
+            unresolved: explained.unresolved_error(extrapolation.radius, context),
             hidden_by_rounding: explained.hidden_by_rounding(step, weights),
+            // A number has no entropy to bound it: this is the share itself if that is small, and infinite if it is 1.
+            hidden_by_lone_rows: -(-explained.main_fit().lone_share()).ln_1p(),
+            new_columns: explained.main_fit().new_columns,
             extrapolation,
             ..ModelError::default()
         };
@@ -170,7 +173,9 @@ impl Examined {
             beyond_gaps = blurred * means[rank].max(0.0);
         }
         // Noise is not shared with a neighbour, so a residual that mostly is may be all error.
-        let is_smooth = self.likeness > NOISELESS_LIKENESS && self.gaps_score > GAPS_SCORE;
+        // So may one whose model has the error ½ δ²/σ² = ½.
+        let is_all_error = self.likeness > NOISELESS_LIKENESS || self.error.total() > 0.5;
+        let is_smooth = is_all_error && self.gaps_score > GAPS_SCORE;
         Ok(Missed {
             error: self.error,
             gross,

@@ -1,8 +1,11 @@
 //! One column, on the two scales that a model may use.
 
+use super::nature::Nature;
+use super::tally::counts;
+use crate::Kind;
 use crate::data::{Grid, LEAST_MEASURED_VALUES, Values};
-use crate::points::order_of;
-use crate::ratio::tuning::SELECTION_ROWS;
+use crate::points::{order_by, order_of, ordered_bits};
+use crate::ratio::tuning::{MOST_FLAGS, SELECTION_ROWS};
 use rayon::prelude::*;
 use statrs::distribution::{ContinuousCDF, Normal};
 
@@ -28,10 +31,13 @@ pub(crate) struct Column {
     pub(crate) values: Vec<f32>,
     /// The number of distinct values in the whole input.
     pub(crate) levels: usize,
-    /// Values that are far commoner than those next to them.
+    /// Values that are far commoner than those next to them, or the commonest categories.
     pub(crate) atoms: Vec<Atom>,
     /// The step of the rounding over the spread, or 0 if the values are exact or are codes.
     pub(crate) step: f64,
+    pub(crate) nature: Nature,
+    /// For categories, the number of each row's. Otherwise empty.
+    pub(crate) categories: Vec<u32>,
 }
 
 #[derive(Clone, Copy)]
@@ -72,7 +78,7 @@ impl NormalScores {
 
 impl Column {
     /// The values must be finite, and as many as the table of `normal` scores is for.
-    pub(crate) fn new(raw: &[f64], normal: &NormalScores) -> Self {
+    pub(crate) fn new(raw: &[f64], kind: Kind, normal: &NormalScores) -> Self {
         let order = order_of(raw);
         let sorted: Vec<f64> = order.iter().map(|&row| raw[row as usize] + 0.0).collect();
         let (mut scores, mut levels, mut first) = (vec![0.0; raw.len()], 0, 0);
@@ -95,8 +101,15 @@ impl Column {
             levels,
             atoms: Vec::new(),
             step: 0.0,
+            nature: Nature::of(kind, levels, raw.len()),
+            categories: Vec::new(),
         };
-        if (LEAST_MEASURED_VALUES..raw.len()).contains(&levels) {
+        let least_levels = match kind {
+            Kind::Categorical => return column,
+            Kind::Inferred => LEAST_MEASURED_VALUES,
+            _ => 2,
+        };
+        if (least_levels..raw.len()).contains(&levels) {
             let grid = Grid::new(Values::of_sorted(&sorted));
             let atom = |value: f64| {
                 let (first, count) = (
@@ -112,21 +125,30 @@ impl Column {
             column.atoms = grid.atoms().map(atom).collect();
             column.step = (0.5 * grid.typical_step() / spread).min(1.0);
         }
+        match kind {
+            Kind::Rounded { step } => column.step = (0.5 * step / spread).min(1.0),
+            // Angles that fill less than half of their circle lie as well on a line.
+            Kind::Periodic { period } if sorted[raw.len() - 1] - sorted[0] > 0.5 * period => {
+                column.nature = Nature::Angle {
+                    turn: 0.5 * period / spread,
+                };
+            }
+            _ => {}
+        }
         column
     }
 
-    /// Makes the `value` of a row a category of its own.
-    pub(super) fn add_atom(&mut self, row: usize, value: f64) {
-        let score = self.scores[row];
-        if self.atoms.iter().all(|atom| atom.score != score) {
-            let share = self.scores.iter().filter(|&&other| other == score).count() as f64
-                / self.len() as f64;
-            self.atoms.push(Atom {
-                value,
-                score,
-                share,
-            });
+    /// A column of classes that are numbered from the largest down.
+    pub(crate) fn of_classes(classes: &[u32], normal: &NormalScores) -> Self {
+        let raw = Vec::from_iter(classes.iter().map(|&class| f64::from(class)));
+        let mut column = Self::new(&raw, Kind::Categorical, normal);
+        if column.nature == Nature::Category {
+            column.categories = classes.to_vec();
+            for class in 0..MOST_FLAGS.min(column.levels) {
+                column.add_atom(&raw, class as f64);
+            }
         }
+        column
     }
 
     /// A column that was computed from others.
@@ -134,8 +156,73 @@ impl Column {
         Self {
             atoms: Vec::new(),
             step: 0.0,
-            ..Self::new(raw, &NormalScores::new(raw.len()))
+            ..Self::new(raw, Kind::Continuous, &NormalScores::new(raw.len()))
         }
+    }
+
+    /// Two readings of one computed column, both standardised as the first is.
+    pub(crate) fn on_one_scale(readings: [&[f64]; 2]) -> [Self; 2] {
+        let mean_square =
+            readings[0].iter().map(|value| value * value).sum::<f64>() / readings[0].len() as f64;
+        let spread = mean_square.sqrt().max(f64::MIN_POSITIVE);
+        readings.map(|raw| {
+            let values = Vec::from_iter(
+                raw.iter()
+                    .map(|value| (value / spread).clamp(-LARGEST_VALUE, LARGEST_VALUE) as f32),
+            );
+            Self {
+                scores: values.clone(),
+                values,
+                levels: raw.len(),
+                atoms: Vec::new(),
+                step: 0.0,
+                nature: Nature::Measurement,
+                categories: Vec::new(),
+            }
+        })
+    }
+
+    /// Makes one of the `raw` values a category of its own.
+    pub(super) fn add_atom(&mut self, raw: &[f64], value: f64) {
+        let is_new = self.atoms.iter().all(|atom| atom.value != value);
+        if let Some(row) = raw
+            .iter()
+            .position(|&other| other == value)
+            .filter(|_| is_new)
+        {
+            let rows = raw.iter().filter(|&&other| other == value).count();
+            self.atoms.push(Atom {
+                value,
+                score: self.scores[row],
+                share: rows as f64 / raw.len() as f64,
+            });
+        }
+    }
+
+    /// The number of each row's value among those that occur, from the lowest up.
+    pub(crate) fn level_numbers(&self) -> Vec<u32> {
+        let order = order_by(self.len(), |row| u64::from(ordered_bits(self.scores[row])));
+        let ties = order.chunk_by(|&a, &b| self.scores[a as usize] == self.scores[b as usize]);
+        let mut numbers = vec![0; self.len()];
+        for (tie, number) in ties.zip(0..) {
+            tie.iter().for_each(|&row| numbers[row as usize] = number);
+        }
+        numbers
+    }
+
+    /// Whether it has more categories than flags.
+    pub(crate) fn has_many_categories(&self) -> bool {
+        self.nature == Nature::Category && self.levels > self.atoms.len() + 1
+    }
+
+    /// The share of the rows whose category no other row has. By Good and Turing's rule, about as large a share of the
+    /// law is in categories that were not seen.
+    pub(crate) fn lone_share(&self) -> f64 {
+        let lone = counts(&self.categories)
+            .into_iter()
+            .filter(|&count| count == 1)
+            .count();
+        lone as f64 / self.len() as f64
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -156,6 +243,10 @@ impl Column {
             scores: select(&self.scores),
             values: select(&self.values),
             atoms: self.atoms.clone(),
+            categories: rows
+                .iter()
+                .filter_map(|&row| self.categories.get(row as usize).copied())
+                .collect(),
             ..*self
         }
     }
@@ -176,6 +267,7 @@ impl Column {
         const MOST_SQUARES: f64 = 12.0;
         let pairs = self.scores.iter().zip(&self.values).take(SELECTION_ROWS);
         self.levels <= 2
+            || self.nature == Nature::Category
             || pairs
                 .map(|(score, value)| f64::from(score - value).powi(2))
                 .sum::<f64>()
@@ -230,7 +322,7 @@ mod tests {
                 f64::from(row).sqrt()
             }
         }));
-        let column = Column::new(&raw, &NormalScores::new(1000));
+        let column = Column::new(&raw, Kind::Inferred, &NormalScores::new(1000));
         let [atom] = column.atoms[..] else {
             panic!("{} atoms", column.atoms.len())
         };

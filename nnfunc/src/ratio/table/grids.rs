@@ -2,28 +2,28 @@
 
 use crate::data::{Grid, LEAST_MEASURED_VALUES, Values, is_beyond_chance};
 use crate::random::Stream;
+use crate::ratio::tuning::MOST_FLAGS;
 
 /// A value that so many rows of one sample have, where the other should have as many, is not missing from it by chance.
 pub(crate) const LEAST_UNMATCHED: f64 = 20.0;
 
-/// Each missing category costs a coordinate.
-const MOST_MISSING: usize = 16;
+/// The values around a missing one must have so many rows each.
+const LEAST_AROUND: u32 = 5;
 
 /// Steps that differ by a smaller factor are the same.
 const LEAST_STEP_RATIO: f64 = 1.2;
 
 /// A column of two samples whose values were recorded on different grids.
-pub(super) struct Mismatch {
+pub(super) struct Mismatch<'a> {
     /// By sample.
-    grids: [Grid; 2],
+    grids: &'a [Grid; 2],
     coarser: usize,
 }
 
-impl Mismatch {
+impl<'a> Mismatch<'a> {
     /// `None` unless one sample lies on a coarser grid than the other, or on one that the other never meets. Samples on one
     /// grid are left exactly as they are, and so are codes, and copies of values that lie on no grid.
-    pub(super) fn find(samples: [&[f64]; 2]) -> Option<Self> {
-        let grids = samples.map(|sample| Grid::new(Values::new(sample.iter().copied())));
+    pub(super) fn find(grids: &'a [Grid; 2]) -> Option<Self> {
         let steps = grids.each_ref().map(Grid::typical_step);
         let coarser = usize::from(steps[1] > steps[0]);
         let (coarse, fine) = (&grids[coarser], &grids[1 - coarser].values);
@@ -47,11 +47,6 @@ impl Mismatch {
             .then_some(Self { grids, coarser })
     }
 
-    /// By sample.
-    pub(super) fn steps(&self) -> [f64; 2] {
-        self.grids.each_ref().map(Grid::typical_step)
-    }
-
     /// Rounds the finer sample to the other's grid. Its values are first spread over their own steps, since one grid need
     /// not contain the other.
     pub(super) fn align(&self, samples: [&mut [f64]; 2], stream: Stream) {
@@ -66,38 +61,54 @@ impl Mismatch {
     }
 }
 
-/// The values that are common in one sample and missing from the other, though it has those around them: categories that
-/// it lacks. Each is given as a row that has it, counting through both samples.
-pub(super) fn missing_categories(samples: [&[f64]; 2]) -> Vec<usize> {
-    let values = samples.map(|sample| Values::new(sample.iter().copied()));
-    let smaller = samples[0].len().min(samples[1].len()) as f64;
-    let mut rows = Vec::new();
-    for (own, other) in [(0, 1), (1, 0)] {
-        let is_missing = |&(&value, &count): &(&f64, &u32)| {
-            let next = values[other].values.partition_point(|&found| found < value);
-            let around = values[other]
-                .counts
-                .get(next.wrapping_sub(1)..next + 1)
-                .unwrap_or(&[0]);
-            f64::from(count) / values[own].total as f64 * smaller >= LEAST_UNMATCHED
-                && values[other].count_of(value) == 0
-                && around
-                    .iter()
-                    .all(|&count| f64::from(count) >= 0.25 * LEAST_UNMATCHED)
-        };
-        let missing = values[own]
-            .values
-            .iter()
-            .zip(&values[own].counts)
-            .filter(is_missing)
-            .take(MOST_MISSING);
-        let first_row =
-            |(value, _): (&f64, _)| samples[own].iter().position(|found| found == value);
-        rows.extend(
-            missing
-                .filter_map(first_row)
-                .map(|row| row + own * samples[0].len()),
-        );
+/// A value that is common in one sample, and that the other lacks.
+#[derive(Clone, Copy)]
+pub(crate) struct Unmatched {
+    pub(crate) sample: usize,
+    pub(crate) axis: usize,
+    pub(crate) value: f64,
+    /// Of the sample's rows.
+    pub(crate) share: f64,
+}
+
+/// Those of one column's values for which `is_wanted` holds. `values` are by sample.
+pub(super) fn unmatched(
+    values: &[Values; 2],
+    axis: usize,
+    is_wanted: impl Fn(f64) -> bool,
+) -> Vec<Unmatched> {
+    let smaller = values[0].total.min(values[1].total) as f64;
+    let mut found = Vec::new();
+    for (sample, own) in values.iter().enumerate() {
+        for (&value, &count) in own.values.iter().zip(&own.counts) {
+            let share = f64::from(count) / own.total as f64;
+            if share * smaller >= LEAST_UNMATCHED
+                && values[1 - sample].count_of(value) == 0
+                && is_wanted(value)
+            {
+                found.push(Unmatched {
+                    sample,
+                    axis,
+                    value,
+                    share,
+                });
+            }
+        }
     }
-    rows
+    found
+}
+
+/// The values that one sample lacks though it has those on both sides of them: categories, and not a shift.
+pub(super) fn missing_categories(values: &[Values; 2]) -> impl Iterator<Item = f64> {
+    let is_surrounded = |missing: &Unmatched| {
+        let other = &values[1 - missing.sample];
+        let next = other.values.partition_point(|&found| found < missing.value);
+        let around = other.counts.get(next.wrapping_sub(1)..next + 1);
+        around.is_some_and(|counts| counts.iter().all(|&count| count >= LEAST_AROUND))
+    };
+    unmatched(values, 0, |_| true)
+        .into_iter()
+        .filter(is_surrounded)
+        .take(2 * MOST_FLAGS)
+        .map(|missing| missing.value)
 }

@@ -6,10 +6,15 @@
 mod column;
 mod copies;
 mod grids;
+mod nature;
 mod order;
+mod scaling;
+mod tally;
 
 pub(crate) use column::{Column, NormalScores, Scale};
-pub(crate) use grids::LEAST_UNMATCHED;
+pub(crate) use grids::{LEAST_UNMATCHED, Unmatched};
+pub(crate) use nature::Nature;
+pub(crate) use tally::{counts, numbered};
 
 use crate::data::{Prepared, originals};
 use crate::inference::Design;
@@ -37,6 +42,8 @@ pub(crate) struct Table {
     pub(crate) weights: Vec<f64>,
     /// For each row of the input, the row that stands for it.
     pub(crate) row_of: Vec<u32>,
+    /// The atoms and categories that only one of two samples has.
+    pub(crate) unmatched: Vec<Unmatched>,
     pub(crate) notes: Vec<Note>,
 }
 
@@ -62,7 +69,15 @@ impl Table {
             .map(|sample| sample.points.len())
             .collect();
         let len = sizes.iter().sum();
-        let (columns, axes, mut notes) = scaled_columns(input, stream.branch(0));
+        let mut notes = Vec::new();
+        let mut unmatched = Vec::new();
+        let mut scaled = Vec::new();
+        for column in scaling::columns(input, stream.branch(0)) {
+            notes.extend(column.notes);
+            unmatched.extend(column.unmatched);
+            scaled.extend((column.column.levels > 1).then_some((column.column, column.axis)));
+        }
+        let (columns, axes) = order::of_columns(scaled);
         let hashes = order::hashes(len, columns.iter(), stream.branch(1));
         let classes = match target {
             Target::Sample => {
@@ -89,7 +104,8 @@ impl Table {
                 keep_classes_apart(&mut original, &classes);
             }
             notes.extend(notes_on_copies(&original, &sizes));
-            let copies = counts(&original);
+            let mut copies = counts(&original);
+            copies.resize(len, 0);
             rows.retain(|&row| copies[row as usize] > 0);
             // The class of a row that stands for copies may depend on which of them came first.
             rows = order::shuffled(&rows, |row| match classes.get(row) {
@@ -107,18 +123,23 @@ impl Table {
             .map(|row| positions[row as usize])
             .collect();
         let per_copy = rows.len() as f64 / len as f64;
+        let mut columns: Vec<Column> = columns
+            .into_par_iter()
+            .map(|column| column.select(&rows))
+            .collect();
+        let is_first_class_first = classes.first() == Some(&0);
+        let classes: Vec<u32> = rows
+            .iter()
+            .filter_map(|&row| classes.get(row as usize).copied())
+            .collect();
+        find_categories(&mut columns, &axes, &classes, target);
         Self {
-            columns: columns
-                .into_par_iter()
-                .map(|column| column.select(&rows))
-                .collect(),
+            columns,
+            unmatched,
             axes,
-            is_first_class_first: classes.first() == Some(&0),
-            classes: rows
-                .iter()
-                .filter_map(|&row| classes.get(row as usize).copied())
-                .collect(),
-            weights: counts(&row_of)[..rows.len()]
+            is_first_class_first,
+            classes,
+            weights: counts(&row_of)
                 .iter()
                 .map(|&copies| f64::from(copies) * per_copy)
                 .collect(),
@@ -203,57 +224,47 @@ fn may_be_copies(
     }
 }
 
-/// The columns that are not constant, in their own order, with their axes and the notes on them.
-fn scaled_columns(input: &Prepared, stream: Stream) -> (Vec<Column>, Vec<usize>, Vec<Note>) {
-    let in_first = input.samples[0].points.len();
-    let normal = NormalScores::new(input.samples.iter().map(|sample| sample.points.len()).sum());
-    let scale = |axis: usize| {
-        let mut raw = Vec::new();
-        input
-            .samples
+/// Makes categories of the recurring values whose order means nothing to what their column is compared with.
+fn find_categories(columns: &mut [Column], axes: &[usize], classes: &[u32], target: Target<'_>) {
+    /// Each column is held against so many others, on so many rows for each of its values.
+    const MOST_PARTNERS: usize = 16;
+    const ROWS_PER_LEVEL: usize = 100;
+    let are_compared = |a: usize, b: usize| match target {
+        Target::Sides(sides) => sides
             .iter()
-            .for_each(|sample| sample.points.extend_with_column(axis, &mut raw));
-        let (mut scaled, mut notes) = (Column::new(&raw, &normal), Vec::new());
-        let column = || input.columns[axis].clone();
-        let may_differ = input.samples.len() == 2 && scaled.levels < raw.len();
-        if may_differ
-            && let Some(mismatch) = grids::Mismatch::find([&raw[..in_first], &raw[in_first..]])
-        {
-            mismatch.align(raw.split_at_mut(in_first).into(), stream.branch(axis));
-            scaled = Column::new(&raw, &normal);
-            let [x, y] = mismatch.steps();
-            notes.push(Note::StepsDiffer {
-                column: column(),
-                x,
-                y,
-            });
-        }
-        if may_differ {
-            grids::missing_categories([&raw[..in_first], &raw[in_first..]])
-                .into_iter()
-                .for_each(|row| scaled.add_atom(row, raw[row]));
-        }
-        notes.extend((scaled.levels == 1).then(|| Note::Constant { column: column() }));
-        let rows = |share: f64| (share * raw.len() as f64).round() as usize;
-        notes.extend(scaled.atoms.iter().map(|atom| Note::Atom {
-            column: column(),
-            value: atom.value,
-            rows: rows(atom.share),
-        }));
-        (scaled, notes)
+            .any(|side| side.contains(&axes[b]) && !side.contains(&axes[a])),
+        Target::AnyColumn => a != b,
+        Target::Sample | Target::Labels(_) => false,
     };
-    let (columns, notes): (Vec<_>, Vec<_>) =
-        (0..input.columns.len()).into_par_iter().map(scale).unzip();
-    let mut axes = order::of_columns(&columns);
-    axes.retain(|&axis| columns[axis].levels > 1);
-    let mut columns: Vec<_> = columns.into_iter().map(Some).collect();
-    (
-        axes.iter()
-            .filter_map(|&axis| columns[axis].take())
-            .collect(),
-        axes,
-        notes.concat(),
-    )
+    let is_unordered = |&index: &usize| {
+        let column = &columns[index];
+        if !matches!(column.nature, Nature::Recurring | Nature::Countable) {
+            return false;
+        }
+        let rows = Vec::from_iter(0..column.len().min(ROWS_PER_LEVEL * column.levels) as u32);
+        let levels = column.select(&rows).level_numbers();
+        let mut partners = (0..columns.len())
+            .filter(|&other| are_compared(index, other))
+            .take(MOST_PARTNERS);
+        (!classes.is_empty()
+            && nature::is_unordered(&levels, classes.iter().map(|&class| f64::from(class % 2))))
+            || partners.any(|other| {
+                nature::is_unordered(
+                    &levels,
+                    columns[other].scores.iter().map(|&score| f64::from(score)),
+                )
+            })
+    };
+    let found: Vec<usize> = (0..columns.len())
+        .into_par_iter()
+        .filter(is_unordered)
+        .collect();
+    for index in found {
+        let column = &mut columns[index];
+        column.categories = column.level_numbers();
+        column.nature = Nature::Category;
+        column.step = 0.0;
+    }
 }
 
 /// All samples as one.
@@ -271,13 +282,6 @@ fn stacked(input: &Prepared) -> Points {
         }
     };
     Points::from_fn(len, first.dimension(), value)
-}
-
-/// How often each row is named.
-fn counts(rows: &[u32]) -> Vec<u32> {
-    let mut counts = vec![0; rows.len()];
-    rows.iter().for_each(|&row| counts[row as usize] += 1);
-    counts
 }
 
 /// Equal rows of different classes are not copies of one record.

@@ -4,29 +4,27 @@ use super::Column;
 use crate::points::order_by;
 use crate::random::{Stream, mix};
 
-/// The columns' indices, sorted by Σᵢ zᵢⱼ² Σₖ |zᵢₖ|. That tells apart columns whose own ranks are alike, and no monotone
-/// map changes it.
-pub(super) fn of_columns(columns: &[Column]) -> Vec<usize> {
-    let mut order: Vec<usize> = (0..columns.len()).collect();
-    if let [first, _, ..] = columns {
+/// The columns and their axes, sorted by Σᵢ zᵢⱼ² Σₖ |zᵢₖ|. That tells apart columns whose own ranks are alike, and no
+/// monotone map changes it.
+pub(super) fn of_columns(mut columns: Vec<(Column, usize)>) -> (Vec<Column>, Vec<usize>) {
+    if let [(first, _), _, ..] = &columns[..] {
         // Whole numbers, so that the order of the rows cannot change a sum.
-        let whole = |score: f32| (score.abs() * 4096.0) as u64;
+        const RESOLUTION: f32 = 4096.0;
+        let whole = |score: f32| (score.abs() * RESOLUTION) as u64;
         let mut sizes = vec![0; first.len()];
-        for column in columns {
-            sizes
-                .iter_mut()
-                .zip(&column.scores)
-                .for_each(|(size, &score)| *size += whole(score));
+        for (column, _) in &columns {
+            for (size, &score) in sizes.iter_mut().zip(&column.scores) {
+                *size += whole(score);
+            }
         }
-        let key = |&index: &usize| -> u128 {
-            let terms = columns[index].scores.iter().zip(&sizes);
+        columns.sort_by_cached_key(|(column, _)| {
+            let terms = column.scores.iter().zip(&sizes);
             terms
                 .map(|(&score, size)| u128::from(whole(score).pow(2) * size))
-                .sum()
-        };
-        order.sort_by_cached_key(key);
+                .sum::<u128>()
+        });
     }
-    order
+    columns.into_iter().unzip()
 }
 
 /// For each row, a hash of its ranks in these columns.
