@@ -18,7 +18,7 @@ fn noise(rows: usize, seed: u64) -> Vec<f64> {
 }
 
 fn declared(values: &(impl Samples + ?Sized), kind: Kind) -> Result<Table, TableError> {
-    Table::from_samples(values)?.declare(0, kind)
+    Table::from_samples(values)?.declare([0], kind)
 }
 
 /// For each row, the mean of its code plus noise from N(0, 1).

@@ -9,6 +9,7 @@ mod errors;
 mod information;
 mod interface;
 mod kinds;
+mod kinds_of_densities;
 mod notes;
 mod paper;
 mod properties;

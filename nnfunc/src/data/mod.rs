@@ -5,8 +5,9 @@ mod grid;
 mod kind;
 pub(crate) mod labels;
 mod load;
+mod meaning;
 mod prepared;
-pub(crate) mod repeats;
+mod repeats;
 mod samples;
 mod serial;
 mod subspace;
@@ -22,7 +23,8 @@ pub use tables::{
 
 pub(crate) use grid::{Grid, LEAST_MEASURED_VALUES};
 pub(crate) use load::{Joined, Purpose, Source, label_at, least_rows, load};
-pub(crate) use prepared::{Prepared, Sample};
-pub(crate) use repeats::{Repeats, is_beyond_chance, originals};
+pub(crate) use meaning::Meaning;
+pub(crate) use prepared::{Prepared, Repeats, Sample, safe_factor};
+pub(crate) use repeats::{RowIndex, is_beyond_chance, originals};
 pub(crate) use subspace::{dependent_columns, require_full_rank, without_shared_relations};
-pub(crate) use values::{Meaning, Values};
+pub(crate) use values::Values;

@@ -1,19 +1,28 @@
 //! The checked copy of the caller's data that estimators work on.
 
-use super::{Kind, Repeats, serial};
+use super::{Kind, serial};
 use crate::Note;
 use crate::place::{Column, Side};
 use crate::points::Points;
+use std::ops::Range;
 
-/// One sample's points, which later stages map in place.
+/// Magnitudes whose squares, and sums of those, neither overflow nor underflow.
+const SAFE_MAGNITUDES: Range<f64> = 1e-60..1e60;
+
+/// The largest power of two that a column is multiplied by. 2¹⁰²⁴ would overflow.
+const MOST_EXPONENT: f64 = 1000.0;
+
 #[derive(Clone)]
 pub(crate) struct Sample {
     pub(crate) points: Points,
     pub(crate) repeats: Option<Repeats>,
-    /// How much the rounding of this sample raises its entropy.
-    pub(crate) blur: f64,
-    /// The share of the rows in a first or last step, summed over the rounded columns. The law may end inside those steps.
-    pub(crate) in_end_steps: f64,
+}
+
+/// What an estimator did about the repeated rows of a sample.
+#[derive(Clone)]
+pub(crate) struct Repeats {
+    /// If it thinned them: for each row of the input, the row that stands for it, if any is left.
+    pub(crate) survivors: Option<Vec<Option<u32>>>,
 }
 
 impl Sample {
@@ -21,26 +30,7 @@ impl Sample {
         Self {
             points,
             repeats: None,
-            blur: 0.0,
-            in_end_steps: 0.0,
         }
-    }
-
-    /// The first row that this one is a copy of, or else the row itself.
-    pub(crate) fn original(&self, row: usize) -> usize {
-        self.repeats
-            .as_ref()
-            .map_or(row, |repeats| repeats.originals[row] as usize)
-    }
-
-    /// The mean number of copies of a row's own value, itself included.
-    pub(crate) fn redundancy(&self) -> f64 {
-        self.repeats.as_ref().map_or(1.0, Repeats::redundancy)
-    }
-
-    /// The number of independent points that would be as informative.
-    pub(crate) fn effective_len(&self) -> f64 {
-        self.points.len() as f64 / self.redundancy()
     }
 }
 
@@ -51,8 +41,6 @@ pub(crate) struct Prepared {
     pub(crate) columns: Vec<Column>,
     /// The kind that the caller gave each of them.
     pub(crate) kinds: Vec<Kind>,
-    /// What to add to a log density to get one in the caller's units.
-    pub(crate) ln_jacobian: f64,
     pub(crate) notes: Vec<Note>,
 }
 
@@ -65,56 +53,84 @@ impl Prepared {
         }
     }
 
+    /// The points of each sample.
+    pub(crate) fn points(&self) -> Vec<&Points> {
+        self.samples.iter().map(|sample| &sample.points).collect()
+    }
+
     /// Leaves out all other axes.
     pub(crate) fn keep(&mut self, axes: &[usize]) {
-        if axes.len() < self.columns.len() {
-            self.kinds = axes.iter().map(|&axis| self.kinds[axis]).collect();
-            self.columns = axes
-                .iter()
-                .map(|&axis| self.columns[axis].clone())
-                .collect();
-            self.samples
-                .iter_mut()
-                .for_each(|sample| sample.points = sample.points.project(axes));
+        if axes.len() == self.columns.len() {
+            return;
         }
-    }
-
-    pub(crate) fn note_serial(&mut self) {
-        let note = |(index, sample)| serial::note(sample, Side::of(index), &self.columns);
-        self.notes
-            .extend(self.samples.iter().enumerate().filter_map(note));
-    }
-
-    /// Brings extreme magnitudes into a range where squares are safe, by exact powers of two. Returns each column's factor.
-    pub(crate) fn rescale(&mut self, separately: bool) -> Vec<f64> {
-        let largest = |axis: usize| {
-            self.samples
-                .iter()
-                .map(|sample| sample.points.largest(axis))
-                .fold(0.0, f64::max)
-        };
-        let mut sizes: Vec<f64> = (0..self.columns.len()).map(largest).collect();
-        if !separately {
-            sizes = vec![sizes.iter().copied().fold(0.0, f64::max); sizes.len()];
-        }
-        let factor = |&size: &f64| {
-            if size == 0.0 || (1e-60..1e60).contains(&size) {
-                1.0
-            } else {
-                (-size.log2().round()).min(1000.0).exp2()
-            }
-        };
-        let factors: Vec<f64> = sizes.iter().map(factor).collect();
-        for (axis, &factor) in factors
+        self.kinds = axes.iter().map(|&axis| self.kinds[axis]).collect();
+        self.columns = axes
             .iter()
-            .enumerate()
-            .filter(|(_, factor)| **factor != 1.0)
-        {
-            self.ln_jacobian += factor.ln();
-            self.samples
-                .iter_mut()
-                .for_each(|sample| sample.points.update(axis, |_, value| value * factor));
+            .map(|&axis| self.columns[axis].clone())
+            .collect();
+        for sample in &mut self.samples {
+            sample.points = sample.points.project(axes);
         }
-        factors
+    }
+
+    /// Adds a note for each sample whose successive rows are correlated.
+    pub(crate) fn note_serial(&mut self) {
+        for (index, sample) in self.samples.iter().enumerate() {
+            let note = serial::note(&sample.points, Side::of(index), &self.columns);
+            self.notes.extend(note);
+        }
+    }
+
+    /// The largest magnitude in each column, over all the samples.
+    pub(crate) fn magnitudes(&self) -> Vec<f64> {
+        let magnitude = |axis| {
+            let of_samples = self
+                .samples
+                .iter()
+                .map(|sample| sample.points.largest(axis));
+            of_samples.fold(0.0, f64::max)
+        };
+        (0..self.columns.len()).map(magnitude).collect()
+    }
+
+    /// The data with each column, and its step or period, multiplied by a factor.
+    pub(crate) fn scaled(mut self, factors: &[f64]) -> Self {
+        for (axis, &factor) in factors.iter().enumerate() {
+            if factor == 1.0 {
+                continue;
+            }
+            for sample in &mut self.samples {
+                sample.points.update(axis, |_, value| value * factor);
+            }
+            if let Kind::Rounded { step: length } | Kind::Periodic { period: length } =
+                &mut self.kinds[axis]
+            {
+                *length *= factor;
+            }
+        }
+        self
+    }
+}
+
+/// The factor that brings an extreme magnitude near 1, or else 1. It is a power of two, so that it loses no digit.
+pub(crate) fn safe_factor(magnitude: f64) -> f64 {
+    if magnitude == 0.0 || SAFE_MAGNITUDES.contains(&magnitude) {
+        return 1.0;
+    }
+    (-magnitude.log2().round()).min(MOST_EXPONENT).exp2()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn extreme_magnitudes_are_scaled_without_loss() {
+        assert_eq!([0.0, 1e-59, 3.0, 1e59].map(safe_factor), [1.0; 4]);
+        for magnitude in [5e-324, 1e-200, 1e61, f64::MAX / 2.0] {
+            let factor = safe_factor(magnitude);
+            assert!(SAFE_MAGNITUDES.contains(&(magnitude * factor)));
+            assert_eq!(magnitude * factor / factor, magnitude);
+        }
     }
 }

@@ -1,4 +1,43 @@
-//! The distinct values of a column, and the interval that each of them stands for.
+//! The distinct values of a column.
+
+use crate::points::sort;
+
+/// An atom with a smaller share of the rows is treated as rounding.
+pub(super) const RARE_SHARE: f64 = 0.01;
+
+/// Counts on one grid differ by at most this factor, once so many standard deviations of chance are taken off.
+const GRID_CONTRAST: f64 = 3.0;
+const CHANCE_DEVIATIONS: f64 = 2.0;
+
+/// A value's neighbour on its grid is sought past this many other rows for each of its own.
+const GRID_REACH: usize = 12;
+
+/// Fewer gaps than this cannot show that they are irregular.
+const LEAST_GAPS: usize = 12;
+
+/// Gaps are even if this share of them are within the tolerance of the next one, in the logarithm. For random gaps the
+/// share is half the tolerance.
+const EVENNESS_TESTS: [EvennessTest; 2] = [
+    EvennessTest {
+        tolerance: 0.1,
+        share: 0.2,
+    },
+    EvennessTest {
+        tolerance: 0.4,
+        share: 0.55,
+    },
+];
+
+/// Gaps within this factor of the smallest one equal it.
+const SAME_GAP: f64 = 1.001;
+
+/// A fine grid has a gap of one step for every so many ties. Single precision ties at most one row in as many.
+const FINE_GRID_RATIO: usize = 50;
+
+struct EvennessTest {
+    tolerance: f64,
+    share: f64,
+}
 
 /// Ascending values, with the number of rows that have each.
 #[derive(Clone)]
@@ -8,43 +47,40 @@ pub(crate) struct Values {
     pub(crate) total: usize,
 }
 
-/// What a value stands for.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Meaning {
-    /// Whatever rounds to it: this far below and above. A value that no other row has stays where it is.
-    Rounded([f64; 2]),
-    /// An atom too rare to matter, which may be spread this far below and above.
-    RareAtom([f64; 2]),
-    Atom,
+#[derive(Clone, Copy)]
+pub(super) enum Direction {
+    Down,
+    Up,
 }
 
-/// The number of gaps on each side of a value that tell its step.
-const WINDOW: usize = 4;
+impl Direction {
+    pub(super) const BOTH: [Self; 2] = [Self::Down, Self::Up];
 
-/// A value is an atom if it is this many times as common as the values next to it.
-const ATOM_CONTRAST: u32 = 20;
+    pub(super) fn opposite(self) -> Self {
+        match self {
+            Self::Down => Self::Up,
+            Self::Up => Self::Down,
+        }
+    }
+}
 
-/// Among values that are otherwise distinct, this many equal ones are an atom.
-const LEAST_ATOM: u32 = 8;
+/// The fewest rows that a value can have, if it is on the same grid as one with `count` rows.
+pub(super) fn least_comparable_count(count: u32) -> u32 {
+    let count = f64::from(count);
+    let least = (count - CHANCE_DEVIATIONS * count.sqrt()) / GRID_CONTRAST;
+    least.ceil().max(1.0) as u32
+}
 
-/// An atom with a smaller share of the rows is treated as rounding.
-pub(crate) const RARE_SHARE: f64 = 0.01;
-
-/// This many popular values make a coarse grid laid over a finer one, and fewer are atoms.
-const LEAST_HEAPS: usize = 6;
-
-/// Values with fewer rows than this are not on the same grid as one with `count` rows.
-fn comparable(count: u32) -> u32 {
-    ((f64::from(count) - 2.0 * f64::from(count).sqrt()) / 3.0)
-        .ceil()
-        .max(1.0) as u32
+/// Whether single precision holds the value exactly.
+pub(super) fn is_single(value: f64) -> bool {
+    f64::from(value as f32) == value
 }
 
 impl Values {
     pub(crate) fn new(values: impl Iterator<Item = f64>) -> Self {
         // Adding zero turns −0 into 0.
         let mut values: Vec<f64> = values.map(|value| value + 0.0).collect();
-        crate::points::sort(&mut values);
+        sort(&mut values);
         Self::of_sorted(&values)
     }
 
@@ -61,8 +97,8 @@ impl Values {
     }
 
     pub(crate) fn position(&self, value: f64) -> Option<usize> {
-        Some(self.values.partition_point(|&other| other < value))
-            .filter(|&index| self.values.get(index) == Some(&value))
+        let index = self.values.partition_point(|&other| other < value);
+        (self.values.get(index) == Some(&value)).then_some(index)
     }
 
     pub(crate) fn count_of(&self, value: f64) -> usize {
@@ -77,159 +113,117 @@ impl Values {
 
     /// The share of the rows whose value `other` has too.
     pub(crate) fn share_in(&self, other: &Self) -> f64 {
-        let common = self
-            .values
-            .iter()
-            .zip(&self.counts)
-            .filter(|(value, _)| other.position(**value).is_some());
-        common.map(|(_, &count)| f64::from(count)).sum::<f64>() / self.total as f64
-    }
-
-    /// The share of the gaps whose logarithm is within `tolerance` of the next one's.
-    pub(crate) fn even_share(&self, tolerance: f64) -> f64 {
-        let is_even =
-            |three: &&[f64]| ((three[1] - three[0]) / (three[2] - three[1])).ln().abs() < tolerance;
-        self.values.windows(3).filter(is_even).count() as f64
-            / self.values.len().saturating_sub(2).max(1) as f64
+        let mut rows = 0;
+        for (&value, &count) in self.values.iter().zip(&self.counts) {
+            if other.position(value).is_some() {
+                rows += count;
+            }
+        }
+        f64::from(rows) / self.total as f64
     }
 
     pub(crate) fn smallest_gap(&self) -> f64 {
-        self.values
-            .windows(2)
-            .map(|pair| pair[1] - pair[0])
-            .fold(f64::INFINITY, f64::min)
+        self.gaps().fold(f64::INFINITY, f64::min)
     }
 
     /// Whether the gaps are regular, as they are after rounding, even if the grid was rescaled or bent afterwards.
     pub(crate) fn is_grid(&self) -> bool {
-        let gaps: Vec<f64> = self
-            .values
-            .windows(2)
-            .map(|pair| pair[1] - pair[0])
-            .collect();
-        let smallest = self.smallest_gap();
-        let at_smallest = gaps.iter().filter(|&&gap| gap < 1.001 * smallest).count();
-        // Among random gaps, one pair in twenty is within 0.1 in the logarithm, and one in five within 0.4.
-        let is_even = self.even_share(0.1) > 0.2 || self.even_share(0.4) > 0.55;
-        let is_single = self
-            .values
-            .iter()
-            .all(|&value| f64::from(value as f32) == value);
+        let is_even = |test: &EvennessTest| self.even_share(test.tolerance) > test.share;
+        if self.gaps().len() < LEAST_GAPS || EVENNESS_TESTS.iter().any(is_even) {
+            return true;
+        }
         let ties = self.total - self.values.len();
-        gaps.len() < 12
-            || is_even
-            || at_smallest > 1 + ties / 50
-            || (is_single && ties * 50 < self.total)
+        let one_step = SAME_GAP * self.smallest_gap();
+        let single_steps = self.gaps().filter(|&gap| gap < one_step).count();
+        let is_single_precision = self.values.iter().copied().all(is_single);
+        single_steps > 1 + ties / FINE_GRID_RATIO
+            || (is_single_precision && ties * FINE_GRID_RATIO < self.total)
     }
 
-    pub(crate) fn meanings(&self) -> Vec<Meaning> {
-        let mut descending = self.counts.clone();
-        let heaps = LEAST_HEAPS.min(descending.len()) - 1;
-        let sixth_count = *descending.select_nth_unstable_by(heaps, |a, b| b.cmp(a)).1;
-        drop(descending);
-        (0..self.values.len())
-            .map(|index| self.meaning(index, sixth_count))
-            .collect()
+    /// The share of the gaps whose logarithm is within `tolerance` of the next one's.
+    pub(super) fn even_share(&self, tolerance: f64) -> f64 {
+        let pairs = self.gaps().zip(self.gaps().skip(1));
+        let count = pairs.len().max(1);
+        let even = pairs.filter(|(gap, next)| (gap / next).ln().abs() < tolerance);
+        even.count() as f64 / count as f64
     }
 
-    /// The indices below (`side` 0) or above (1), nearest first.
-    fn outwards(&self, index: usize, side: usize) -> impl Iterator<Item = usize> + Clone {
-        let count = [index, self.values.len() - 1 - index][side];
-        (1..=count).map(move |step| {
-            if side == 0 {
-                index - step
-            } else {
-                index + step
-            }
+    /// The nearest value in one direction that is common enough to be on the same grid, if there is one close by.
+    pub(super) fn next_on_grid(&self, index: usize, direction: Direction) -> Option<usize> {
+        let count = self.counts[index];
+        let least = least_comparable_count(count);
+        self.within(index, direction, GRID_REACH * count as usize)
+            .find(|&other| self.counts[other] >= least)
+    }
+
+    /// The positions in one direction from `index`, nearest first.
+    pub(super) fn outwards(
+        &self,
+        index: usize,
+        direction: Direction,
+    ) -> impl Iterator<Item = usize> {
+        let count = match direction {
+            Direction::Down => index,
+            Direction::Up => self.values.len() - 1 - index,
+        };
+        (1..=count).map(move |steps| match direction {
+            Direction::Down => index - steps,
+            Direction::Up => index + steps,
         })
     }
 
-    fn distance(&self, a: usize, b: usize) -> f64 {
+    /// Like [`Values::outwards`], until `rows` rows have been passed.
+    pub(super) fn within(
+        &self,
+        index: usize,
+        direction: Direction,
+        rows: usize,
+    ) -> impl Iterator<Item = usize> {
+        let mut passed = 0;
+        self.outwards(index, direction).take_while(move |&other| {
+            let is_within = passed < rows;
+            passed += self.counts[other] as usize;
+            is_within
+        })
+    }
+
+    /// Between the values at two positions.
+    pub(super) fn distance(&self, a: usize, b: usize) -> f64 {
         (self.values[a] - self.values[b]).abs()
     }
 
-    fn meaning(&self, index: usize, sixth_count: u32) -> Meaning {
-        let count = self.counts[index];
-        if count == 1 {
-            return Meaning::Rounded([0.0; 2]);
-        }
-        let adjacent = [0, 1]
-            .into_iter()
-            .filter_map(|side| self.outwards(index, side).next());
-        let next_count = adjacent.map(|other| self.counts[other]).max().unwrap_or(0);
-        let comparable = comparable(count);
-        let is_heap =
-            self.values.len() > 2 * LEAST_HEAPS && sixth_count >= comparable && comparable > 1;
-        let heaps = [0, 1].map(|side| Some(self.distance(index, self.next_on_grid(index, side)?)));
-        if is_heap
-            && next_count < comparable
-            && let Some(step) = heaps.into_iter().flatten().reduce(f64::min)
-        {
-            return Meaning::Rounded([step / 2.0; 2]);
-        }
-        // On a sparse grid chance alone puts a few rows on a value between two lone ones, but on other values too.
-        if count / ATOM_CONTRAST < next_count
-            && (next_count > 1 || count / LEAST_ATOM < sixth_count)
-        {
-            return Meaning::Rounded(self.cell(index));
-        }
-        if f64::from(count) > RARE_SHARE * self.total as f64 {
-            return Meaning::Atom;
-        }
-        let reach = |side| {
-            self.within(index, side, count as usize)
-                .last()
-                .map_or(0.0, |other| self.distance(index, other))
+    fn gaps(&self) -> impl ExactSizeIterator<Item = f64> {
+        self.values.windows(2).map(|pair| pair[1] - pair[0])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::points::testing::normal_values;
+
+    #[test]
+    fn counts_values_and_takes_both_zeros_for_one() {
+        let values = Values::new([2.0, -0.0, 0.5, 0.0, 2.0, 2.0].into_iter());
+        assert_eq!(values.values, [0.0, 0.5, 2.0]);
+        assert_eq!(values.counts, [2, 1, 3]);
+        assert_eq!(values.tied_share(), 0.5);
+        assert_eq!(values.smallest_gap(), 0.5);
+        assert_eq!(
+            values.share_in(&Values::new([0.0, 1.0].into_iter())),
+            2.0 / 6.0
+        );
+    }
+
+    #[test]
+    fn tells_a_grid_from_copies_of_random_values() {
+        let is_grid = |map: fn(f64) -> f64| {
+            let values = normal_values(1000, 1).repeat(2);
+            Values::new(values.into_iter().map(map)).is_grid()
         };
-        Meaning::RareAtom([0, 1].map(reach))
-    }
-
-    /// The nearest value on one side that is common enough to be on the same grid, if there is one close by.
-    pub(crate) fn next_on_grid(&self, index: usize, side: usize) -> Option<usize> {
-        let count = self.counts[index];
-        self.within(index, side, 12 * count as usize)
-            .find(|&other| self.counts[other] >= comparable(count))
-    }
-
-    /// Like `outwards`, until `rows` rows have been passed.
-    fn within(&self, index: usize, side: usize, rows: usize) -> impl Iterator<Item = usize> {
-        self.outwards(index, side).scan(0, move |passed, other| {
-            let is_within = *passed < rows;
-            *passed += self.counts[other] as usize;
-            is_within.then_some(other)
-        })
-    }
-
-    /// Halfway to each neighbour, unless grid points between them are empty. The step may change along the column, as
-    /// with significant digits, so each side gives its own, and the coarser one counts.
-    fn cell(&self, index: usize) -> [f64; 2] {
-        let gaps = |side: usize| {
-            self.outwards(index, side)
-                .take(WINDOW)
-                .map(move |other| self.distance(other, other + 1 - 2 * side))
-        };
-        let finest = [0, 1].map(|side| {
-            gaps(side)
-                .reduce(f64::min)
-                .filter(|_| gaps(side).count() == WINDOW)
-        });
-        let step = finest
-            .into_iter()
-            .flatten()
-            .reduce(f64::max)
-            .or_else(|| gaps(0).chain(gaps(1)).reduce(f64::min))
-            .unwrap_or(0.0);
-        let is_common = self.counts[index] >= 8;
-        [0, 1].map(|side| {
-            let gap = gaps(side)
-                .next()
-                .or_else(|| gaps(1 - side).next())
-                .unwrap_or(0.0);
-            0.5 * if gap < if is_common { 1.9 } else { 1.5 } * step {
-                gap
-            } else {
-                step
-            }
-        })
+        assert!(!is_grid(|value| value));
+        assert!(is_grid(|value| (value * 20.0).round()));
+        assert!(is_grid(|value| (value * 1e4).round()));
+        assert!(is_grid(|value| ((value * 20.0).round() / 20.0).exp()));
     }
 }

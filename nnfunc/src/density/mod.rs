@@ -1,102 +1,133 @@
-//! The default method for a φ that needs the densities themselves: φ at each rank in a fitted geometry, extrapolated to radius zero.
+//! The default method for a φ that needs the densities themselves: entropies, cross-entropy and L2.
 //!
-//! A `plan` fixes the `ranks`. A `survey` of each cell sums φ over its `densities`. The `conclusion` then takes the sums
-//! to an estimate, by way of `extrapolate` and `overlap`.
+//! [`estimate`] takes the data through these stages:
+//!
+//! | stage | gives |
+//! | --- | --- |
+//! | [`labels`] | one label for each row from the categorical columns; with no other columns, the result |
+//! | [`ties`] | points without equal values, and which rows are copies |
+//! | [`strata`] | the rows of each label, with each [`circle`] laid on a line and a fitted [`geometry`] |
+//! | [`neighbours`] | log densities at each of the [`ranks`] |
+//! | [`sums`] | the mean of φ at each rank, after [`debiasing`], and the sums for its [`variance`] |
+//! | [`finding`] | the value at radius zero, by [`extrapolation`], and its interval |
+//!
+//! The constants that were set by measurement are in [`tuning`].
 
-mod conclusion;
-mod densities;
-mod extrapolate;
-pub(crate) mod geometry;
-pub(crate) mod noise;
-mod overlap;
+mod circle;
+mod debiasing;
+mod extrapolation;
+mod finding;
+mod geometry;
+mod labels;
+mod neighbours;
+mod noise;
 mod plan;
 mod ranks;
-mod survey;
-pub(crate) mod sweep;
+mod sample;
+mod strata;
+mod sums;
+mod sweep;
 mod ties;
-pub(crate) mod variance;
+mod tuning;
+mod variance;
 
-use crate::data::Prepared;
-use crate::data::{repeats, require_full_rank};
-use crate::density::geometry::Geometry;
+// What the paper's estimators share with this one.
+pub(crate) use debiasing::{debiased_weights, plain_weights};
+pub(crate) use geometry::ln_unit_volume;
+pub(crate) use noise::{Noise, zeta};
+pub(crate) use sweep::Sweep;
+pub(crate) use variance::{Queries, VarianceSums, components};
+
+use crate::data::{self, Kind, Prepared, Repeats, require_full_rank, safe_factor};
 use crate::functional::Recipe;
-use crate::inference::Contribution;
 use crate::inference::Finding;
+use crate::points::Points;
+use crate::progress::Progress;
 use crate::random::Stream;
-use crate::settings::Settings;
 use crate::{Error, Result};
-use densities::CellDensities;
+use labels::LabelCounts;
 use plan::Plan;
-use rayon::prelude::*;
-use survey::{Survey, Totals};
-use sweep::Sweep;
+use sample::Sample;
 
-pub(crate) fn run(
-    settings: &Settings,
+/// The geometry's cost grows as the cube of the number of columns, and beyond this it says little that a normal fit
+/// does not.
+const MOST_MEASURED_COLUMNS: usize = 500;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Options<'a> {
+    pub(crate) stream: Stream,
+    /// Whether to give each row's contribution.
+    pub(crate) keeps_rows: bool,
+    pub(crate) progress: Progress<'a>,
+}
+
+/// A finding for each functional, and what a report needs of the input: its notes, and which rows were thinned out.
+pub(crate) fn estimate(
+    mut input: Prepared,
     recipes: &[Recipe<'_>],
-    prepared: &mut Prepared,
-) -> Result<Vec<Finding>> {
-    let geometry = Geometry::fit(&mut prepared.samples, settings.stream().branch(1));
-    let geometry = geometry.ok_or(Error::Degenerate)?;
-    let plan = Plan::new(recipes, prepared, &geometry)?;
-    let totals = survey_all(settings, &plan)?;
-    let results = (0..recipes.len()).map(|index| conclusion::draw(&plan, index, &totals));
-    let mut results = results.collect::<Result<Vec<_>>>()?;
-    if settings.keeps_rows {
-        let mut rows: Vec<_> = plan
-            .rows
-            .iter()
-            .map(|&rows| vec![Contribution::default(); rows])
-            .collect();
-        for (sample, row, contribution) in totals.rows {
-            rows[usize::from(sample)][row as usize] = contribution;
-        }
-        results[0].rows = rows;
+    options: Options<'_>,
+) -> Result<(Vec<Finding>, Prepared)> {
+    let axes = 0..input.columns.len();
+    let (categorical, measured): (Vec<_>, Vec<_>) =
+        axes.partition(|&axis| input.kinds[axis] == Kind::Categorical);
+    if measured.len() > MOST_MEASURED_COLUMNS {
+        return Err(Error::Setting(
+            "entropies, cross-entropy and L2 take at most 500 columns of measurements; \
+             use fewer, or a divergence such as Jensen–Shannon, which takes more",
+        ));
     }
-    Ok(results)
+    let labels = labels::of_rows(&input, &categorical)?;
+    input.note_serial();
+    if measured.is_empty() {
+        let findings = labels::counted(recipes, &labels, options.keeps_rows);
+        return Ok((findings, input));
+    }
+    input.keep(&measured);
+    of_measurements(input, labels, recipes, options)
 }
 
-/// The points as continuous samples that have a density.
-pub(crate) fn cleaned(mut prepared: Prepared, stream: Stream) -> Result<Prepared> {
-    let scales = prepared.rescale(true);
-    prepared.note_serial();
-    require_full_rank(&prepared)?;
-    if ties::are_present(&prepared.samples) {
-        let keys = repeats::find(&mut prepared, stream.branch(0))?;
-        ties::spread(&mut prepared, &keys, &scales, stream.branch(1))?;
-    }
-    Ok(prepared)
-}
+/// `labels` are by sample and then by row, and are empty without a categorical column.
+fn of_measurements(
+    input: Prepared,
+    labels: Vec<Vec<u32>>,
+    recipes: &[Recipe<'_>],
+    options: Options<'_>,
+) -> Result<(Vec<Finding>, Prepared)> {
+    let input = circle::cut_open(input);
+    let factors: Vec<f64> = input.magnitudes().into_iter().map(safe_factor).collect();
+    let mut input = input.scaled(&factors);
+    require_full_rank(&input.points(), &input.columns)?;
 
-fn survey_all(settings: &Settings, plan: &Plan<'_>) -> Result<Totals> {
-    let is_averaged = |sample: usize| {
-        plan.recipes
-            .iter()
-            .any(|recipe| recipe.term_over(sample).is_some())
-    };
-    let queried = (0..plan.rows.len()).filter(|&sample| settings.keeps_rows || is_averaged(sample));
-    let sweep = Sweep::new(
-        settings,
-        queried.clone().map(|sample| plan.rows[sample]).sum(),
-    );
-    let of_cell = |cell| {
-        let densities = CellDensities::new(plan, cell);
-        let of_sample =
-            |sample| Survey::new(plan, &densities, sample, settings.keeps_rows).run(&sweep);
-        queried.clone().map(of_sample).collect::<Result<Vec<_>>>()
-    };
-    let parts: Vec<_> = plan
-        .geometry
-        .cells
-        .par_iter()
-        .with_max_len(1)
-        .map(of_cell)
-        .collect::<Result<_>>()?;
-    let mut totals = Totals::zero(plan);
-    parts
-        .into_iter()
-        .flatten()
-        .flatten()
-        .for_each(|part| totals += part);
-    Ok(totals)
+    let mut samples = Vec::new();
+    for (side, (sample, labels)) in input.samples.drain(..).zip(labels).enumerate() {
+        samples.push(Sample {
+            side,
+            labels,
+            ..Sample::new(sample.points)
+        });
+    }
+    let untied = ties::resolve(samples, &input, &factors, options.stream.branch(0))?;
+
+    let sizes = sample::Sizes::of(&untied.samples);
+    let counts = LabelCounts::of_samples(&untied.samples);
+    let strata = strata::fit(
+        untied.samples,
+        &counts,
+        &untied.rounding,
+        &input,
+        options.stream,
+    )?;
+    let ln_jacobian = factors.iter().map(|factor| factor.ln()).sum();
+    let plan = Plan::new(recipes, sizes, counts, &strata, ln_jacobian)?;
+    let totals = sums::accumulate(&plan, &strata, options.keeps_rows, options.progress)?;
+    let findings = finding::conclude(&plan, &strata, totals)?;
+
+    input.notes.extend(untied.notes);
+    input
+        .samples
+        .extend(untied.survivors.into_iter().map(|survivors| data::Sample {
+            points: Points::default(),
+            repeats: Some(Repeats { survivors }),
+        }));
+    Ok((findings, input))
 }

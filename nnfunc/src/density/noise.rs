@@ -1,9 +1,6 @@
-//! The noise of a neighbour density, and the weights on φ's derivatives that undo it.
+//! The noise of a neighbour density.
 
-use crate::data::Repeats;
-use crate::functional::{Form, Term};
-use nalgebra::{DMatrix, DVector};
-use nnfunc_core::orders;
+use super::sample::Copies;
 use statrs::function::gamma::{digamma, ln_gamma};
 
 /// The mass of the ball that reaches neighbour k of N is Beta(k, N + 1 − k). A log density that is unbiased is the true
@@ -15,162 +12,110 @@ pub(crate) struct Noise {
     pub(crate) total: f64,
 }
 
+impl Noise {
+    pub(super) fn variance(self) -> f64 {
+        self.scaled_cumulant(2)
+    }
+
+    /// The noise's cumulant of this order, over (order − 1)!.
+    pub(super) fn scaled_cumulant(self, order: usize) -> f64 {
+        zeta(order, self.rank) - zeta(order, self.total)
+    }
+
+    /// The factor that makes a power of the density unbiased: one over the noise's moment generating function.
+    pub(super) fn power_factor(self, power: f64) -> f64 {
+        (ln_gamma_moment(self.total, power) - ln_gamma_moment(self.rank, power)).exp()
+    }
+}
+
+/// ln E e^(−p (ln G − E ln G)) for G from Gamma(k), which is ln Γ(k − p) − ln Γ(k) + p ψ(k).
+fn ln_gamma_moment(k: f64, power: f64) -> f64 {
+    /// For a smaller p/k the differences of ln Γ lose their digits, and the series to this order is exact.
+    const SMALL: f64 = 0.01;
+    const LAST_ORDER: usize = 8;
+    /// The moment is infinite from p = k on, so k − p is taken to be at least this.
+    const LEAST_ARGUMENT: f64 = 0.5;
+    if power.abs() < SMALL * k {
+        let term = |order: usize| zeta(order, k) * power.powi(order as i32) / order as f64;
+        return (2..=LAST_ORDER).map(term).sum();
+    }
+    ln_gamma((k - power).max(LEAST_ARGUMENT)) - ln_gamma(k) + power * digamma(k)
+}
+
 /// Hurwitz's Σ (start + i)^−order over i ≥ 0, for order ≥ 2. It is the size of a polygamma value over (order − 1)!.
 pub(crate) fn zeta(order: usize, start: f64) -> f64 {
-    let (s, terms) = (order as i32, (24.0 - start).ceil().max(0.0));
-    let (direct, x) = (
-        (0..terms as u32)
-            .map(|i| (start + f64::from(i)).powi(-s))
-            .sum::<f64>(),
-        start + terms,
-    );
-    let (r, rising) = (f64::from(s), |count: i32| {
-        (0..count).map(|i| f64::from(s + i)).product::<f64>()
-    });
-    let corrections =
-        r / 12.0 / x - rising(3) / 720.0 / x.powi(3) + rising(5) / 30_240.0 / x.powi(5);
-    direct + x.powi(1 - s) / (r - 1.0) + x.powi(-s) * (0.5 + corrections)
+    /// Terms are added one by one up to here, and the rest by the Euler–Maclaurin formula.
+    const TAIL_FROM: f64 = 24.0;
+    /// B₂ⱼ / (2j)! for j = 1, 2, 3.
+    const BERNOULLI: [f64; 3] = [1.0 / 12.0, -1.0 / 720.0, 1.0 / 30_240.0];
+    let s = order as i32;
+    let terms = (TAIL_FROM - start).ceil().max(0.0);
+    let head: f64 = (0..terms as u32)
+        .map(|i| (start + f64::from(i)).powi(-s))
+        .sum();
+    let x = start + terms;
+    let mut corrections = 0.5;
+    for (derivative, coefficient) in (1..).step_by(2).zip(BERNOULLI) {
+        let rising: f64 = (s..s + derivative).map(f64::from).product();
+        corrections += coefficient * rising / x.powi(derivative);
+    }
+    head + x.powi(1 - s) / f64::from(s - 1) + x.powi(-s) * corrections
 }
 
-impl Noise {
-    pub(crate) fn variance(self) -> f64 {
-        zeta(2, self.rank) - zeta(2, self.total)
-    }
+/// The law of the mass, in rows, of the ball that holds a given number of rows.
+pub(super) struct BallMass {
+    pub(super) mean_ln: f64,
+    /// The rank among distinct points whose logarithm is as noisy.
+    pub(super) equivalent_rank: f64,
+}
 
-    /// The factor that makes a power of the density unbiased.
-    fn power_factor(self, power: f64) -> f64 {
-        let part = |k: f64| match k {
-            // Its series is exact where differences of ln Γ lose their digits.
-            _ if power.abs() < 0.01 * k => (2..9)
-                .map(|order| zeta(order, k) * power.powi(order as i32) / order as f64)
-                .sum(),
-            _ => ln_gamma((k - power).max(0.5)) - ln_gamma(k) + power * digamma(k),
+impl BallMass {
+    /// With copies, the ball reaches a random number J of distinct points, and its mass in those is Gamma(J).
+    pub(super) fn new(rank: usize, copies: Option<&Copies>) -> Self {
+        let Some(copies) = copies.filter(|copies| copies.most() > 1) else {
+            return Self {
+                mean_ln: digamma(rank as f64),
+                equivalent_rank: rank as f64,
+            };
         };
-        (part(self.total) - part(self.rank)).exp()
-    }
-
-    /// By order r: the weights on uⁱ ∂ⁱ that make up the r-th term of the series that undoes the noise.
-    fn series(self, beta: usize) -> Vec<Vec<f64>> {
-        // The series is 1/M(D), where M is the noise's moment generating function and D = u ∂/∂u.
-        let mut coefficients = vec![1.0, 0.0];
-        let cumulants: Vec<f64> = (2..=beta)
-            .map(|order| zeta(order, self.rank) - zeta(order, self.total))
-            .collect();
-        for order in 2..=beta {
-            let sum: f64 = (2..=order)
-                .map(|j| cumulants[j - 2] * coefficients[order - j])
-                .sum();
-            coefficients.push(-sum / order as f64);
+        let mut mean = 0.0;
+        let mut mean_square = 0.0;
+        for (points, chance) in (1..).map(f64::from).zip(points_to_reach(rank, &copies.law)) {
+            mean += chance * digamma(points);
+            mean_square += chance * (zeta(2, points) + digamma(points).powi(2));
         }
-        // Dʳ = Σ S(r, i) uⁱ ∂ⁱ, in Stirling numbers of the second kind.
-        let next = |row: &Vec<f64>| {
-            Some(
-                (0..=beta)
-                    .map(|i| {
-                        if i == 0 {
-                            0.0
-                        } else {
-                            i as f64 * row[i] + row[i - 1]
-                        }
-                    })
-                    .collect(),
-            )
-        };
-        let stirling = std::iter::successors(
-            Some(Vec::from_iter((0..=beta).map(|i| f64::from(i == 0)))),
-            next,
-        );
-        coefficients
-            .into_iter()
-            .zip(stirling)
-            .map(|(coefficient, row)| row.iter().map(|s| coefficient * s).collect())
-            .collect()
-    }
-}
-
-/// The weights that give φ itself.
-pub(crate) fn plain(term: &Term<'_>) -> Vec<f64> {
-    (0..term.used).map(|index| f64::from(index == 0)).collect()
-}
-
-/// The weights on the scaled derivatives whose sum has mean φ under the noise of its own density and of the other.
-pub(crate) fn debiasing(term: &Term<'_>, own: Noise, other: Noise) -> Vec<f64> {
-    let factor = |[a, b]: [f64; 2]| own.power_factor(a) * other.power_factor(b);
-    if let Some(power) = term.single_power() {
-        return plain(term)
-            .iter()
-            .map(|weight| weight * factor(power))
-            .collect();
-    }
-    let (beta, orders) = (term.beta, orders(term.beta, term.arguments));
-    let series = || {
-        let (first, second) = (own.series(beta), other.series(beta));
-        let weight = |(i, j): (usize, usize)| {
-            orders
-                .clone()
-                .map(|(r, s)| first[r][i] * second[s][j])
-                .sum()
-        };
-        orders.clone().map(weight).collect()
-    };
-    match &term.form {
-        Form::Logs => plain(term),
-        Form::General => series(),
-        Form::Powers(powers) => {
-            // Move the series as little as makes it exact for each power.
-            let falling =
-                |power: f64, order: usize| (0..order).map(|i| power - i as f64).product::<f64>();
-            let rows = powers.iter().flat_map(|&[a, b]| {
-                orders
-                    .clone()
-                    .map(move |(i, j)| falling(a, i) * falling(b, j))
-            });
-            let (response, series) = (
-                DMatrix::from_row_iterator(powers.len(), term.used, rows),
-                DVector::from_vec(series()),
-            );
-            let missing = DVector::from_iterator(powers.len(), powers.iter().copied().map(factor))
-                - &response * &series;
-            let step = response
-                .try_svd(true, true, f64::EPSILON, 1000)
-                .and_then(|svd| svd.solve(&missing, 1e-12).ok());
-            step.map_or_else(|| series.clone(), |step| &series + step)
-                .data
-                .into()
+        // The logarithm of Gamma(k) has variance close to 1 / (k − ½).
+        let variance = mean_square - mean * mean;
+        Self {
+            mean_ln: mean + copies.mean().ln(),
+            equivalent_rank: (variance.recip() + 0.5).max(1.0),
         }
     }
 }
 
-/// The mean logarithm of the mass (in rows) of the ball that holds `rank` rows, and the rank of distinct points that
-/// would be as noisy. With copies, that ball reaches a random number of distinct points.
-pub(crate) fn ball_law(rank: usize, repeats: Option<&Repeats>) -> (f64, f64) {
-    let Some(repeats) = repeats.filter(|repeats| repeats.law.len() > 2) else {
-        return (digamma(rank as f64), rank as f64);
-    };
-    // The chance of holding each number of rows, short of the rank, after so many distinct points.
-    let mut short: Vec<f64> = (0..rank).map(|rows| f64::from(rows == 0)).collect();
-    let (mut left, mut mean, mut square) = (1.0, 0.0, 0.0);
-    for points in (1..=rank).map(|points| points as f64) {
+/// The chances that it takes 1, 2, … distinct points to reach `rank` rows, if each has j copies with chance `law[j]`.
+fn points_to_reach(rank: usize, law: &[f64]) -> Vec<f64> {
+    const NEGLIGIBLE: f64 = 1e-12;
+    // The chance of holding each number of rows short of the rank, after the points so far.
+    let mut short = vec![0.0; rank];
+    short[0] = 1.0;
+    let mut not_yet = 1.0;
+    let mut chances = Vec::new();
+    while not_yet >= NEGLIGIBLE {
+        // Convolves with the law in place. From the top down, nothing is overwritten too soon.
         for rows in (0..rank).rev() {
-            short[rows] = repeats
-                .law
+            let before = short[..=rows].iter().rev();
+            short[rows] = law
                 .iter()
-                .zip(short[..=rows].iter().rev())
+                .zip(before)
                 .map(|(share, chance)| share * chance)
                 .sum();
         }
-        let reached = left - short.iter().sum::<f64>();
-        left -= reached;
-        mean += reached * digamma(points);
-        square += reached * (zeta(2, points) + digamma(points).powi(2));
-        if left < 1e-12 {
-            break;
-        }
+        let still_short: f64 = short.iter().sum();
+        chances.push(not_yet - still_short);
+        not_yet = still_short;
     }
-    (
-        mean + repeats.moment(1).ln(),
-        ((square - mean * mean).recip() + 0.5).max(1.0),
-    )
+    chances
 }
 
 #[cfg(test)]
@@ -190,24 +135,23 @@ mod tests {
     }
 
     #[test]
-    fn the_series_tends_to_the_exact_factor_of_a_power() {
-        let (noise, power) = (
-            Noise {
-                rank: 8.0,
-                total: 50.0,
-            },
-            0.7f64,
-        );
-        let falling = |order: usize| (0..order).map(|i| power - i as f64).product::<f64>();
-        let sum: f64 = noise
-            .series(10)
-            .iter()
-            .flat_map(|row| {
-                row.iter()
-                    .enumerate()
-                    .map(|(i, weight)| weight * falling(i))
-            })
-            .sum();
-        assert!((sum - noise.power_factor(power)).abs() < 1e-10);
+    fn the_first_power_becomes_the_classical_unbiased_density() {
+        // One over a Beta(k, N + 1 − k) mass has the mean N / (k − 1).
+        for (rank, total) in [(4.0, 50.0), (300.0, 1e6)] {
+            let numerator =
+                (digamma(rank) - digamma(total)).exp() * Noise { rank, total }.power_factor(1.0);
+            assert!((numerator * (total - 1.0) / (rank - 1.0) - 1.0).abs() < 1e-12);
+        }
+    }
+
+    #[test]
+    fn with_copies_a_ball_reaches_fewer_distinct_points() {
+        // Half the points are pairs. Two rows take one point or two, with equal chances.
+        let mass = BallMass::new(2, Some(&Copies::new(vec![0, 0, 2])));
+        let expected = digamma(1.0).midpoint(digamma(2.0)) + 1.5f64.ln();
+        assert!((mass.mean_ln - expected).abs() < 1e-12);
+
+        let of_triples = BallMass::new(30, Some(&Copies::new(vec![0, 0, 0])));
+        assert!((of_triples.equivalent_rank - 10.0).abs() < 0.02);
     }
 }

@@ -1,46 +1,29 @@
 //! The one parallel loop over blocks of queries.
 
-use super::noise::Noise;
 use crate::Result;
-use crate::settings::Settings;
-use crate::simd::{BLOCK, Block};
+use crate::progress::Progress;
+use crate::simd::BLOCK;
 use rayon::prelude::*;
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-/// What is known around one block of queries.
-pub(crate) struct Neighbourhood<'a> {
-    /// The sample that the queries come from.
-    pub(crate) sample: usize,
-    /// By sample and then by rank.
-    pub(crate) ln_densities: &'a [Vec<Block>],
-    /// By sample: the noise at the highest rank.
-    pub(crate) noise: &'a [Noise],
-    /// 1 for each lane that holds a query.
-    pub(crate) presence: Block,
-}
-
-impl Neighbourhood<'_> {
-    /// The log densities of the queries' own sample and of the other. With one sample, the own stands in for both.
-    pub(crate) fn sides(&self) -> [&[Block]; 2] {
-        [self.sample, self.other()].map(|sample| &self.ln_densities[sample][..])
-    }
-
-    pub(crate) fn other(&self) -> usize {
-        self.ln_densities.len() - 1 - self.sample
-    }
-}
+/// Blocks are cut into about this many runs, so that threads finish together. A run's length stays within these bounds,
+/// so that it is worth its setting up and progress is reported often.
+const RUNS: usize = 32;
+const SHORTEST_RUN: usize = 2;
+const LONGEST_RUN: usize = 32;
 
 pub(crate) struct Sweep<'a> {
-    settings: &'a Settings,
+    progress: Progress<'a>,
     blocks: usize,
     done: AtomicUsize,
 }
 
 impl<'a> Sweep<'a> {
-    pub(crate) fn new(settings: &'a Settings, queries: usize) -> Self {
+    /// For so many queries, over all the calls to [`Sweep::run`].
+    pub(crate) fn new(progress: Progress<'a>, queries: usize) -> Self {
         Self {
-            settings,
+            progress,
             blocks: queries.div_ceil(BLOCK),
             done: AtomicUsize::new(0),
         }
@@ -53,16 +36,14 @@ impl<'a> Sweep<'a> {
         blocks: usize,
         work: impl Fn(Range<usize>) -> Result<R> + Sync,
     ) -> Result<Vec<R>> {
-        let run = (blocks / 32).clamp(2, 32);
+        let length = (blocks / RUNS).clamp(SHORTEST_RUN, LONGEST_RUN);
         let one = |index: usize| {
-            let blocks = index * run..blocks.min((index + 1) * run);
-            let done = self.done.fetch_add(blocks.len(), Ordering::Relaxed);
-            self.settings
-                .whole_progress()
-                .report(done as f64 / self.blocks as f64)?;
-            work(blocks)
+            let run = index * length..blocks.min((index + 1) * length);
+            let done = self.done.fetch_add(run.len(), Ordering::Relaxed);
+            self.progress.report(done as f64 / self.blocks as f64)?;
+            work(run)
         };
-        (0..blocks.div_ceil(run))
+        (0..blocks.div_ceil(length))
             .into_par_iter()
             .with_max_len(1)
             .map(one)

@@ -179,15 +179,25 @@ impl Estimator {
         let subject = Subject::of(&prepared, self.settings.method);
         let results = match self.settings.method {
             Method::Auto => {
-                prepared = density::cleaned(prepared, self.settings.stream().branch(0))?;
-                density::run(&self.settings, recipes, &mut prepared)?
+                let options = density::Options {
+                    stream: self.settings.stream(),
+                    keeps_rows: self.settings.keeps_rows,
+                    progress: self.settings.whole_progress(),
+                };
+                let findings;
+                (findings, prepared) = density::estimate(prepared, recipes, options)?;
+                findings
             }
-            _ => {
-                let paper = paper::Paper::new(&self.settings, &mut prepared);
-                recipes
-                    .iter()
-                    .map(|recipe| paper.run(recipe))
-                    .collect::<Result<_>>()?
+            method => {
+                let rule = paper::Rule {
+                    method,
+                    k: self.settings.k,
+                    lowest_share: self.settings.lowest_share,
+                };
+                let progress = self.settings.whole_progress();
+                let findings;
+                (findings, prepared) = paper::estimate(prepared, recipes, rule, progress)?;
+                findings
             }
         };
         let report = |(recipe, finding): (&Recipe<'_>, Finding)| {

@@ -1,12 +1,15 @@
 //! The paper's weights over neighbour ranks, which cancel terms of the bias.
 
-use crate::density::noise::zeta;
+use crate::density::zeta;
 use crate::limits::{MAX_COLUMNS, MAX_K};
 use crate::place::Side;
 use crate::{Error, Result};
 use nalgebra::DVector;
 use statrs::function::gamma::ln_gamma;
 use std::ops::RangeInclusive;
+
+/// A constraint is met if its weighted sum is below this share of its largest entry.
+const TOLERANCE: f64 = 1e-8;
 
 /// The weights of least Euclidean norm that sum to 1 and cancel the paper's bias terms.
 ///
@@ -73,7 +76,8 @@ impl Weights {
         exponents: impl Iterator<Item = f64>,
         ln_entry: impl Fn(f64, f64) -> f64,
     ) -> Result<Self> {
-        let (lowest, k) = (*ranks.start(), *ranks.end());
+        let lowest = *ranks.start();
+        let k = *ranks.end();
         if !(1..=MAX_COLUMNS).contains(&dimension) || lowest == 0 {
             return Err(Error::Setting(
                 "the ranks start at 1, and the dimension must be one that a sample can have",
@@ -89,39 +93,29 @@ impl Weights {
                 most: MAX_K,
             });
         }
-        let row = |&exponent: &f64| {
-            DVector::from_iterator(
-                k + 1 - lowest,
-                ranks
-                    .clone()
-                    .map(|rank| ln_entry(exponent, rank as f64).exp()),
-            )
+        let constraint = |&exponent: &f64| {
+            let entries = ranks
+                .clone()
+                .map(|rank| ln_entry(exponent, rank as f64).exp());
+            DVector::from_iterator(k + 1 - lowest, entries)
         };
         // The solution is what is left of a row of ones outside the span of the other rows, scaled to sum to 1.
-        // Gram–Schmidt, run twice, finds that to full precision.
-        let mut basis: Vec<DVector<f64>> = Vec::new();
-        for mut row in exponents.iter().rev().map(row) {
-            for _ in 0..2 {
-                basis
-                    .iter()
-                    .for_each(|unit| row.axpy(-unit.dot(&row), unit, 1.0));
-            }
-            basis.push(row.normalize());
+        let mut basis = Vec::new();
+        for row in exponents[1..].iter().rev().map(constraint) {
+            basis.push(orthonormalised(row, &basis));
         }
-        let weights = basis
-            .last()
-            .map(|rest| rest / rest.sum())
-            .filter(|weights| {
-                let is_cancelled = |row: DVector<f64>| row.dot(weights).abs() <= 1e-8 * row.amax();
-                weights.lp_norm(1) <= Self::MAX_NORM
-                    && exponents[1..].iter().map(row).all(is_cancelled)
-            });
+        let rest = orthonormalised(constraint(&exponents[0]), &basis);
+        let weights = &rest / rest.sum();
+
+        let is_met = |row: DVector<f64>| row.dot(&weights).abs() <= TOLERANCE * row.amax();
+        let is_stable = weights.lp_norm(1) <= Self::MAX_NORM
+            && exponents[1..].iter().map(constraint).all(is_met);
+        if !is_stable {
+            return Err(Error::UnstableWeights { k, dimension });
+        }
         Ok(Self {
             ranks,
-            values: weights
-                .ok_or(Error::UnstableWeights { k, dimension })?
-                .data
-                .into(),
+            values: weights.data.into(),
         })
     }
 
@@ -142,11 +136,21 @@ impl Weights {
 
     /// Σₐ Σ_b wₐ w_b ψ′(max(a, b)): the variance of the weighted log density at one point.
     pub(super) fn noise(&self) -> f64 {
-        let mut below = 0.0;
-        let term = |(rank, weight): (usize, &f64)| {
-            below += weight;
-            weight * (2.0 * below - weight) * zeta(2, rank as f64)
-        };
-        self.ranks().zip(&self.values).map(term).sum()
+        let mut variance = 0.0;
+        let mut so_far = 0.0;
+        for (rank, weight) in self.ranks().zip(&self.values) {
+            so_far += weight;
+            variance += weight * (2.0 * so_far - weight) * zeta(2, rank as f64);
+        }
+        variance
     }
+}
+
+/// The unit vector along what is left of `row` outside the span of an orthonormal basis. Gram–Schmidt, run twice, finds
+/// it to full precision.
+fn orthonormalised(mut row: DVector<f64>, basis: &[DVector<f64>]) -> DVector<f64> {
+    for unit in basis.iter().chain(basis) {
+        row.axpy(-unit.dot(&row), unit, 1.0);
+    }
+    row.normalize()
 }

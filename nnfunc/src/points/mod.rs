@@ -2,6 +2,8 @@
 
 mod moments;
 mod order;
+#[cfg(test)]
+pub(crate) mod testing;
 
 pub(crate) use moments::Moments;
 pub(crate) use order::{order_by, order_of, ordered_bits, quantile, sort};
@@ -11,7 +13,7 @@ use crate::simd::{Aligned, BLOCK, Block, block};
 use rayon::prelude::*;
 
 /// Points in blocks of [`BLOCK`], each block stored by column. Lanes past the last point repeat a point of that block.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct Points {
     len: usize,
     dimension: usize,
@@ -24,12 +26,14 @@ pub(crate) type Columns = [Aligned<f64>];
 /// Work on fewer blocks than this is not worth handing to another thread.
 pub(crate) const GRAIN: usize = 32;
 
-/// At most `most` ascending indices below `len`, one from each of as many equal stretches.
-pub(crate) fn spread(len: usize, most: usize) -> impl Iterator<Item = u32> {
+/// At most `most` ascending indices below `len`, one at random from each of as many equal stretches.
+pub(crate) fn subsample(len: usize, most: usize) -> impl Iterator<Item = u32> {
     let count = len.min(most);
+    let stream = Stream::new(0);
     (0..count).map(move |index| {
-        let (start, end) = (index * len / count, (index + 1) * len / count);
-        (start + (Stream::new(0).uniform(index) * (end - start) as f64) as usize) as u32
+        let start = index * len / count;
+        let end = (index + 1) * len / count;
+        (start + (stream.uniform(index) * (end - start) as f64) as usize) as u32
     })
 }
 
@@ -67,6 +71,18 @@ impl Points {
             for (axis, column) in columns.iter_mut().enumerate() {
                 column.0 = block!(|lane| value((index * BLOCK + lane).min(len - 1), axis));
             }
+        })
+    }
+
+    /// These axes of a [`subsample`] of at most `most` rows of each sample, one sample after the other.
+    pub(crate) fn pooled(samples: &[&Self], axes: &[usize], most: usize) -> Self {
+        let mut rows = Vec::new();
+        for &points in samples {
+            rows.extend(subsample(points.len, most).map(|row| (points, row as usize)));
+        }
+        Self::from_fn(rows.len(), axes.len(), |index, axis| {
+            let (points, row) = rows[index];
+            points.get(row, axes[axis])
         })
     }
 
@@ -135,7 +151,8 @@ impl Points {
         self.par_blocks_mut()
             .enumerate()
             .for_each(|(index, columns)| {
-                let (column, count) = (&mut columns[axis], (len - index * BLOCK).min(BLOCK));
+                let column = &mut columns[axis];
+                let count = (len - index * BLOCK).min(BLOCK);
                 for lane in 0..BLOCK {
                     column[lane] = if lane < count {
                         new(index * BLOCK + lane, column[lane])
@@ -148,14 +165,10 @@ impl Points {
 
     /// The largest magnitude in a column.
     pub(crate) fn largest(&self, axis: usize) -> f64 {
-        let columns = self.columns[axis..].iter().step_by(self.dimension);
-        let largest = columns.fold([0.0; BLOCK], |largest, column| {
-            block!(|i| if column[i].abs() > largest[i] {
-                column[i].abs()
-            } else {
-                largest[i]
-            })
-        });
+        let mut largest = [0.0; BLOCK];
+        for column in self.columns[axis..].iter().step_by(self.dimension) {
+            largest = block!(|i| column[i].abs().max(largest[i]));
+        }
         largest.into_iter().fold(0.0, f64::max)
     }
 
@@ -208,6 +221,13 @@ impl Points {
     pub(crate) fn presence(&self, index: usize) -> Block {
         let len = self.block_len(index);
         block!(|lane| if lane < len { 1.0 } else { 0.0 })
+    }
+
+    /// The [`Points::presence`] of each block.
+    pub(crate) fn presences(&self) -> Vec<Block> {
+        (0..self.block_count())
+            .map(|index| self.presence(index))
+            .collect()
     }
 
     pub(crate) fn par_blocks_mut(&mut self) -> impl IndexedParallelIterator<Item = &mut Columns> {

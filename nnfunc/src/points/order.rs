@@ -2,28 +2,35 @@
 
 use rayon::prelude::*;
 
+/// From these lengths on, threads share the sorting of floats and of integers.
+const PARALLEL_FLOATS: usize = 1 << 16;
+const PARALLEL_INTEGERS: usize = 1 << 18;
+
 /// Sorts in the order of [`f64::total_cmp`] by turning the values into integers once, and not in each comparison.
 pub(crate) fn sort(values: &mut [f64]) {
-    let flip = |bits: i64| bits ^ ((bits >> 63).cast_unsigned() >> 1).cast_signed();
-    values.iter_mut().for_each(|value| {
-        *value = f64::from_bits(flip(value.to_bits().cast_signed()).cast_unsigned())
-    });
-    if values.len() < 1 << 16 {
+    flip_negatives(values);
+    if values.len() < PARALLEL_FLOATS {
         values.sort_unstable_by_key(|value| value.to_bits().cast_signed());
     } else {
         values.par_sort_unstable_by_key(|value| value.to_bits().cast_signed());
     }
-    values.iter_mut().for_each(|value| {
-        *value = f64::from_bits(flip(value.to_bits().cast_signed()).cast_unsigned())
-    });
+    flip_negatives(values);
 }
 
+/// Inverts all but the sign bit of each negative value. The bits, read as signed integers, then order as the values did.
+fn flip_negatives(values: &mut [f64]) {
+    for value in values {
+        let bits = value.to_bits();
+        let mask = (bits.cast_signed() >> 63).cast_unsigned() >> 1;
+        *value = f64::from_bits(bits ^ mask);
+    }
+}
+
+/// The value with this share of the others below it, by linear interpolation.
 pub(crate) fn quantile(sorted: &[f64], share: f64) -> f64 {
     let position = (share * sorted.len() as f64 - 0.5).clamp(0.0, (sorted.len() - 1) as f64);
-    let (below, above) = (
-        sorted[position.floor() as usize],
-        sorted[position.ceil() as usize],
-    );
+    let below = sorted[position.floor() as usize];
+    let above = sorted[position.ceil() as usize];
     below + position.fract() * (above - below)
 }
 
@@ -56,7 +63,7 @@ pub(crate) fn order_by(len: usize, key: impl Fn(usize) -> u64) -> Vec<u32> {
 
 /// The standard sort is several times faster than rayon's, so threads share only the halves about a median.
 fn sort_integers(values: &mut [u64]) {
-    if values.len() < 1 << 18 || rayon::current_num_threads() == 1 {
+    if values.len() < PARALLEL_INTEGERS || rayon::current_num_threads() == 1 {
         return values.sort_unstable();
     }
     let (below, _, above) = values.select_nth_unstable(values.len() / 2);

@@ -1,162 +1,131 @@
 //! The metric of the search, fitted to the samples in hand.
 //!
 //! Most of a neighbour estimate's bias comes from the density varying inside a ball, so whatever is easy to model is
-//! taken out first: a `flow` shared by the samples, a `mixture` that deals the points into cells, and in each cell a
-//! `reference` law for each sample that gives a `ball` its size. Every step is exact or vanishes with the radius, so the
-//! estimate stays consistent when the model is wrong.
+//! taken out first:
+//!
+//! 1. a [`flow`] that the samples share brings them closer to a normal law;
+//! 2. a [`mixture`] gives the [`assignment`] of each point to a [`cell`];
+//! 3. in each cell, each sample has a [`reference`](mod@reference) law, which gives a [`ball`] its size.
+//!
+//! [`selection`] chooses the flow and the mixture. Every step is exact or vanishes with the radius, so the estimate stays
+//! consistent when the model is wrong.
 
+mod assignment;
 mod ball;
-mod deal;
-mod doubt;
+mod cell;
 mod flow;
 mod mixture;
-mod model;
-mod pilot;
-mod profile;
-mod radial;
+mod model_error;
 mod reference;
-mod shear;
-mod shrinkage;
-mod spline;
-mod whitening;
+mod selection;
 
 pub(crate) use ball::{BallCorrection, ln_unit_volume};
-pub(crate) use reference::Reference;
+pub(crate) use cell::Cell;
+pub(crate) use model_error::{ModelError, resolved_share};
 
-use crate::data::Sample;
-use crate::points::{Points, spread};
+use super::sample::Sample;
 use crate::random::Stream;
 use crate::simd::{BLOCK, block};
-use doubt::{Doubt, Overfit, Parameters};
 use flow::Layer;
-use model::Model;
-use pilot::Pilot;
 use rayon::prelude::*;
-use reference::Target;
-
-/// The points of each sample that a cell must have.
-const LEAST_IN_CELL: usize = 6;
+use reference::CommonShape;
 
 pub(crate) struct Geometry {
+    /// After the flow. Their offsets take a log density in a cell to one of the input.
+    pub(crate) samples: Vec<Sample>,
     pub(crate) cells: Vec<Cell>,
-    /// By sample and block: what to add to a log density in a cell to get one in the sample's own coordinates.
-    pub(crate) offsets: Vec<Vec<[f32; BLOCK]>>,
     /// Roughly the mean log density.
     pub(crate) typical_ln_density: f64,
-    pub(crate) doubt: Doubt,
-}
-
-pub(crate) struct Cell {
-    /// By sample.
-    pub(crate) members: Vec<Vec<u32>>,
-    pub(crate) references: Vec<Reference>,
-    pub(crate) overfit: Overfit,
-    parameters: Parameters,
+    pub(crate) model_error: ModelError,
 }
 
 impl Geometry {
-    /// Fits the geometry and takes the samples through its flow. `None` if a sample has no spread in some direction.
-    pub(crate) fn fit(samples: &mut [Sample], stream: Stream) -> Option<Self> {
+    /// `None` if a sample does not vary in some direction.
+    pub(crate) fn fit(samples: Vec<Sample>, stream: Stream) -> Option<Self> {
         let redundancy = samples.iter().map(Sample::redundancy).fold(1.0, f64::max);
-        let pilot = Pilot::new(
-            &Vec::from_iter(samples.iter().map(|sample| &sample.points)),
-            redundancy,
-        );
-        let Model {
-            pilot,
-            mut mixture,
-            score,
-        } = Model::select(&pilot)?;
+        let points: Vec<_> = samples.iter().map(|sample| &sample.points).collect();
+        let model = selection::select(&points, redundancy)?;
+        let flow = &model.training.flow;
 
-        let map = |sample: &mut Sample| {
-            let apply = |columns: &mut _| {
-                let mut ln_jacobian = [0.0; BLOCK];
-                pilot
-                    .layers
-                    .iter()
-                    .for_each(|layer| layer.apply(columns, &mut ln_jacobian));
-                block!(|i| ln_jacobian[i] as f32)
-            };
-            sample.points.par_blocks_mut().map(apply).collect()
-        };
-        let mut offsets: Vec<Vec<[f32; BLOCK]>> = samples.iter_mut().map(map).collect();
-        let dealt = deal::all(samples, &mut mixture, stream);
-        let mut members = vec![Vec::new(); mixture.len()];
-        for (deal, offsets) in dealt.into_iter().zip(&mut offsets) {
-            offsets
-                .iter_mut()
-                .zip(&deal.ln_shares)
-                .for_each(|(sum, share)| *sum = block!(|i| sum[i] - share[i]));
-            members
-                .iter_mut()
-                .zip(deal.members)
-                .for_each(|(cell, rows)| cell.push(rows));
-        }
-
-        let (target, total) = (
-            Target::new(&mixture)?,
-            samples
-                .iter()
-                .map(|sample| sample.points.len())
-                .sum::<usize>(),
-        );
-        let cells: Vec<_> = members
+        let samples = samples
+            .into_iter()
+            .map(|sample| through(sample, &flow.shared));
+        let assigned = assignment::assign(samples.collect(), model.mixture, stream);
+        let samples = assigned.samples;
+        let shape = CommonShape::new(&assigned.mixture)?;
+        let cells: Vec<Cell> = assigned
+            .members
             .into_par_iter()
-            .map(|members| Cell::fit(samples, members, &pilot.own_layers, &target, redundancy))
+            .map(|members| Cell::fit(&samples, members, &flow.separate, &shape, redundancy))
             .collect::<Option<_>>()?;
-        let dimension = pilot.points.dimension() as f64;
-        let of_flow = pilot.flow_parameters() * redundancy / pilot.points.len() as f64;
-        let doubt = Doubt::new(
-            of_flow,
-            !pilot.own_layers.is_empty(),
-            cells.iter().map(|cell| cell.parameters),
-            total as f64 / redundancy,
+
+        let rows: usize = samples.iter().map(Sample::len).sum();
+        let of_cells: Vec<_> = cells.iter().map(|cell| cell.parameters).collect();
+        let model_error = ModelError::new(
+            flow.parameters() * redundancy / model.training.points.len() as f64,
+            &of_cells,
+            rows as f64 / redundancy,
         );
+        // The score leaves out the constant of the normal density.
+        let dimension = samples[0].points.dimension() as f64;
+        let typical_ln_density = model.score - dimension / 2.0 * std::f64::consts::TAU.ln();
         Some(Self {
+            samples,
             cells,
-            offsets,
-            doubt,
-            typical_ln_density: score - dimension / 2.0 * std::f64::consts::TAU.ln(),
+            typical_ln_density,
+            model_error,
         })
     }
 }
 
-impl Cell {
-    fn fit(
-        samples: &[Sample],
-        members: Vec<Vec<u32>>,
-        own_layers: &[Layer],
-        target: &Target,
-        redundancy: f64,
-    ) -> Option<Self> {
-        // Beyond this many points the references' noise is far below what the search corrects.
-        let most = 8192.max(400 * samples[0].points.dimension().pow(2));
-        let thinned = |(sample, rows): (&Sample, &Vec<u32>)| {
-            sample.points.select(&Vec::from_iter(
-                spread(rows.len(), most).map(|index| rows[index as usize]),
-            ))
-        };
-        let mut fitted: Vec<Points> = samples.iter().zip(&members).map(thinned).collect();
-        for (points, layer) in fitted.iter_mut().zip(own_layers) {
-            points
-                .par_blocks_mut()
-                .for_each(|columns| layer.apply(columns, &mut [0.0; BLOCK]));
+/// The sample after these layers, with their Jacobians in its offsets.
+fn through(mut sample: Sample, layers: &[Layer]) -> Sample {
+    let blocks = sample.points.par_blocks_mut().zip(&mut sample.offsets);
+    blocks.for_each(|(columns, offsets)| {
+        let mut ln_jacobian = [0.0; BLOCK];
+        for layer in layers {
+            layer.apply(columns, &mut ln_jacobian);
         }
-        let mut fit = reference::fit(&fitted, target, redundancy)?;
-        fit.references
-            .iter_mut()
-            .zip(own_layers)
-            .for_each(|(reference, layer)| reference.first = Some(layer.clone()));
-        let [points, fitted] = [
-            members.iter().map(Vec::len).sum::<usize>(),
-            fitted.iter().map(Points::len).sum(),
-        ]
-        .map(|rows| rows as f64 / redundancy);
-        Some(Self {
-            members,
-            references: fit.references,
-            overfit: Overfit::new(fit.parameters, points, fitted),
-            parameters: fit.parameters,
-        })
+        *offsets = block!(|i| offsets[i] + ln_jacobian[i] as f32);
+    });
+    sample
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::points::testing::mapped_normal_points;
+    use crate::simd::Aligned;
+    use std::f64::consts::TAU;
+
+    /// The mean log density of the fitted model, before any neighbour corrects it.
+    fn mean_ln_density(geometry: &Geometry) -> f64 {
+        let sample = &geometry.samples[0];
+        let dimension = sample.points.dimension();
+        let mut columns = vec![Aligned([0.0; BLOCK]); dimension];
+        let mut sum = 0.0;
+        for cell in &geometry.cells {
+            let ln_weight = (cell.members[0].len() as f64 / sample.len() as f64).ln();
+            for &row in &cell.members[0] {
+                sample.points.gather(&[row], &mut columns);
+                let mapped = cell.references[0].apply(&mut columns);
+                let ln_normal = -0.5 * (mapped.squared_norms[0] + dimension as f64 * TAU.ln());
+                sum += ln_weight + ln_normal + mapped.ln_jacobian[0] + sample.offset(row);
+            }
+        }
+        sum / sample.len() as f64
+    }
+
+    #[test]
+    fn the_model_alone_comes_close_to_the_entropy_of_a_bent_and_split_law() {
+        // The second column is bent by the first, and the third has two modes that do not overlap.
+        let points = mapped_normal_points(4000, 1, |row, [a, b, c]| {
+            [5.0 * a, b + a * a, c + [-6.0, 6.0][row % 2]]
+        });
+        let entropy = 1.5 * (1.0 + TAU.ln()) + 5f64.ln() + 2f64.ln();
+        let geometry = Geometry::fit(vec![Sample::new(points)], Stream::new(0)).unwrap();
+        let found = -mean_ln_density(&geometry);
+        // One normal law would be high by 1.7.
+        assert!((found - entropy).abs() < 0.1, "{found} for {entropy}");
     }
 }
