@@ -196,12 +196,6 @@ fn codes_that_one_sample_lacks() {
     let (score, error) = odd_faces_against_all();
     assert!(score.rmse <= MOST_RMSE * error, "{score:?}");
     assert!(score.coverage >= 0.85, "{score:?}");
-}
-
-#[test]
-#[ignore = "a known fault: the allowance for a tail makes this interval four times as long as it need be"]
-fn codes_that_one_sample_lacks_leave_the_interval_narrow() {
-    let (score, error) = odd_faces_against_all();
     assert!(score.implied_error <= MOST_WIDENING * error, "{score:?}");
 }
 

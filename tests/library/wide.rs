@@ -106,12 +106,11 @@ fn a_product_does_not_hide_a_wave() -> Result<(), Error> {
 
 #[test]
 fn a_long_tail_in_both_samples_leaves_the_interval_closed() -> Result<(), Error> {
-    // Records come in fives that share one value of a Pareto law, so the furthest rows are often all in one sample.
-    for seed in 0..10 {
+    // In a Pareto law the furthest rows lie many times beyond the rest, and are often in one sample.
+    for seed in 0..20 {
         let rng = &mut rng(seed);
         let mut sample = || -> Rows {
-            let tails = Vec::from_iter((0..120).map(|_| rng.random::<f64>().powf(-0.7)));
-            let row = |row: usize| vec![tails[row / 5].round(), rng.random()];
+            let row = |_| vec![rng.random::<f64>().powf(-1.5), rng.random()];
             (0..600).map(row).collect()
         };
         let kl = Kl.estimate(&sample(), &sample())?;

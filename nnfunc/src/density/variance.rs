@@ -42,15 +42,17 @@ impl Queries<'_> {
         values: &Block,
         anchor: f64,
     ) -> [Contribution; BLOCK] {
-        let factor = (recipe.degree().unwrap_or(0.0) * anchor).exp();
+        // A transform may bring T back into range where a row's own value is beyond it.
+        let factor = (recipe.degree().unwrap_or(0.0) * anchor).exp().min(f64::MAX);
+        let scaled = |value: f64| (factor * value).clamp(f64::MIN, f64::MAX);
         let influences = self.slopes(recipe).influence;
         let [ln_f, ln_g] = match self.side {
             0 => [self.own, self.other],
             _ => [self.other, self.own],
         };
         block!(|i| Contribution {
-            value: factor * values[i],
-            influence: factor * influences[i],
+            value: scaled(values[i]),
+            influence: scaled(influences[i]),
             ln_f: ln_f[i] + anchor,
             ln_g: (recipe.samples > 1).then_some(ln_g[i] + anchor),
         })

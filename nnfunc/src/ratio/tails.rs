@@ -7,12 +7,12 @@ use crate::data::Values;
 /// The other sample's outermost rows, which show how it thins out.
 const OUTERMOST: usize = 9;
 
-/// The other sample has ended if so many rows of a column lie where an exponential tail of it would have fallen by e⁻¹⁰.
+/// The other sample has ended if so many rows of a column lie where an exponential tail of it would have fallen by e⁻⁶.
 const LEAST_FAR_ROWS: f64 = 5.0;
-const FAR_TAIL_LENGTHS: f64 = 10.0;
+const FAR_TAIL_LENGTHS: f64 = 6.0;
 
-/// The length of a tail that has too few values to measure. It is that of a normal law's, on the scale asinh x.
-const USUAL_TAIL_LENGTH: f64 = 0.15;
+/// The length of a tail that has too few values to measure. It is twice a normal law's, on the scale asinh x.
+const USUAL_TAIL_LENGTH: f64 = 0.25;
 
 pub(super) struct Tail {
     /// The largest ln(own/other) at a row of the other sample.

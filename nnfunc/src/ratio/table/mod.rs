@@ -20,7 +20,7 @@ use crate::data::{Prepared, originals};
 use crate::inference::Design;
 use crate::points::Points;
 use crate::random::Stream;
-use crate::{Note, Side};
+use crate::{Kind, Note, Side};
 use rayon::prelude::*;
 use std::ops::Range;
 
@@ -238,7 +238,9 @@ fn find_categories(columns: &mut [Column], axes: &[usize], classes: &[u32], targ
     };
     let is_unordered = |&index: &usize| {
         let column = &columns[index];
-        if !matches!(column.nature, Nature::Recurring | Nature::Countable) {
+        // Values that recurred only in copies no longer do.
+        let without_copies = Nature::of(Kind::Inferred, column.levels, column.len());
+        if !(column.nature.is_recurring() && without_copies.is_recurring()) {
             return false;
         }
         let rows = Vec::from_iter(0..column.len().min(ROWS_PER_LEVEL * column.levels) as u32);

@@ -70,6 +70,11 @@ impl Nature {
         self.has_classes() || self == Self::Countable
     }
 
+    /// Whether its values recur, but are too many for each to be a class.
+    pub(super) fn is_recurring(self) -> bool {
+        matches!(self, Self::Recurring | Self::Countable)
+    }
+
     /// Whether the entropy of its values bounds what can be known of it.
     pub(crate) fn is_discrete(self) -> bool {
         self.is_countable() || self == Self::Recurring
