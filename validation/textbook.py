@@ -42,18 +42,20 @@ def functionals(log_f: Array, log_g: Array, second: float = 0, fourth: float = 0
     }
 
 
+def log_density(sample: Array, queries: Array, sd: Array, own: bool) -> Array:
+    """At rank K, after each column is divided by `sd`. If the queries are the sample's `own` rows, each skips itself."""
+    d = sample.shape[1]
+    radii = cKDTree(sample / sd).query(queries / sd, [K + own])[0]
+    log_volumes = log_ball_volume(d) + np.log(sd).sum() + d * np.log(radii)
+    return np.asarray(digamma(K) - digamma(len(sample) + 1 - own) - log_volumes)
+
+
 def baselines(x: Array, y: Array) -> dict[str, float]:
-    d = x.shape[1]
     sd = np.sqrt(np.average([x.var(0), y.var(0)], 0, [len(x), len(y)]))
-
-    def log_density(sample: Array, own: bool) -> Array:
-        radii = cKDTree(sample / sd).query(x / sd, [K + own])[0]
-        log_volumes = log_ball_volume(d) + np.log(sd).sum() + d * np.log(radii)
-        return np.asarray(digamma(K) - digamma(len(sample) + 1 - own) - log_volumes)
-
+    log_f, log_g = log_density(x, x, sd, own=True), log_density(y, x, sd, own=False)
     # Each log density has log-gamma noise. These terms undo that of their difference to the fourth order.
     variance, fourth_cumulant = polygamma(1, K), polygamma(3, K)
-    return functionals(log_density(x, True), log_density(y, False), -variance, variance**2 / 2 - fourth_cumulant / 12)
+    return functionals(log_f, log_g, -variance, variance**2 / 2 - fourth_cumulant / 12)
 
 
 class Problem(NamedTuple):

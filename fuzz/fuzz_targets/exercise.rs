@@ -7,10 +7,11 @@ pub fn exercise(text: &str) {
     let Ok(mut formula) = parsed.and_then(|expression| syntax::formula(&expression, &[])) else {
         return;
     };
-    growth::check(&formula, 3);
+    growth::check(&formula.terms, 3);
     for term in &mut formula.terms {
         let _ = (
             term.form(),
+            term.shape(),
             term.show_derivatives(3),
             term.derivatives(3)
                 .map(|program| program.evaluate(0.3, -0.2, &[])),

@@ -10,8 +10,8 @@ const UNARY: [&str; 18] = [
     "ln", "ln_1p", "exp", "exp_m1", "sqrt", "cbrt", "recip", "abs", "signum", "sin", "cos", "tan",
     "asin", "atan", "cosh", "tanh", "asinh", "atanh",
 ];
-const BINARY: [&str; 10] = [
-    " + ", " - ", " * ", " / ", " * -", " + ", ".powf", ".min", ".hypot", ".log",
+const BINARY: [&str; 11] = [
+    " + ", " - ", " * ", " / ", " * -", " + ", ".powf", ".min", ".max", ".hypot", ".log",
 ];
 
 libfuzzer_sys::fuzz_target!(|steps: &[u8]| {

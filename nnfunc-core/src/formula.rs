@@ -12,13 +12,15 @@ pub fn orders(beta: usize, arguments: usize) -> impl Iterator<Item = (usize, usi
     })
 }
 
-/// T = E φ over the first sample, plus optionally another such mean over the second.
+/// T = E φ over the first sample, plus optionally another such mean over the second, or else a function of any means.
 #[derive(Debug)]
 pub struct Formula {
     /// The number of samples: 1 or 2.
     pub samples: usize,
-    /// The term over X, the term over Y, or both in that order.
+    /// Without `outer`, the term over X, the term over Y, or both in that order.
     pub terms: Vec<Term>,
+    /// T as a function of the terms' means, if it is not their sum. They follow the declared parameters.
+    pub outer: Option<Program>,
 }
 
 /// A φ to be averaged over one sample. Its first variable is always that sample's own density.
@@ -26,6 +28,8 @@ pub struct Formula {
 pub struct Term {
     /// 0 for X, 1 for Y.
     pub sample: usize,
+    /// Tells it from the formula's other terms, whatever the values of the parameters.
+    pub place: usize,
     pub(crate) arguments: usize,
     pub(crate) graph: Graph,
     pub(crate) phi: Id,
@@ -65,6 +69,9 @@ impl Term {
     /// Recognises logarithms and powers by their derivatives, however they were spelled.
     pub fn form(&mut self) -> Result<Form, TooLarge> {
         let graph = &mut self.graph;
+        if !graph.switches(self.phi).is_empty() {
+            return Ok(Form::General);
+        }
         let slopes = [
             graph.derivative(self.phi, Id::U)?,
             graph.derivative(self.phi, Id::V)?,
@@ -87,6 +94,11 @@ impl Term {
         } else {
             Form::General
         })
+    }
+
+    /// Whether φ depends on the density of the other sample.
+    pub fn uses_other(&self) -> bool {
+        self.graph.uses(self.phi, Id::V)
     }
 
     /// The names of the term's own density and of the other one.

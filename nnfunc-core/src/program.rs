@@ -26,17 +26,25 @@ pub enum Step {
     Recip(usize),
     Sqrt(usize),
     Call(Function, usize),
+    Powf(usize, usize),
+    /// The second operand where the first is above zero, and otherwise the third.
+    Choose(usize, usize, usize),
 }
 
 impl Step {
     /// The steps that this one reads.
     pub fn operands(self) -> impl Iterator<Item = usize> {
-        let (a, b) = match self {
-            Step::Input(_) | Step::Parameter(_) | Step::Number(_) => (None, None),
-            Step::Add(a, b) | Step::Sub(a, b) | Step::Mul(a, b) => (Some(a), Some(b)),
-            Step::Neg(a) | Step::Recip(a) | Step::Sqrt(a) | Step::Call(_, a) => (Some(a), None),
+        let operands = match self {
+            Step::Input(_) | Step::Parameter(_) | Step::Number(_) => [None; 3],
+            Step::Neg(a) | Step::Recip(a) | Step::Sqrt(a) | Step::Call(_, a) => {
+                [Some(a), None, None]
+            }
+            Step::Add(a, b) | Step::Sub(a, b) | Step::Mul(a, b) | Step::Powf(a, b) => {
+                [Some(a), Some(b), None]
+            }
+            Step::Choose(a, b, c) => [a, b, c].map(Some),
         };
-        a.into_iter().chain(b)
+        operands.into_iter().flatten()
     }
 }
 
@@ -96,6 +104,10 @@ impl Program {
                 Step::Call(Function::Ln, a) => each!(|i| earlier[a][i].inline_ln()),
                 Step::Call(Function::Ln1p, a) => each!(|i| earlier[a][i].inline_ln_1p()),
                 Step::Call(function, a) => each!(|i| function.apply(earlier[a][i])),
+                Step::Powf(a, b) => each!(|i| earlier[a][i].powf(earlier[b][i])),
+                Step::Choose(condition, a, b) => {
+                    each!(|i| earlier[condition][i].choose(earlier[a][i], earlier[b][i]))
+                }
             }
         }
     }
@@ -143,6 +155,17 @@ impl Lowering<'_> {
             Node::Call(function, argument) => {
                 let argument = self.node(argument);
                 self.push(Step::Call(function, argument))
+            }
+            Node::Power { base, exponent } => {
+                let step = Step::Powf(self.node(base), self.node(exponent));
+                self.push(step)
+            }
+            Node::Choice {
+                condition,
+                branches: [a, b],
+            } => {
+                let step = Step::Choose(self.node(condition), self.node(a), self.node(b));
+                self.push(step)
             }
             Node::Sum(_) => {
                 let terms = self.graph.terms(id);

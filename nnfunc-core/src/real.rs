@@ -24,6 +24,17 @@ pub trait Real: Float {
         let lost = (self - (sum - Self::one())) / sum;
         sum.inline_ln() + if lost.is_finite() { lost } else { Self::zero() }
     }
+
+    /// `if_positive` if this is above zero, and else `otherwise`.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn choose(self, if_positive: Self, otherwise: Self) -> Self {
+        if self > Self::zero() {
+            if_positive
+        } else {
+            otherwise
+        }
+    }
 }
 
 /// ln 2 in two parts. The first has enough trailing zeros to be multiplied exactly by any binary exponent.

@@ -41,7 +41,7 @@ fn growth_verdicts_are_right_and_nearly_all_sharp() {
     let quality = |[a, b]: [f64; 2], open: bool| (a.min(0.0) + b.min(0.0), a + b, a, !open);
     let (mut weak, mut unknown) = (Vec::new(), Vec::new());
     for row in rows(include_str!("data/growth.csv")) {
-        match check(&formula(row[0]), row[1].parse().unwrap()) {
+        match check(&formula(row[0]).terms, row[1].parse().unwrap()) {
             Verdict::Proved(class) => {
                 assert_eq!(row[2], "member", "{}", row[0]);
                 let best = quality([exponent(row[3]), exponent(row[4])], row[5] == "true");

@@ -3,7 +3,7 @@
 use crate::item::{Claim, Item};
 use nnfunc_core::growth::{self, Shape, Verdict};
 use nnfunc_core::program::Program;
-use nnfunc_core::syntax::{self, Parameter};
+use nnfunc_core::syntax::{self, Constants, Parameter};
 use nnfunc_core::{Form, Formula, Term, Transform};
 use quote::quote;
 use syn::{Error, Expr, Result};
@@ -11,7 +11,11 @@ use syn::{Error, Expr, Result};
 pub(crate) struct Analysis {
     pub(crate) samples: usize,
     pub(crate) terms: Vec<Lowered>,
+    /// T as a function of the terms' means, if it is not their sum.
+    pub(crate) outer: Option<Program>,
     pub(crate) transform: Option<Transform>,
+    /// The user's own follow the parameters.
+    pub(crate) constants: Constants,
     /// (κ₁, κ₂), if they are known while compiling.
     pub(crate) kappa: Option<[f64; 2]>,
     pub(crate) warning: Option<String>,
@@ -21,9 +25,10 @@ pub(crate) struct Analysis {
 
 pub(crate) struct Lowered {
     pub(crate) sample: usize,
+    pub(crate) place: usize,
     pub(crate) derivatives: Program,
     pub(crate) form: Form,
-    /// `None` if it depends on parameters.
+    /// `None` if it depends on parameters or constants.
     pub(crate) shape: Option<Shape>,
 }
 
@@ -31,16 +36,17 @@ impl Analysis {
     pub(crate) fn of(item: &Item) -> Result<Self> {
         syntax::check_size(&item.body)?;
         let body: Expr = syn::parse2(item.body.clone())?;
-        let names = item.parameter_names().into_iter();
+        let transform = item.options.transform.as_ref();
+        let declared = item.parameter_names();
+        let constants = Constants::of([&body].into_iter().chain(transform), &declared);
+        let names = declared.iter().map(ToString::to_string);
         let parameters: Vec<_> = names
-            .map(|name| Parameter {
-                name: name.to_string(),
-                value: None,
-            })
+            .chain(constants.own.iter().map(syntax::path_name))
+            .map(|name| Parameter { name, value: None })
             .collect();
         let mut formula = syntax::formula(&body, &parameters)?;
-        let mut analysis = Self::lower(item, &mut formula)?;
-        let transform = item.options.transform.as_ref();
+        let mut analysis = Self::lower(item, &mut formula, parameters.is_empty())?;
+        analysis.constants = constants;
         analysis.transform = transform
             .map(|closure| syntax::transform(closure, &parameters))
             .transpose()?;
@@ -53,13 +59,18 @@ impl Analysis {
         } else if parameters.is_empty() {
             analysis.check(item, &formula)?;
         } else if let Some(claim) = claim {
-            let message = "κ may depend on the parameters, so `new` checks the class; read the result from `kappa()`";
+            let message = "κ may depend on the parameters and constants, so the class is checked at run time; \
+                           read the result from `kappa()`";
             return Err(Error::new_spanned(&claim.written, message));
         } else {
-            analysis.docs.push(
-                "`new` checks the growth class for its parameters, and `kappa` reports it."
-                    .to_owned(),
-            );
+            let checker = if declared.is_empty() {
+                "An estimate"
+            } else {
+                "`new`"
+            };
+            analysis.docs.push(format!(
+                "{checker} checks the growth class for the values in φ, and `kappa` reports it."
+            ));
         }
         Ok(analysis)
     }
@@ -79,14 +90,15 @@ impl Analysis {
         } else {
             quote!(|u, v| u / v)
         };
-        let analysis = Self::lower(item, &mut syntax::formula(&syn::parse2(body)?, &[])?)?;
+        let mut formula = syntax::formula(&syn::parse2(body)?, &[])?;
+        let analysis = Self::lower(item, &mut formula, true)?;
         Ok(Self {
             kappa: item.parameters.is_empty().then_some([0.0; 2]),
             ..analysis
         })
     }
 
-    fn lower(item: &Item, formula: &mut Formula) -> Result<Self> {
+    fn lower(item: &Item, formula: &mut Formula, has_values: bool) -> Result<Self> {
         let mut docs = Vec::new();
         let mut lower = |term: &mut Term| {
             let (sample, influences) = (
@@ -99,13 +111,10 @@ impl Analysis {
             ));
             Ok(Lowered {
                 sample: term.sample,
+                place: term.place,
                 derivatives: term.derivatives(item.options.beta())?,
                 form: term.form()?,
-                shape: item
-                    .parameters
-                    .is_empty()
-                    .then(|| term.shape())
-                    .transpose()?,
+                shape: has_values.then(|| term.shape()).transpose()?,
             })
         };
         let terms: std::result::Result<_, nnfunc_core::TooLarge> =
@@ -114,7 +123,9 @@ impl Analysis {
         Ok(Self {
             samples: formula.samples,
             terms,
+            outer: formula.outer.take(),
             transform: None,
+            constants: Constants::default(),
             kappa: None,
             warning: None,
             docs,
@@ -130,7 +141,7 @@ impl Analysis {
                 format!("this claim cannot be proved at beta = {beta}: {why}"),
             )
         };
-        match (growth::check(formula, beta), claim) {
+        match (growth::check(&formula.terms, beta), claim) {
             (Verdict::Refuted(witness), _) => {
                 let message = format!("{witness}\nhelp: {}, or {way_out}", witness.remedy);
                 return Err(Error::new_spanned(
@@ -153,7 +164,8 @@ impl Analysis {
             }
             (Verdict::Proved(class), _) => {
                 self.kappa = Some(claim.map_or(class.kappa, |claim| claim.kappa));
-                self.warning = (!class.is_tame()).then(|| growth::UNTAME_ADVICE.to_owned());
+                let rests_on_tails = formula.samples == 1 && !class.is_tame();
+                self.warning = rests_on_tails.then(|| growth::UNTAME_ADVICE.to_owned());
                 self.docs.push(format!(
                     "Proved to be in the class Φ(ξ) for β\\* = {beta} with {class}."
                 ));

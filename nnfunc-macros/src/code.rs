@@ -2,8 +2,8 @@
 
 use nnfunc_core::graph::Function;
 use nnfunc_core::program::{Program, Step};
-use proc_macro2::{Literal, TokenStream};
-use quote::{format_ident, quote};
+use proc_macro2::{Delimiter, Group, Literal, TokenStream, TokenTree};
+use quote::{ToTokens, format_ident, quote};
 
 /// Longer expressions get a name, even if they are used once.
 const MAX_INLINED_STEPS: usize = 12;
@@ -112,7 +112,40 @@ fn expression(
             method(a, &format!("inline_{}", function.name()))
         }
         Step::Call(function, a) => method(a, function.name()),
+        Step::Powf(a, b) => {
+            let base = codes[a].at_least(Binding::Atom);
+            let exponent = &codes[b].tokens;
+            (quote!(#base.powf(#exponent)), Binding::Atom)
+        }
+        Step::Choose(condition, a, b) => {
+            let condition = codes[condition].at_least(Binding::Atom);
+            let branches = [a, b].map(|branch| &codes[branch].tokens);
+            (quote!(#condition.choose(#(#branches),*)), Binding::Atom)
+        }
     }
+}
+
+/// The tokens as text that parses to the same expression. An expression that another macro handed on has invisible
+/// brackets, which text would lose.
+pub(crate) fn text(tokens: TokenStream) -> String {
+    fn bracketed(tokens: TokenStream) -> TokenStream {
+        let visible = |token| match token {
+            TokenTree::Group(group) => {
+                let inner = bracketed(group.stream());
+                let is_closure = inner.to_string().starts_with('|');
+                match group.delimiter() {
+                    Delimiter::None if is_closure || inner.clone().into_iter().count() == 1 => {
+                        inner
+                    }
+                    Delimiter::None => quote!((#inner)),
+                    delimiter => Group::new(delimiter, inner).into_token_stream(),
+                }
+            }
+            other => other.into(),
+        };
+        tokens.into_iter().map(visible).collect()
+    }
+    bracketed(tokens).to_string()
 }
 
 pub(crate) fn number(value: f64) -> TokenStream {

@@ -4,17 +4,24 @@ use crate::analysis::{Analysis, Lowered};
 use crate::code;
 use crate::item::{Case, Item};
 use nnfunc_core::Form;
+use nnfunc_core::growth::Shape;
+use nnfunc_core::syntax::path_name;
 use proc_macro2::{Literal, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::Ident;
 
 pub(crate) fn item(library: &TokenTree, item: &Item, analysis: &Analysis) -> TokenStream {
     let name = &item.name;
-    let parameters = item
+    let fields = item
         .parameter_names()
         .into_iter()
-        .map(|name| quote!(self.#name))
-        .collect();
+        .map(|name| quote!(self.#name));
+    let constants = analysis
+        .constants
+        .own
+        .iter()
+        .map(|path| quote!(#path as f64));
+    let parameters = fields.chain(constants).collect();
     let expansion = Expansion {
         item,
         analysis,
@@ -34,6 +41,7 @@ pub(crate) fn item(library: &TokenTree, item: &Item, analysis: &Analysis) -> Tok
         .iter()
         .map(|term| expansion.derivatives(term));
     let (recipe, warning) = (expansion.recipe(), expansion.warning());
+    let shadows = analysis.constants.bare.iter().map(refuse_shadow);
     let marker = if analysis.samples == 1 {
         quote!(OneSample)
     } else {
@@ -62,10 +70,15 @@ pub(crate) fn item(library: &TokenTree, item: &Item, analysis: &Analysis) -> Tok
                 fn recipe(&self) -> runtime::Recipe<'_> {
                     self.into_recipe()
                 }
+
+                fn validate(&self) -> runtime::Result<()> {
+                    self.check()
+                }
             }
 
             impl runtime::#marker for #name {}
 
+            #(#shadows)*
             #warning
         };
     }
@@ -74,7 +87,7 @@ pub(crate) fn item(library: &TokenTree, item: &Item, analysis: &Analysis) -> Tok
 struct Expansion<'a> {
     item: &'a Item,
     analysis: &'a Analysis,
-    /// How a method reads each parameter.
+    /// How a method reads each parameter, and then each of the user's constants.
     parameters: Vec<TokenStream>,
 }
 
@@ -116,7 +129,7 @@ impl Expansion<'_> {
         }
     }
 
-    /// Constants, or else a constructor that checks the class.
+    /// Constants, or else methods that check the class once the values are known.
     fn class(&self) -> TokenStream {
         let beta = Literal::usize_unsuffixed(self.item.options.beta());
         let kappa = self.analysis.kappa.map(|kappa| {
@@ -128,55 +141,35 @@ impl Expansion<'_> {
                 pub const KAPPA_2: f64 = #second;
             }
         });
-        let known = if kappa.is_some() {
-            quote!(Some([Self::KAPPA_1, Self::KAPPA_2]))
-        } else {
-            quote!(None)
-        };
-        let constructor = if self.parameters.is_empty() {
+        let checks = if self.parameters.is_empty() {
+            let known = match kappa {
+                Some(_) => quote!(Some([Self::KAPPA_1, Self::KAPPA_2])),
+                None => quote!(None),
+            };
             quote! {
                 #[doc(hidden)]
-                pub fn check(&self) -> runtime::Result<Option<[f64; 2]>> { Ok(#known) }
+                pub fn kappa(&self) -> Option<[f64; 2]> { #known }
+
+                #[doc(hidden)]
+                pub fn check(&self) -> runtime::Result<()> { Ok(()) }
             }
         } else {
-            self.constructor()
+            self.checks()
         };
+        let constructor = self.constructor();
         quote! {
             /// β*, the highest order of the derivatives.
             pub const BETA: usize = #beta;
             #kappa
             #constructor
+            #checks
         }
     }
 
-    fn constructor(&self) -> TokenStream {
-        let Item {
-            options,
-            parameters,
-            body,
-            ..
-        } = self.item;
-        let (names, types) = (
-            self.item.parameter_names(),
-            parameters.iter().map(|field| &field.ty),
-        );
-        let labels = names.iter().map(ToString::to_string);
-        let (body, checked) = (body.to_string(), options.unchecked.is_none());
-        let transform = options
-            .transform
-            .iter()
-            .map(|closure| closure.to_token_stream().to_string());
-        let requirements = options.requirements.iter().map(|condition| {
-            let text = condition.to_token_stream().to_string();
-            quote!(runtime::require(#condition, #text, &values)?;)
-        });
-        let cases = options.cases.iter().map(
-            |Case {
-                 condition,
-                 functional,
-             }| quote!(if #condition { return (#functional).check(); }),
-        );
-        quote! {
+    fn constructor(&self) -> Option<TokenStream> {
+        let names = Some(self.item.parameter_names()).filter(|names| !names.is_empty())?;
+        let types = self.item.parameters.iter().map(|field| &field.ty);
+        Some(quote! {
             /// Checks the growth class for these values.
             ///
             /// # Errors
@@ -184,23 +177,70 @@ impl Expansion<'_> {
             /// If a value is out of range, or puts φ outside the class.
             pub fn new(#(#names: #types),*) -> runtime::Result<Self> {
                 let functional = Self { #(#names),* };
-                functional.check().map(|_| functional)
+                functional.check().map(|()| functional)
             }
+        })
+    }
 
+    fn checks(&self) -> TokenStream {
+        let Item { options, body, .. } = self.item;
+        let names = self.item.parameter_names();
+        let constants = self.analysis.constants.own.iter().map(path_name);
+        let labels = names.iter().map(ToString::to_string).chain(constants);
+        let values = &self.parameters;
+        let body = code::text(body.clone());
+        let transform = match &options.transform {
+            Some(closure) => {
+                let text = code::text(closure.to_token_stream());
+                quote!(Some(#text))
+            }
+            None => quote!(None),
+        };
+        let is_checked = options.unchecked.is_none();
+        let requirements = options.requirements.iter().map(|condition| {
+            let text = condition.to_token_stream().to_string();
+            quote!(self.with_declaration(|declaration| declaration.require(#condition, #text))?;)
+        });
+        let other_kappas = self.cases(&quote!(kappa));
+        let other_checks = self.cases(&quote!(check));
+        quote! {
             /// The growth exponents (κ₁, κ₂), if they can be proved.
             pub fn kappa(&self) -> Option<[f64; 2]> {
-                self.check().ok().flatten()
+                let Self { #(#names),* } = *self;
+                #other_kappas
+                self.with_declaration(|declaration| declaration.kappa())
             }
 
             #[doc(hidden)]
-            pub fn check(&self) -> runtime::Result<Option<[f64; 2]>> {
+            pub fn check(&self) -> runtime::Result<()> {
                 let Self { #(#names),* } = *self;
-                let values = [#((#labels, #names as f64)),*];
                 #(#requirements)*
-                #(#cases)*
-                runtime::check(#body, &[#(#transform)*], &values, Self::BETA, #checked)
+                #other_checks
+                self.with_declaration(|declaration| declaration.check())
+            }
+
+            fn with_declaration<R>(&self, read: impl FnOnce(runtime::Declaration<'_>) -> R) -> R {
+                read(runtime::Declaration {
+                    body: #body,
+                    transform: #transform,
+                    beta: Self::BETA,
+                    is_checked: #is_checked,
+                    values: &[#((#labels, #values)),*],
+                })
             }
         }
+    }
+
+    /// Hands a call of this method on to the functional that a `#[when]` names.
+    fn cases(&self, method: &TokenStream) -> TokenStream {
+        let case = |case: &Case| {
+            let Case {
+                condition,
+                functional,
+            } = case;
+            quote!(if #condition { return (#functional).#method(); })
+        };
+        self.item.options.cases.iter().map(case).collect()
     }
 
     fn estimate(&self) -> TokenStream {
@@ -226,7 +266,8 @@ impl Expansion<'_> {
         let mut inputs = [quote!(ln_u), quote!(ln_v)];
         inputs.rotate_left(term.sample);
         let (lets, outputs) = code::print(&term.derivatives, &inputs, &self.parameters);
-        let (name, inputs) = (derivatives_name(term), &inputs[..self.analysis.samples]);
+        let name = self.derivatives_name(term);
+        let inputs = &inputs[..self.analysis.samples];
         let count = Literal::usize_unsuffixed(outputs.len());
         let doc = match (inputs.len(), term.sample) {
             (1, _) => " The scaled derivatives uⁱ ψ⁽ⁱ⁾ for i = 0, 1, … up to β*.",
@@ -235,8 +276,10 @@ impl Expansion<'_> {
             }
             _ => " The scaled derivatives of the term over Y, with v as its first variable.",
         };
+        let hidden = self.analysis.outer.as_ref().map(|_| quote!(#[doc(hidden)]));
         quote! {
             #[doc = #doc]
+            #hidden
             #[inline(always)]
             pub fn #name<T: runtime::Real>(&self, #(#inputs: T),*) -> [T; #count] {
                 #lets
@@ -248,17 +291,8 @@ impl Expansion<'_> {
     fn recipe(&self) -> TokenStream {
         let Item { name, options, .. } = self.item;
         let names = self.item.parameter_names();
-        let cases = options.cases.iter().map(
-            |Case {
-                 condition,
-                 functional,
-             }| {
-                quote! {
-                    let Self { #(#names),* } = self;
-                    if #condition { return (#functional).into_recipe(); }
-                }
-            },
-        );
+        let fields = (!options.cases.is_empty()).then(|| quote!(let Self { #(#names),* } = self;));
+        let cases = self.cases(&quote!(into_recipe));
         let title = options.title.clone().unwrap_or_else(|| name.to_string());
         let samples = Literal::usize_unsuffixed(self.analysis.samples);
         let terms = self.analysis.terms.iter().map(|term| self.term(term));
@@ -276,17 +310,35 @@ impl Expansion<'_> {
                     Some(runtime::Transform::new(move |t, ln_t| { #lets #(#outputs)* }))
                 })
             });
+        let outer = self.outer();
         quote! {
-            #(#cases)*
+            #fields
+            #cases
             runtime::Recipe {
                 name: #title,
                 samples: #samples,
                 terms: [#(#terms),*].into(),
+                outer: #outer,
                 transform: #transform,
                 nats: #nats,
                 non_negative: #non_negative,
             }
         }
+    }
+
+    fn outer(&self) -> TokenStream {
+        let Some(program) = &self.analysis.outer else {
+            return quote!(None);
+        };
+        let indices = (0..self.analysis.terms.len()).map(Literal::usize_unsuffixed);
+        let means = indices.map(|index| quote!(means[#index]));
+        let parameters: Vec<_> = self.parameters.iter().cloned().chain(means).collect();
+        let (lets, outputs) = code::print(program, &[], &parameters);
+        quote!({
+            use runtime::Real;
+            type T = f64;
+            Some(runtime::Outer::new(move |means| { #lets #(#outputs)* }))
+        })
     }
 
     fn term(&self, term: &Lowered) -> TokenStream {
@@ -305,7 +357,7 @@ impl Expansion<'_> {
         let [sample, arguments, used] =
             [term.sample, self.analysis.samples, used].map(Literal::usize_unsuffixed);
         let (name, inputs) = (
-            derivatives_name(term),
+            self.derivatives_name(term),
             &[quote!(own), quote!(other)][..self.analysis.samples],
         );
         quote! {
@@ -322,20 +374,15 @@ impl Expansion<'_> {
     /// With parameters, the facts about a term are proved once their values are known.
     fn shape(&self, term: &Lowered) -> TokenStream {
         let Some(shape) = term.shape else {
-            let (body, sample) = (
-                self.item.body.to_string(),
-                Literal::usize_unsuffixed(term.sample),
-            );
-            let (labels, values) = (
-                self.item
-                    .parameter_names()
-                    .into_iter()
-                    .map(ToString::to_string),
-                &self.parameters,
-            );
-            return quote!(runtime::shape(#body, #sample, &[#((#labels, #values as f64)),*]));
+            let place = Literal::usize_unsuffixed(term.place);
+            return quote!(self.with_declaration(|declaration| declaration.shape(#place)));
         };
-        let is_of_ratio = shape.is_of_ratio;
+        let Shape {
+            is_of_ratio,
+            is_tame,
+            has_kink,
+            ..
+        } = shape;
         let [without_other, without_own] = [shape.without_other, shape.without_own]
             .map(|limit| format_ident!("{}", format!("{limit:?}")));
         quote! {
@@ -343,6 +390,8 @@ impl Expansion<'_> {
                 is_of_ratio: #is_of_ratio,
                 without_other: runtime::Limit::#without_other,
                 without_own: runtime::Limit::#without_own,
+                is_tame: #is_tame,
+                has_kink: #has_kink,
             }
         }
     }
@@ -357,8 +406,25 @@ impl Expansion<'_> {
             #used();
         })
     }
+
+    fn derivatives_name(&self, term: &Lowered) -> Ident {
+        match self.analysis.outer {
+            Some(_) => format_ident!("derivatives_{}", term.place),
+            None => format_ident!("{}", ["derivatives", "derivatives_over_y"][term.sample]),
+        }
+    }
 }
 
-fn derivatives_name(term: &Lowered) -> Ident {
-    format_ident!("{}", ["derivatives", "derivatives_over_y"][term.sample])
+/// A bare name such as `TAU` was read as the standard constant. As a pattern it matches that value unless the user has a
+/// `const` of that name with another.
+fn refuse_shadow((name, value): &(Ident, f64)) -> TokenStream {
+    let value = Literal::f64_suffixed(*value);
+    let message = format!(
+        "in φ, `{name}` is `std::f64::consts::{name}`, but your own `{name}` differs; write `self::{name}` for yours, or rename it"
+    );
+    let refusal = quote_spanned!(name.span()=> ::core::panic!(#message));
+    quote! {
+        #[allow(non_snake_case, unreachable_patterns)]
+        const _: () = match #value { #name => {}, _ => #refusal };
+    }
 }

@@ -6,8 +6,7 @@ use quote::ToTokens;
 use syn::meta::ParseNestedMeta;
 use syn::parse::ParseStream;
 use syn::{
-    Attribute, Error, Expr, ExprClosure, Field, FieldsNamed, Ident, LitInt, LitStr, Result, Token,
-    Visibility,
+    Attribute, Error, Expr, Field, FieldsNamed, Ident, LitInt, LitStr, Result, Token, Visibility,
 };
 
 pub(crate) struct Item {
@@ -25,7 +24,7 @@ pub(crate) struct Options {
     beta: Option<usize>,
     pub(crate) claim: Option<Claim>,
     pub(crate) unchecked: Option<String>,
-    pub(crate) transform: Option<ExprClosure>,
+    pub(crate) transform: Option<Expr>,
     pub(crate) requirements: Vec<Expr>,
     pub(crate) cases: Vec<Case>,
     pub(crate) title: Option<String>,
@@ -133,13 +132,7 @@ impl Options {
             })?,
             "transform" => {
                 syntax::check_size(&attribute.meta.require_list()?.tokens)?;
-                let Expr::Closure(closure) = attribute.parse_args()? else {
-                    return Err(Error::new_spanned(
-                        attribute,
-                        "expected a closure, as in `#[transform(|t| t.ln())]`",
-                    ));
-                };
-                if self.transform.replace(closure).is_some() {
+                if self.transform.replace(attribute.parse_args()?).is_some() {
                     return Err(Error::new_spanned(
                         attribute,
                         "there can be only one transform; compose the two",

@@ -76,6 +76,27 @@ mod tests {
     }
 
     #[test]
+    fn function_of_means() {
+        insta::assert_snapshot!(pretty(
+            "#[class(beta = 2)] struct Varentropy = mean_x(|f| f.ln().powi(2)) - mean_x(|f| f.ln()).powi(2);"
+        ));
+    }
+
+    #[test]
+    fn constants_and_a_base_of_any_sign() {
+        insta::assert_snapshot!(pretty(
+            "#[class(beta = 2)] struct Moment = |u, v| (u / v).ln().powi(ORDER) / LN_2;"
+        ));
+    }
+
+    #[test]
+    fn bounds() {
+        insta::assert_snapshot!(pretty(
+            "#[class(beta = 2, unchecked = \"a kink\")] struct Capped = |u, v| (v / (u + v)).clamp(0.25, 1e20);"
+        ));
+    }
+
+    #[test]
     fn both_samples() {
         insta::assert_snapshot!(pretty(
             "#[class(beta = 2)] struct L2 = mean_x(|f, g| f - 2.0 * g) + mean_y(|g| g);"

@@ -163,6 +163,15 @@ pub enum Error {
     )]
     OutOfRange,
 
+    #[error("the function of the means is undefined or overflows at their estimates, {means:?}")]
+    UndefinedAtMeans { means: Vec<f64> },
+
+    #[error("X has {rows} rows, but there are {values} values of ln g; each row needs one")]
+    KnownDensityLength { rows: usize, values: usize },
+
+    #[error("ln g is {value} at row {} of X; the known density must be positive and finite at every row", row + 1)]
+    KnownDensityNotFinite { row: usize, value: f64 },
+
     #[error("the estimate was cancelled")]
     Cancelled,
 }
@@ -203,6 +212,9 @@ impl Error {
             | Self::InfiniteInformation { .. }
             | Self::Degenerate
             | Self::Ties { .. }
+            | Self::UndefinedAtMeans { .. }
+            | Self::KnownDensityLength { .. }
+            | Self::KnownDensityNotFinite { .. }
             | Self::OutOfRange => ErrorKind::Data,
             Self::Rank { .. }
             | Self::UnstableWeights { .. }

@@ -55,20 +55,25 @@ pub use data::{
     Cells, Coordinate, Flat, Heading, Kind, LazyTable, Omission, Row, Samples, Selected, Selection,
     Selector, Table, TableError, TableErrorKind, TableNote,
 };
-pub use error::*;
+pub use error::{Error, ErrorKind};
 pub use functional::{
     Bhattacharyya, ChiSquared, CrossEntropy, Expression, ExpressionError, Functional, Hellinger,
-    HenzePenrose, Jeffreys, JensenShannon, Kl, L2, OneSample, Outline, Renyi, RenyiEntropy,
-    Shannon, Triangular, Tsallis, TsallisEntropy, TwoSample,
+    HenzePenrose, Jeffreys, JensenShannon, Kl, L2, OneSample, Outline, Overlap, Renyi,
+    RenyiEntropy, Shannon, TotalVariation, Triangular, Tsallis, TsallisEntropy, TwoSample,
 };
 pub use inference::{Allowance, Budget, Contribution};
 pub use limits::{MAX_COLUMNS, MAX_ROWS, MAX_VALUES};
 pub use measures::Estimator;
 pub use nnfunc_core::Real;
-pub use note::*;
+pub use note::{Importance, Note};
 pub use paper::{Weights, theory};
-pub use place::*;
-pub use report::*;
+pub use place::{Column, Side};
+pub use report::{
+    BayesError, CurvePoint, Estimate, Interval, Method, Provenance, Remark, RowOrigin, RowTable,
+    RowTerms, Summary, Test, TestSummary, Unit, Variance,
+};
+
+use error::Result;
 
 #[doc = include_str!("functional/macro.md")]
 #[macro_export]
@@ -86,7 +91,7 @@ struct Readme;
 #[doc(hidden)]
 pub mod __private {
     pub type Result<T> = std::result::Result<T, crate::Error>;
-    pub use crate::functional::{Form, Recipe, Term, Transform, check, require, shape};
+    pub use crate::functional::{Declaration, Form, Outer, Recipe, Term, Transform};
     pub use crate::{Estimate, Estimator, Functional, OneSample, Real, Samples, TwoSample};
     pub use nnfunc_core::growth::{Limit, Shape};
     pub use nnfunc_macros::functional;

@@ -44,6 +44,17 @@ impl fmt::Debug for Settings {
 }
 
 impl Settings {
+    /// For two passes, which each report half of the progress.
+    pub(crate) fn in_halves(&self) -> [Self; 2] {
+        [0.0, 0.5].map(|start| {
+            let mut half = self.clone();
+            if let Some(callback) = self.callback.clone() {
+                half.callback = Some(Arc::new(move |share| callback(start + 0.5 * share)));
+            }
+            half
+        })
+    }
+
     /// Refuses options that do not go together.
     pub(crate) fn check(&self) -> Result<()> {
         let fault = match self.method {

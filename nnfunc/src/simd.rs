@@ -70,3 +70,9 @@ pub(crate) fn total(mut values: Block) -> f64 {
 pub(crate) fn dot(a: &Block, b: &Block) -> f64 {
     total(block!(|i| a[i] * b[i]))
 }
+
+/// 1/(1 + e⁻ˣ).
+#[inline(always)]
+pub(crate) fn logistic(x: f64) -> f64 {
+    (1.0 + nnfunc_core::Real::inline_exp(-x)).recip()
+}

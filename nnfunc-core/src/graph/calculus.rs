@@ -80,6 +80,18 @@ impl Graph {
                 );
                 parts.push((self.mul(outer, inner), 1.0));
             }
+            Node::Power { base, exponent } => {
+                let outer = self.slope_of_power(base, exponent);
+                let inner = self.derive(base, density)?;
+                parts.push((self.mul(outer, inner), 1.0));
+            }
+            Node::Choice {
+                condition,
+                branches: [a, b],
+            } => {
+                let slopes = [self.derive(a, density)?, self.derive(b, density)?];
+                parts.push((self.choice(condition, slopes), 1.0));
+            }
         }
         let derivative = self.sum(&parts);
         self.derivatives.insert((id, density), derivative);

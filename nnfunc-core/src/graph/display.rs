@@ -41,6 +41,21 @@ impl Writer<'_> {
                 self.text += function.name();
                 self.bracketed(argument);
             }
+            Node::Power { base, exponent } => {
+                self.bracketed(base);
+                self.text += "^";
+                self.bracketed(exponent);
+            }
+            Node::Choice {
+                condition,
+                branches: [a, b],
+            } => {
+                for (before, id) in [("(", a), (" if ", condition), (" > 0, else ", b)] {
+                    self.text += before;
+                    self.expression(id);
+                }
+                self.text += ")";
+            }
             _ if id == Id::ZERO => self.text += "0",
             _ => {
                 for (index, (term, coefficient)) in self.graph.terms(id).into_iter().enumerate() {

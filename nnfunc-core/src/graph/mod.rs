@@ -2,7 +2,9 @@
 
 mod algebra;
 mod calculus;
+mod cases;
 mod display;
+mod range;
 
 use ordered_float::OrderedFloat;
 use std::collections::HashMap;
@@ -83,6 +85,20 @@ pub enum Node {
     Product(Vec<(Id, Scalar)>),
     /// A function of one argument.
     Call(Function, Id),
+    /// One of two expressions.
+    Choice {
+        /// The first branch holds where this is above zero, and otherwise the second.
+        condition: Id,
+        /// The one that is not chosen may be undefined.
+        branches: [Id; 2],
+    },
+    /// `powf`, for an exponent that is known only at run time.
+    Power {
+        /// It may be negative or zero.
+        base: Id,
+        /// It does not depend on the densities.
+        exponent: Id,
+    },
 }
 
 /// What is plain from a node's structure.
@@ -131,6 +147,7 @@ impl Graph {
         let positive = match &node {
             Node::Density
             | Node::Parameter(_)
+            | Node::Power { .. }
             | Node::Call(Function::Ln | Function::Sin | Function::Cos, _) => false,
             Node::Sum(terms) => {
                 !terms.is_empty()
@@ -142,6 +159,7 @@ impl Graph {
             Node::Call(function, argument) => {
                 *function == Function::Exp || self.is_positive(*argument)
             }
+            Node::Choice { branches, .. } => branches.iter().all(|&id| self.is_positive(id)),
         };
         let uses =
             [Id::U, Id::V].map(|density| node.children().any(|child| self.uses(child, density)));
@@ -240,6 +258,13 @@ impl Graph {
             .into_iter()
             .all(|id| self[id].weighted().iter().all(|part| part.1.is_finite()))
     }
+
+    /// The greatest size of an exponent of u or v among the expression's terms.
+    pub(crate) fn highest_exponent(&self, id: Id) -> f64 {
+        let terms = self.terms(id).into_iter();
+        let powers = terms.flat_map(|(term, _)| self.split_monomial(term).0);
+        powers.map(f64::abs).fold(0.0, f64::max)
+    }
 }
 
 impl Node {
@@ -251,12 +276,17 @@ impl Node {
     }
 
     fn children(&self) -> impl Iterator<Item = Id> {
-        let argument = if let Node::Call(_, argument) = self {
-            Some(*argument)
-        } else {
-            None
+        let others = match *self {
+            Node::Call(_, argument) => [Some(argument), None, None],
+            Node::Power { base, exponent } => [Some(base), Some(exponent), None],
+            Node::Choice {
+                condition,
+                branches: [a, b],
+            } => [condition, a, b].map(Some),
+            _ => [None; 3],
         };
-        self.weighted().iter().map(|part| part.0).chain(argument)
+        let weighted = self.weighted().iter().map(|part| part.0);
+        weighted.chain(others.into_iter().flatten())
     }
 }
 

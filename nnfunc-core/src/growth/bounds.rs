@@ -74,11 +74,15 @@ impl<'a> Cone<'a> {
             return known.clone();
         }
         let found = match self.graph[id] {
-            Node::Parameter(_) => Err(Stuck::Unknown),
+            Node::Parameter(_) | Node::Power { .. } => Err(Stuck::Unknown),
             Node::Density => Ok(self.monomial([id == Id::U, id == Id::V].map(f64::from))),
             Node::Sum(_) => self.sum(self.graph.terms(id)),
             Node::Product(_) => self.product(id),
             Node::Call(function, argument) => self.call(function, argument),
+            Node::Choice {
+                condition,
+                branches,
+            } => self.choice(condition, branches),
         };
         self.known.insert(id, found.clone());
         found
@@ -237,6 +241,21 @@ impl<'a> Cone<'a> {
             Some(if exponent > 0.0 { lower } else { f.upper }.pow(&p)),
             sign,
         ))
+    }
+
+    fn choice(&mut self, condition: Id, branches: [Id; 2]) -> Found<Bounds> {
+        match self.bounds(condition) {
+            Ok(sign) if sign.sign != 0 => self.bounds(branches[usize::from(sign.sign < 0)]),
+            Err(split @ Stuck::Split(_)) => Err(split),
+            // Without derivatives a kink does no harm.
+            _ if self.beta == 0 => {
+                let a = self.bounds(branches[0])?;
+                let b = self.bounds(branches[1])?;
+                let sign = if a.sign == b.sign { a.sign } else { 0 };
+                Ok(Bounds::new(self.larger(&a.upper, &b.upper)?, None, sign))
+            }
+            _ => Err(Stuck::Unknown),
+        }
     }
 
     fn ln(&self, f: &Bounds) -> Found<Bounds> {

@@ -125,7 +125,8 @@ impl fmt::Display for Class {
     }
 }
 
-pub(super) fn prove(terms: &[Term], beta: usize) -> Option<Class> {
+/// The class that the terms share, if it can be proved. Their parameters must have values.
+pub fn prove(terms: &[Term], beta: usize) -> Option<Class> {
     let ray = |index: usize| COMPASS[index % COMPASS.len()].map(whole);
     let mut pending: Vec<[Ray; 2]> = (0..COMPASS.len())
         .map(|index| [ray(index), ray(index + 1)])

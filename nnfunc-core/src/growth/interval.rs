@@ -135,7 +135,18 @@ impl<'a> Evaluator<'a> {
             };
             let found = match &self.graph[id] {
                 Node::Density => densities[usize::from(id == Id::V)],
-                Node::Parameter(_) => Interval::ANY,
+                Node::Parameter(_) | Node::Power { .. } => Interval::ANY,
+                &Node::Choice {
+                    condition,
+                    branches,
+                } => {
+                    let [a, b] = branches.map(value);
+                    match value(condition).sign() {
+                        1 => a,
+                        -1 => b,
+                        _ => Interval::around(&[a.low, a.high, b.low, b.high]),
+                    }
+                }
                 Node::Sum(terms) => {
                     terms
                         .iter()

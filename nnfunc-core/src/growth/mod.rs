@@ -10,8 +10,8 @@ mod shape;
 mod size;
 mod witness;
 
-use crate::Formula;
-pub use class::Class;
+use crate::Term;
+pub use class::{Class, prove};
 pub use shape::{Limit, Shape};
 pub use witness::Witness;
 
@@ -26,23 +26,33 @@ pub enum Verdict {
     Unknown,
 }
 
-/// Decides the class that all terms share. The formula's parameters must have values.
-pub fn check(formula: &Formula, beta: usize) -> Verdict {
-    if let Some(class) = class::prove(&formula.terms, beta) {
+/// Decides the class that the terms share. Their parameters must have values.
+pub fn check(terms: &[Term], beta: usize) -> Verdict {
+    if let Some(class) = prove(terms, beta) {
         return Verdict::Proved(class);
     }
-    formula
-        .terms
+    terms
         .iter()
         .find_map(|term| witness::search(term, beta))
         .map_or(Verdict::Unknown, Verdict::Refuted)
+}
+
+/// The witness that [`check`] would find, without the cost of a proof where none is needed.
+pub fn refute(terms: &[Term], beta: usize) -> Option<Witness> {
+    if !terms.iter().any(witness::may_exist) {
+        return None;
+    }
+    match check(terms, beta) {
+        Verdict::Refuted(witness) => Some(witness),
+        _ => None,
+    }
 }
 
 /// What to tell the author of a φ whose verdict is [`Verdict::Unknown`].
 pub const UNKNOWN_ADVICE: &str = "φ could be neither proved nor refuted to be smooth and of polynomial growth, so the \
     estimate may be unreliable";
 
-/// What to tell the author of a φ that is in the class but whose [`Class::is_tame`] is false.
+/// What to tell the author of a φ of one sample that is in the class, but whose [`Class::is_tame`] is false. With two
+/// samples the default method takes such a φ over both.
 pub const UNTAME_ADVICE: &str = "φ grows at least as fast as 1/√u where its sample is sparse, so ζ < ½ can never hold \
-    and a few points may dominate the estimate; split it over both samples, as ∫√(fg) = \
-    `mean_x(|u, v| (u * v).sqrt() / (u + v)) + mean_y(|u, v| (u * v).sqrt() / (u + v))`";
+    and the value rests on tails that the sample hardly shows";

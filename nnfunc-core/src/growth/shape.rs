@@ -1,7 +1,7 @@
 //! What an estimator must know of a φ besides its class: whether it depends on f/g alone, and how it ends.
 
-use super::bounds::Cone;
-use super::size::{Order, whole};
+use super::bounds::{Bounds, Cone};
+use super::size::{Order, rational, whole};
 use crate::Term;
 use crate::graph::{Graph, Id, TooLarge};
 
@@ -19,6 +19,16 @@ pub enum Limit {
 }
 
 impl Limit {
+    /// The inverse of [`open_ends`](Self::open_ends).
+    pub fn with_open_ends(ends: [bool; 2]) -> Self {
+        match ends {
+            [false, false] => Self::Bounded,
+            [false, true] => Self::Rising,
+            [true, false] => Self::Falling,
+            [true, true] => Self::Unknown,
+        }
+    }
+
     /// Whether it may be unbounded below, and whether above.
     pub fn open_ends(self) -> [bool; 2] {
         [
@@ -37,6 +47,10 @@ pub struct Shape {
     pub without_other: Limit,
     /// The limit of φ u/v as u → 0: what a point of the other sample adds where the own has none.
     pub without_own: Limit,
+    /// Whether φ is proved to grow more slowly than 1/√u as u → 0.
+    pub is_tame: bool,
+    /// Whether φ may have a kink or a jump.
+    pub has_kink: bool,
 }
 
 impl Shape {
@@ -45,6 +59,8 @@ impl Shape {
         is_of_ratio: true,
         without_other: Limit::Bounded,
         without_own: Limit::Bounded,
+        is_tame: true,
+        has_kink: false,
     };
 
     /// Nothing is proved.
@@ -52,6 +68,8 @@ impl Shape {
         is_of_ratio: false,
         without_other: Limit::Unknown,
         without_own: Limit::Unknown,
+        is_tame: false,
+        has_kink: true,
     };
 }
 
@@ -60,22 +78,33 @@ impl Term {
     pub fn shape(&mut self) -> Result<Shape, TooLarge> {
         let graph = &mut self.graph;
         let over_other = graph.product(&[(self.phi, 1.0), (Id::U, 1.0), (Id::V, -1.0)]);
+        let switches = graph.switches(self.phi);
+        // Euler: φ(cu, cv) = φ(u, v) for all c exactly if u φ₁₀ + v φ₀₁ = 0, and no jump moves with c.
+        let mut is_of_ratio = true;
+        for &id in switches.iter().chain([&self.phi]) {
+            is_of_ratio &= graph.derivative_by_scale(id)? == Id::ZERO;
+        }
         Ok(Shape {
-            // Euler: φ(cu, cv) = φ(u, v) for all c exactly if u φ₁₀ + v φ₀₁ = 0.
-            is_of_ratio: graph.derivative_by_scale(self.phi)? == Id::ZERO,
+            is_of_ratio,
             without_other: limit(graph, self.phi, [0, -1]),
             without_own: limit(graph, over_other, [-1, 0]),
+            is_tame: along(graph, self.phi, [-1, 0])
+                .is_some_and(|bounds| bounds.upper.0[0] < Order::rate(rational(0.5))),
+            has_kink: !switches.is_empty(),
         })
     }
 }
 
-/// The limit along a ray of the (ln u, ln v) plane.
+/// Bounds on the values along a ray of the (ln u, ln v) plane.
+fn along(graph: &Graph, id: Id, direction: [i8; 2]) -> Option<Bounds> {
+    Cone::new(graph, &[direction.map(whole)], 0).bounds(id).ok()
+}
+
 fn limit(graph: &Graph, id: Id, direction: [i8; 2]) -> Limit {
-    let ray = [direction.map(whole)];
-    match Cone::new(graph, &ray, 0).bounds(id) {
-        Ok(bounds) if bounds.upper.0[0] <= Order::logs(0) => Limit::Bounded,
-        Ok(bounds) if bounds.sign > 0 => Limit::Rising,
-        Ok(bounds) if bounds.sign < 0 => Limit::Falling,
+    match along(graph, id, direction) {
+        Some(bounds) if bounds.upper.0[0] <= Order::logs(0) => Limit::Bounded,
+        Some(bounds) if bounds.sign > 0 => Limit::Rising,
+        Some(bounds) if bounds.sign < 0 => Limit::Falling,
         _ => Limit::Unknown,
     }
 }
@@ -107,17 +136,18 @@ mod tests {
             ("u.hypot(v) / (u + v)", Bounded, Bounded),
             ("(u / v).ln().tanh()", Bounded, Bounded),
             ("0.5 * (1.0 - v / u).abs()", Bounded, Bounded),
+            ("u.min(v) / (u + v)", Bounded, Bounded),
+            ("(u - v).max(0.0) / u", Bounded, Bounded),
+            ("(u / v).ln().clamp(-1e30, 1e30)", Bounded, Bounded),
             ("v / u * (v / u).ln()", Bounded, Rising),
             ("(1.0 - v / u).powi(2)", Bounded, Rising),
         ];
         for (phi, without_other, without_own) in cases {
+            let shape = shape(phi);
+            assert!(shape.is_of_ratio, "{phi}");
             assert_eq!(
-                shape(phi),
-                Shape {
-                    is_of_ratio: true,
-                    without_other,
-                    without_own
-                },
+                [shape.without_other, shape.without_own],
+                [without_other, without_own],
                 "{phi}"
             );
         }
@@ -131,8 +161,30 @@ mod tests {
             "v / (u + v + 1e-30)",
             "(u / v).ln() + 1e-14 * u.ln()",
             "-u.ln()",
+            "(u - 1.0).signum() * v / (u + v)",
         ] {
             assert!(!shape(phi).is_of_ratio, "{phi}");
+        }
+    }
+
+    #[test]
+    fn tameness_and_kinks() {
+        let cases = [
+            ("u.ln() * v", true, false),
+            ("u.powf(-0.49)", true, false),
+            ("u.powf(-0.5)", false, false),
+            ("v * v / u", false, false),
+            ("(v / (u + v)).min(1e20)", true, false),
+            ("(v / (u + v)).min(0.7)", true, true),
+            ("(1.0 - v / u).abs()", false, true),
+        ];
+        for (phi, is_tame, has_kink) in cases {
+            let shape = shape(phi);
+            assert_eq!(
+                [shape.is_tame, shape.has_kink],
+                [is_tame, has_kink],
+                "{phi}"
+            );
         }
     }
 }

@@ -39,6 +39,22 @@ fn probes() -> impl Iterator<Item = Point> {
     PROBES.into_iter().flat_map(|v| PROBES.map(|u| [u, v]))
 }
 
+/// A witness needs an operation whose argument may reach zero, or an exponential.
+pub(super) fn may_exist(term: &Term) -> bool {
+    let graph = &term.graph;
+    let is_safe = |site: &Site| {
+        let is_negative = graph
+            .as_number(site.argument)
+            .is_some_and(|value| value < 0.0);
+        graph.is_positive(site.argument)
+            || site.needs == Need::Moderate
+            || (site.needs == Need::NotZero && is_negative)
+    };
+    let is_exponential =
+        |id: Id| matches!(graph[id], Node::Call(Function::Exp | Function::ExpM1, _));
+    !term.sites.iter().all(is_safe) || graph.reachable(&[term.phi]).into_iter().any(is_exponential)
+}
+
 pub(super) fn search(term: &Term, beta: usize) -> Option<Witness> {
     let mut graph = term.graph.clone();
     let jet = graph

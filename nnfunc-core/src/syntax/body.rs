@@ -1,19 +1,16 @@
 //! The body of a closure: arithmetic, names and `let`.
 
-use super::{Need, Parameter, Site, binding_name, methods, suggestion};
+use super::names::{as_mean, binding_name, suggestion};
+use super::site::{Need, Parameter, Site};
+use super::{constants, methods};
 use crate::graph::{Graph, Id};
 use quote::ToTokens;
-use std::f64::consts;
-use syn::{BinOp, Block, Error, Expr, ExprBinary, ExprCall, Lit, Path, Result, Stmt, UnOp};
+use syn::{
+    BinOp, Block, Error, Expr, ExprBinary, ExprCall, ExprCast, Lit, Path, Result, Stmt, UnOp,
+};
 
-macro_rules! constants {
-    ($($name:ident)*) => { &[$((stringify!($name), consts::$name)),*] };
-}
-
-const CONSTANTS: &[(&str, f64)] = constants!(
-    E PI TAU SQRT_2 LN_2 LN_10 LOG2_E LOG2_10 LOG10_E LOG10_2 FRAC_1_PI FRAC_2_PI FRAC_1_SQRT_2 FRAC_2_SQRT_PI
-    FRAC_PI_2 FRAC_PI_3 FRAC_PI_4 FRAC_PI_6 FRAC_PI_8
-);
+/// Two densities that differ by a thousandth already give such powers a ratio beyond the range of a float.
+const MAX_EXPONENT: f64 = 1e6;
 
 pub(super) struct Variable {
     pub(super) name: String,
@@ -25,6 +22,8 @@ pub(super) struct Reader<'a> {
     pub(super) sites: Vec<Site>,
     /// An expression, and the input that holds its value.
     pub(super) known_logarithm: Option<(Id, Id)>,
+    /// Where means may occur: the sample and the integrand of each so far. Their values follow the parameters.
+    pub(super) means: Option<Vec<(usize, Expr)>>,
     parameters: &'a [Parameter],
     scope: Vec<Variable>,
 }
@@ -35,6 +34,7 @@ impl<'a> Reader<'a> {
             graph: Graph::new(),
             sites: Vec::new(),
             known_logarithm: None,
+            means: None,
             parameters,
             scope: Vec::new(),
         }
@@ -55,12 +55,16 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn finite(&self, id: Id, written: &Expr) -> Result<Id> {
-        let message = "this is not a finite number: it divides by zero, overflows, or leaves a function's domain";
-        if self.graph.is_finite(id) {
-            Ok(id)
+        let message = if !self.graph.is_finite(id) {
+            "this is not a finite number: it divides by zero, overflows, or leaves a function's domain".to_owned()
+        } else if self.graph.highest_exponent(id) > MAX_EXPONENT {
+            format!(
+                "this power of a density is out of range: its exponent must be within ±{MAX_EXPONENT:e}"
+            )
         } else {
-            Err(Error::new_spanned(written, message))
-        }
+            return Ok(id);
+        };
+        Err(Error::new_spanned(written, message))
     }
 
     pub(super) fn expression(&mut self, expression: &Expr) -> Result<Id> {
@@ -69,7 +73,7 @@ impl<'a> Reader<'a> {
             Expr::Paren(inner) => return self.expression(&inner.expr),
             Expr::Group(inner) => return self.expression(&inner.expr),
             Expr::Block(inner) => return self.block(&inner.block),
-            Expr::Path(path) => return self.name(&path.path),
+            Expr::Path(path) => self.name(&path.path)?,
             Expr::Lit(literal) => match &literal.lit {
                 Lit::Float(number) => self.graph.number(number.base10_parse()?),
                 Lit::Int(number) => self.graph.number(number.base10_parse()?),
@@ -99,6 +103,7 @@ impl<'a> Reader<'a> {
                     format!("a method needs brackets: `.{name}()`")
                 });
             }
+            Expr::Cast(cast) if self.is_constant_as_float(cast) => self.expression(&cast.expr)?,
             Expr::Cast(_) => {
                 return refuse("every number here is a float already; remove the cast");
             }
@@ -143,8 +148,35 @@ impl<'a> Reader<'a> {
         Ok(operation(&mut self.graph, left, right))
     }
 
+    /// A user's constant may be an integer, which Rust would have cast.
+    fn is_constant_as_float(&self, cast: &ExprCast) -> bool {
+        matches!(&*cast.expr, Expr::Path(path) if self.parameter(&path.path).is_some())
+            && cast.ty.to_token_stream().to_string() == "f64"
+    }
+
+    fn mean(&mut self, sample: usize, integrand: &Expr, written: &Expr) -> Result<Id> {
+        let Some(means) = &mut self.means else {
+            let message = "a mean cannot stand inside φ or a transform; combine means outside them, as in \
+                           `mean_x(|f| f.ln().powi(2)) - mean_x(|f| f.ln()).powi(2)`";
+            return Err(Error::new_spanned(written, message));
+        };
+        let text = |expression: &Expr| expression.to_token_stream().to_string();
+        let wanted = text(integrand);
+        let known = means
+            .iter()
+            .position(|mean| mean.0 == sample && text(&mean.1) == wanted);
+        let index = known.unwrap_or_else(|| {
+            means.push((sample, integrand.clone()));
+            means.len() - 1
+        });
+        Ok(self.graph.parameter(self.parameters.len() + index))
+    }
+
     /// `f64::ln(x)` is Rust, and `ln(x)` is not.
     fn function(&mut self, call: &ExprCall, written: &Expr) -> Result<Id> {
+        if let Some((sample, integrand)) = as_mean(call) {
+            return self.mean(sample, integrand, written);
+        }
         let Expr::Path(path) = &*call.func else {
             return Err(Error::new_spanned(
                 written,
@@ -196,57 +228,50 @@ impl<'a> Reader<'a> {
         value
     }
 
+    fn parameter(&self, path: &Path) -> Option<usize> {
+        let name = constants::path_name(path);
+        self.parameters
+            .iter()
+            .position(|parameter| parameter.name == name)
+    }
+
     fn name(&mut self, path: &Path) -> Result<Id> {
-        let mut segments: Vec<_> = path
-            .segments
+        if let Some(variable) = self
+            .scope
             .iter()
-            .map(|segment| segment.ident.to_string())
-            .collect();
-        let name = segments.pop().unwrap_or_default();
-        if segments.is_empty() {
-            if let Some(variable) = self.scope.iter().rfind(|variable| variable.name == name) {
-                return Ok(variable.value);
-            }
-            if let Some(index) = self
-                .parameters
-                .iter()
-                .position(|parameter| parameter.name == name)
-            {
-                return Ok(match self.parameters[index].value {
-                    Some(value) => self.graph.number(value),
-                    None => self.graph.parameter(index),
-                });
-            }
-        }
-        let is_standard = segments.last().is_none_or(|module| module == "consts");
-        if let Some(&(_, value)) = CONSTANTS
-            .iter()
-            .find(|constant| is_standard && constant.0 == name)
+            .rfind(|variable| path.is_ident(&variable.name))
         {
-            return Ok(self.graph.number(value));
+            return Ok(variable.value);
         }
+        if let Some(index) = self.parameter(path) {
+            return Ok(match self.parameters[index].value {
+                Some(value) => self.graph.number(value),
+                None => self.graph.parameter(index),
+            });
+        }
+        match constants::standard(path) {
+            Some(value) => Ok(self.graph.number(value)),
+            None => Err(self.unknown(path)),
+        }
+    }
+
+    fn unknown(&self, path: &Path) -> Error {
+        let name = path
+            .segments
+            .last()
+            .map_or_else(String::new, |last| last.ident.to_string());
         let variables = self.scope.iter().map(|variable| variable.name.as_str());
-        let known: Vec<_> = variables
-            .chain(
-                self.parameters
-                    .iter()
-                    .map(|parameter| parameter.name.as_str()),
-            )
-            .collect();
-        let advice = suggestion(
-            &name,
-            known
-                .iter()
-                .copied()
-                .chain(CONSTANTS.iter().map(|constant| constant.0)),
-        );
-        let advice = advice.filter(|_| is_standard).unwrap_or_else(|| {
-            let known: String = known.iter().map(|name| format!("`{name}`, ")).collect();
-            format!("φ sees only {known}its own `let`s and the constants of `std::f64::consts`")
-        });
-        Err(Error::new_spanned(
-            path,
-            format!("unknown name `{name}`; {advice}"),
-        ))
+        let parameters = self
+            .parameters
+            .iter()
+            .map(|parameter| parameter.name.as_str());
+        let known: Vec<&str> = variables.chain(parameters).collect();
+        let candidates = known.iter().copied().chain(constants::bare_names());
+        let advice = suggestion(&name, candidates.filter(|candidate| *candidate != name))
+            .unwrap_or_else(|| {
+                let known: String = known.iter().map(|name| format!("`{name}`, ")).collect();
+                format!("φ sees only {known}its own `let`s and constants such as `PI`")
+            });
+        Error::new_spanned(path, format!("unknown name `{name}`; {advice}"))
     }
 }

@@ -1,7 +1,8 @@
 //! The float methods, each written in terms of the graph's few functions.
 
 use super::body::Reader;
-use super::{Need, suggestion};
+use super::names::suggestion;
+use super::site::Need;
 use crate::graph::{Function, Id, is_integer};
 use std::f64::consts::{FRAC_PI_2, LN_2, LN_10};
 use syn::{Error, Expr, Ident, Result};
@@ -89,7 +90,14 @@ pub(super) fn call(
             format!("`{name}` takes {takes}{advice}"),
         ));
     }
-    if name == "powi" && !reader.graph.as_number(values[1]).is_some_and(is_integer) {
+    // A constant's value is not known yet. It is checked when the expression is read again with it.
+    let may_be_whole = |id| {
+        reader
+            .graph
+            .as_number(id)
+            .map_or(reader.graph.is_constant(id), is_integer)
+    };
+    if name == "powi" && !may_be_whole(values[1]) {
         return Err(Error::new_spanned(
             arguments[1],
             "`powi` takes a whole number; use `powf` for any other exponent",
@@ -138,11 +146,8 @@ impl Method<'_, '_> {
             ("recip", _) => self.power(x, -1.0),
             ("powi" | "powf", &[exponent]) => match graph.as_number(exponent) {
                 Some(exponent) => self.power(x, exponent),
-                None => {
-                    let ln = self.ln(x);
-                    let product = self.reader.graph.mul(exponent, ln);
-                    self.exponential(Function::Exp, product, 1.0)
-                }
+                None if graph.is_constant(exponent) => self.power_of_any_sign(x, exponent),
+                None => self.power_of_positive(x, exponent),
             },
             ("cbrt", _) => {
                 let (sign, size) = (
@@ -160,7 +165,10 @@ impl Method<'_, '_> {
                 let product = graph.mul(x, times);
                 graph.add(product, plus)
             }
-            ("abs", _) => self.kinked(Function::Abs, x),
+            ("abs", _) => match graph.fixed_sign(x) {
+                Some(sign) => graph.scale(x, sign),
+                None => self.kinked(Function::Abs, x),
+            },
             ("signum", _) => self.kinked(Function::Signum, x),
             ("min", &[y]) => self.extreme(x, y, -1.0),
             ("max", &[y]) => self.extreme(x, y, 1.0),
@@ -230,6 +238,30 @@ impl Method<'_, '_> {
         self.reader.graph.pow(x, exponent)
     }
 
+    fn power_of_positive(&mut self, x: Id, exponent: Id) -> Id {
+        let ln = self.ln(x);
+        let product = self.reader.graph.mul(exponent, ln);
+        self.exponential(Function::Exp, product, 1.0)
+    }
+
+    /// What the exponent asks of the base is checked once it has a value.
+    fn power_of_any_sign(&mut self, x: Id, exponent: Id) -> Id {
+        let graph = &mut self.reader.graph;
+        let power = graph.real_power(x, exponent);
+        let ln = graph.call(Function::Ln, x);
+        if self
+            .reader
+            .known_logarithm
+            .is_none_or(|known| known.0 != ln)
+        {
+            return power;
+        }
+        // The logarithm is in range where x itself has underflowed.
+        let from_logarithm = self.power_of_positive(x, exponent);
+        let opposite = self.reader.graph.scale(x, -1.0);
+        self.reader.graph.choice(opposite, [power, from_logarithm])
+    }
+
     fn quotient(&mut self, above: Id, below: Id) -> Id {
         let inverse = self.power(below, -1.0);
         self.reader.graph.mul(above, inverse)
@@ -243,15 +275,15 @@ impl Method<'_, '_> {
     /// The larger (`sign` = 1) or the smaller (−1).
     fn extreme(&mut self, a: Id, b: Id, sign: f64) -> Id {
         let graph = &mut self.reader.graph;
-        let (gap, opposite) = (graph.sub(a, b), graph.sub(b, a));
-        let size = if graph.is_positive(opposite) {
-            opposite
-        } else {
-            self.kinked(Function::Abs, gap)
-        };
-        self.reader
-            .graph
-            .sum(&[(a, 0.5), (b, 0.5), (size, 0.5 * sign)])
+        let gap = graph.sum(&[(a, sign), (b, -sign)]);
+        match graph.fixed_sign(gap) {
+            Some(1.0) => a,
+            Some(_) => b,
+            None => {
+                self.reader.require(Need::NoCrossing, gap, self.written);
+                self.reader.graph.by_sign(gap, [a, b])
+            }
+        }
     }
 
     /// 2 atan(x / (1 + √(1 − x²))).

@@ -1,7 +1,7 @@
 //! The weights on φ's scaled derivatives uⁱ vʲ ∂ᵤⁱ ∂ᵥʲ φ that undo the noise of the densities.
 
 use super::noise::Noise;
-use crate::functional::{Form, Term};
+use crate::functional::{Form, Term, falling_factorial};
 use nalgebra::{DMatrix, DVector};
 use nnfunc_core::orders;
 
@@ -68,11 +68,6 @@ fn made_exact(
         weights += step;
     }
     weights.data.into()
-}
-
-/// uⁱ ∂ⁱ multiplies uᵖ by p (p − 1) ⋯ (p − i + 1).
-fn falling_factorial(power: f64, order: usize) -> f64 {
-    (0..order).map(|i| power - i as f64).product()
 }
 
 /// The noise is undone by 1/M(D), where M is its moment generating function and D = u ∂/∂u. Entry [r][i] is the weight

@@ -5,7 +5,7 @@ use super::geometry::ModelError;
 use super::plan::Plan;
 use super::ranks;
 use super::strata::Stratum;
-use super::sums::{Shortfall, Tally, Totals};
+use super::sums::{Extremes, Shortfall, Tally, Totals};
 use super::tuning::{APART, ERROR_PER_END_STEP, ERROR_PER_ROUNDING};
 use super::variance::{components, least_value};
 use crate::functional::Recipe;
@@ -112,7 +112,8 @@ impl<'a> Context<'a> {
             .map(in_order)
             .collect();
 
-        let mut finding = self.allow_for_overlap(finding, recipe, curve.sensitivity);
+        let finding = self.allow_for_overlap(finding, recipe, curve.sensitivity);
+        let mut finding = self.allow_for_tails(finding, tally.extremes);
         if let Some(direction) = curve.divergence()
             && finding.notes.is_empty()
         {
@@ -133,6 +134,27 @@ impl<'a> Context<'a> {
             .hypot(ERROR_PER_END_STEP * self.in_end_steps);
         // Both densities are corrected by the mean, so rounding only one of two laws sets them apart.
         (of_both * (by_x + by_y)).hypot((of_x - of_y) * by_y)
+    }
+
+    /// Adds what the rows that were not drawn would, and extends the interval by what they might.
+    fn allow_for_tails(&self, mut finding: Finding, extremes: [Extremes; 2]) -> Finding {
+        let sizes = &self.plan.sizes;
+        for (side, (extremes, &rows)) in extremes.into_iter().zip(&sizes.rows).enumerate() {
+            let Some(unseen) = extremes.unseen(rows, rows as f64 / sizes.effective[side]) else {
+                continue;
+            };
+            let [likely, possible] =
+                [unseen.likely, unseen.possible].map(|by| finding.scale.shift(finding.value, by));
+            finding.value += likely;
+            finding.budget.widen(-likely, likely.abs());
+            finding.budget.widen(possible, (possible - likely).abs());
+            if possible.is_infinite() && finding.notes.is_empty() {
+                finding.notes.push(Note::FewRows {
+                    side: Side::of(side),
+                });
+            }
+        }
+        finding
     }
 
     /// Extends the interval for each term that is unbounded where the other sample has no points.

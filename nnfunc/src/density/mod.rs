@@ -59,6 +59,8 @@ pub(crate) struct Options<'a> {
     /// Whether to give each row's contribution.
     pub(crate) keeps_rows: bool,
     pub(crate) progress: Progress<'a>,
+    /// A value for each row if g is known, and otherwise empty.
+    pub(crate) ln_g: &'a [f64],
 }
 
 /// A finding for each functional, and what a report needs of the input: its notes, and which rows were thinned out.
@@ -103,6 +105,7 @@ fn of_measurements(
         samples.push(Sample {
             side,
             labels,
+            ln_g: options.ln_g.to_vec(),
             ..Sample::new(sample.points)
         });
     }

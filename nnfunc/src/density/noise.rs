@@ -13,6 +13,19 @@ pub(crate) struct Noise {
 }
 
 impl Noise {
+    /// That of a density that is known.
+    pub(super) const NONE: Self = Self {
+        rank: f64::INFINITY,
+        total: f64::INFINITY,
+    };
+
+    pub(super) fn at_least(self, rank: f64) -> Self {
+        Self {
+            rank: self.rank.max(rank),
+            total: self.total.max(rank),
+        }
+    }
+
     pub(super) fn variance(self) -> f64 {
         self.scaled_cumulant(2)
     }
@@ -33,13 +46,14 @@ fn ln_gamma_moment(k: f64, power: f64) -> f64 {
     /// For a smaller p/k the differences of ln Γ lose their digits, and the series to this order is exact.
     const SMALL: f64 = 0.01;
     const LAST_ORDER: usize = 8;
-    /// The moment is infinite from p = k on, so k − p is taken to be at least this.
-    const LEAST_ARGUMENT: f64 = 0.5;
     if power.abs() < SMALL * k {
         let term = |order: usize| zeta(order, k) * power.powi(order as i32) / order as f64;
         return (2..=LAST_ORDER).map(term).sum();
     }
-    ln_gamma((k - power).max(LEAST_ARGUMENT)) - ln_gamma(k) + power * digamma(k)
+    if power >= k {
+        return f64::INFINITY;
+    }
+    ln_gamma(k - power) - ln_gamma(k) + power * digamma(k)
 }
 
 /// Hurwitz's Σ (start + i)^−order over i ≥ 0, for order ≥ 2. It is the size of a polygamma value over (order − 1)!.

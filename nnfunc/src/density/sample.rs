@@ -14,6 +14,8 @@ pub(crate) struct Sample {
     pub(super) offsets: Vec<[f32; BLOCK]>,
     /// By row. Empty without a categorical column.
     pub(super) labels: Vec<u32>,
+    /// By row. Empty unless g is known.
+    pub(super) ln_g: Vec<f64>,
     pub(super) copies: Option<Copies>,
 }
 
@@ -24,18 +26,22 @@ impl Sample {
             offsets: vec![[0.0; BLOCK]; points.block_count()],
             points,
             labels: Vec::new(),
+            ln_g: Vec::new(),
             copies: None,
         }
     }
 
     /// These rows of a sample that has not been mapped yet. `originals` count among them.
     pub(super) fn select(&self, rows: &[u32], originals: Option<Vec<u32>>) -> Self {
-        let labels = rows
-            .iter()
-            .filter_map(|&row| self.labels.get(row as usize).copied());
+        fn at_rows<T: Copy>(values: &[T], rows: &[u32]) -> Vec<T> {
+            rows.iter()
+                .filter_map(|&row| values.get(row as usize).copied())
+                .collect()
+        }
         Self {
             side: self.side,
-            labels: labels.collect(),
+            labels: at_rows(&self.labels, rows),
+            ln_g: at_rows(&self.ln_g, rows),
             copies: originals.map(Copies::new),
             ..Self::new(self.points.select(rows))
         }

@@ -282,6 +282,12 @@ pub(super) const OTHER_BIAS_WEIGHT: f64 = 0.5;
 /// Rare labels get a note if they widen the interval by this share of a standard error.
 pub(super) const NOTED_LABEL_ALLOWANCE: f64 = 0.5;
 
+/// The tail of an unbounded φ is measured on so many of the rows, and may be heavier by so many standard errors.
+pub(super) fn tail_rows(rows: usize) -> usize {
+    ((2.0 * (rows as f64).sqrt()) as usize).min(rows / 4)
+}
+pub(super) const TAIL_DEVIATIONS: f64 = 1.65;
+
 // Where one sample lies beyond the other.
 
 /// A query is in the other sample's tail if its own log density is higher by this much.

@@ -43,7 +43,9 @@ impl Queries<'_> {
         anchor: f64,
     ) -> [Contribution; BLOCK] {
         // A transform may bring T back into range where a row's own value is beyond it.
-        let factor = (recipe.degree().unwrap_or(0.0) * anchor).exp().min(f64::MAX);
+        let factor = (recipe.degree().unwrap_or(0.0) * anchor)
+            .exp()
+            .min(f64::MAX);
         let scaled = |value: f64| (factor * value).clamp(f64::MIN, f64::MAX);
         let influences = self.slopes(recipe).influence;
         let [ln_f, ln_g] = match self.side {
@@ -54,7 +56,7 @@ impl Queries<'_> {
             value: scaled(values[i]),
             influence: scaled(influences[i]),
             ln_f: ln_f[i] + anchor,
-            ln_g: (recipe.samples > 1).then_some(ln_g[i] + anchor),
+            ln_g: (recipe.terms[0].arguments > 1).then_some(ln_g[i] + anchor),
         })
     }
 
@@ -83,7 +85,12 @@ impl Queries<'_> {
         Slopes {
             phi,
             by_own,
-            by_other,
+            // A known density has no error to pass on.
+            by_other: if recipe.samples > 1 {
+                by_other
+            } else {
+                [0.0; BLOCK]
+            },
             influence,
         }
     }

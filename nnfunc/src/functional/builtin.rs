@@ -89,6 +89,16 @@ crate::functional! {
     #[quantity(name = "Triangular discrimination", non_negative)]
     pub struct Triangular = 2.0 - 2.0 * mean_x(|u, v| v / (u + v)) - 2.0 * mean_y(|u, v| u / (u + v));
 
+    /// The total variation distance ½ ∫ |f − g|: the most by which the chances of one event can differ. It is at most 1.
+    #[quantity(name = "Total variation distance", non_negative)]
+    #[class(unchecked = "the default method allows for its kink, which the paper's theory does not cover.")]
+    pub struct TotalVariation = 0.5 * mean_x(|u, v| (u - v).abs() / (u + v)) + 0.5 * mean_y(|u, v| (u - v).abs() / (u + v));
+
+    /// The overlap ∫ min(f, g), which is 1 − [`TotalVariation`].
+    #[quantity(name = "Overlap")]
+    #[class(unchecked = "the default method allows for its kink, which the paper's theory does not cover.")]
+    pub struct Overlap = 1.0 - 0.5 * mean_x(|u, v| (u - v).abs() / (u + v)) - 0.5 * mean_y(|u, v| (u - v).abs() / (u + v));
+
     /// The squared L2 distance ∫ (f − g)².
     #[quantity(name = "Squared L2 distance", non_negative)]
     pub struct L2 = mean_x(|u, v| u - v) + mean_y(|u, v| v - u);

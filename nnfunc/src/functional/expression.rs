@@ -2,10 +2,12 @@
 
 use super::parse::{on_own_thread, parse};
 use super::term::Interpreted;
-use super::{ExpressionError, Form, Functional, Growth, OneSample, Recipe, Term, TwoSample};
+use super::{ExpressionError, Form, Functional, Growth, OneSample, Outer, Recipe, Term, TwoSample};
 use nnfunc_core::growth::{self, Shape, Verdict};
-use nnfunc_core::{BETA_RANGE, DEFAULT_BETA, TooLarge};
+use nnfunc_core::program::Program;
+use nnfunc_core::{BETA_RANGE, DEFAULT_BETA, TooLarge, syntax};
 use std::str::FromStr;
+use std::sync::Arc;
 
 const MAX_BYTES: usize = 20_000;
 
@@ -30,6 +32,7 @@ pub struct Expression {
     samples: usize,
     beta: usize,
     terms: Vec<Lowered>,
+    outer: Option<Program>,
     growth: Growth,
     outline: Vec<Outline>,
 }
@@ -44,6 +47,10 @@ pub struct Outline {
     pub derivatives: Vec<([usize; 2], String)>,
     /// The influence function of the term's own sample, and then that of the other sample.
     pub influences: Vec<String>,
+    /// The growth exponents of the term's own density and of the other, if they are proved.
+    pub kappa: Option<[f64; 2]>,
+    /// Whether φ depends on the other density too.
+    pub uses_both: bool,
 }
 
 impl Expression {
@@ -81,8 +88,9 @@ impl Expression {
             )));
         }
         on_own_thread(|| {
-            let mut formula =
-                parse(text, &[]).map_err(|error| ExpressionError::new(text, &error))?;
+            let mut formula = parse(text)
+                .and_then(|written| syntax::formula(&written, &[]))
+                .map_err(|error| ExpressionError::new(text, &error))?;
             let mut terms = Vec::new();
             let mut outline = Vec::new();
             for term in &mut formula.terms {
@@ -91,7 +99,7 @@ impl Expression {
                 terms.push(lowered);
                 outline.push(written);
             }
-            let growth = match growth::check(&formula, beta) {
+            let growth = match growth::check(&formula.terms, beta) {
                 Verdict::Proved(class) => Growth::Proved {
                     kappa: class.kappa,
                     open: class.open,
@@ -113,6 +121,7 @@ impl Expression {
                 samples: formula.samples,
                 beta,
                 terms,
+                outer: formula.outer,
                 growth,
                 outline,
             })
@@ -174,6 +183,8 @@ fn lower(
         sample,
         derivatives,
         influences: term.show_influences()?,
+        uses_both: term.uses_other(),
+        kappa: growth::prove(std::slice::from_ref(term), beta).map(|class| class.kappa),
     };
     Ok((
         Lowered {
@@ -203,12 +214,15 @@ impl Functional for Expression {
             used: term.kernel.used.outputs.len(),
             form: term.form.clone(),
             shape: term.shape,
-            kernel: Box::new(&term.kernel),
+            kernel: Arc::new(&term.kernel),
         });
+        let outer =
+            |program: Program| Outer::new(move |means| program.evaluate(0.0, 0.0, means)[0]);
         Recipe {
             name: &self.text,
             samples: self.samples,
             terms: terms.collect(),
+            outer: self.outer.clone().map(outer),
             transform: None,
             nats: false,
             non_negative: false,

@@ -1,79 +1,98 @@
-//! What can be checked and proved of a functional only once its parameters have values.
+//! What can be checked and proved of a declaration only once its parameters and constants have values.
 
-use super::parse::{on_own_thread, parse};
+use super::parse::declared;
 use crate::{Error, Result};
+use nnfunc_core::Formula;
 use nnfunc_core::growth::{self, Shape, Verdict};
 use nnfunc_core::syntax::{self, Parameter};
 
-fn refusal(values: &[(&str, f64)], cause: impl ToString) -> Error {
-    let values: Vec<_> = values
-        .iter()
-        .map(|(name, value)| format!("{name} = {value}"))
-        .collect();
-    Error::Parameter {
-        values: values.join(", "),
-        cause: cause.to_string(),
-    }
+/// A declaration as it was written, with the value of each name in it.
+pub struct Declaration<'a> {
+    /// What follows the `=`.
+    pub body: &'static str,
+    /// The closure of `#[transform]`.
+    pub transform: Option<&'static str>,
+    /// β*.
+    pub beta: usize,
+    /// Whether the growth class is to be checked.
+    pub is_checked: bool,
+    /// The parameters, and then the user's constants.
+    pub values: &'a [(&'a str, f64)],
 }
 
-fn parameters(values: &[(&str, f64)]) -> Vec<Parameter> {
-    values
-        .iter()
-        .map(|&(name, value)| Parameter {
-            name: name.to_owned(),
-            value: Some(value),
-        })
-        .collect()
-}
-
-/// Turns a `#[require(…)]` that does not hold into an error.
-pub fn require(holds: bool, condition: &str, values: &[(&str, f64)]) -> Result<()> {
-    if holds {
-        Ok(())
-    } else {
-        Err(refusal(values, format!("it needs {condition}")))
-    }
-}
-
-/// Reads the declaration again with these values in place, and returns (κ₁, κ₂) if they are proved.
-pub fn check(
-    body: &str,
-    transforms: &[&str],
-    values: &[(&str, f64)],
-    beta: usize,
-    checked: bool,
-) -> Result<Option<[f64; 2]>> {
-    require(
-        values.iter().all(|value| value.1.is_finite()),
-        "finite numbers",
-        values,
-    )?;
-    let parameters = parameters(values);
-    on_own_thread(|| {
-        for transform in transforms {
-            let closure = syn::parse_str(transform)
-                .and_then(|closure| syntax::transform(&closure, &parameters));
-            closure.map_err(|error| refusal(values, format!("in `{transform}`, {error}")))?;
+impl Declaration<'_> {
+    /// Turns a `#[require(…)]` that does not hold into an error.
+    pub fn require(&self, holds: bool, condition: &str) -> Result<()> {
+        if holds {
+            Ok(())
+        } else {
+            Err(self.refusal(format!("it needs {condition}")))
         }
-        let formula = parse(body, &parameters)
-            .map_err(|error| refusal(values, format!("in `{body}`, {error}")))?;
-        match checked.then(|| growth::check(&formula, beta)) {
-            Some(Verdict::Proved(class)) => Ok(Some(class.kappa)),
-            Some(Verdict::Refuted(witness)) => Err(refusal(values, witness)),
-            Some(Verdict::Unknown) | None => Ok(None),
-        }
-    })
-}
+    }
 
-/// Reads the declaration again with these values in place, and proves what it can of the term over `sample`.
-pub fn shape(body: &str, sample: usize, values: &[(&str, f64)]) -> Shape {
-    on_own_thread(|| {
-        let Ok(mut formula) = parse(body, &parameters(values)) else {
+    /// Refuses values that leave φ or its transform undefined, or put φ outside the class.
+    pub fn check(&self) -> Result<()> {
+        self.require(
+            self.values.iter().all(|value| value.1.is_finite()),
+            "finite numbers",
+        )?;
+        if let Some(text) = self.transform {
+            let read =
+                declared(text).and_then(|closure| syntax::transform(&closure, &self.parameters()));
+            read.map_err(|error| self.refusal(format!("in `{text}`, {error}")))?;
+        }
+        let formula = self
+            .formula()
+            .map_err(|error| self.refusal(format!("in `{}`, {error}", self.body)))?;
+        match self
+            .is_checked
+            .then(|| growth::refute(&formula.terms, self.beta))
+        {
+            Some(Some(witness)) => Err(self.refusal(witness)),
+            _ => Ok(()),
+        }
+    }
+
+    /// (κ₁, κ₂), if they are proved.
+    pub fn kappa(&self) -> Option<[f64; 2]> {
+        let formula = self.formula().ok().filter(|_| self.is_checked)?;
+        match growth::check(&formula.terms, self.beta) {
+            Verdict::Proved(class) => Some(class.kappa),
+            _ => None,
+        }
+    }
+
+    /// What can be proved of the term that has this `place`.
+    pub fn shape(&self, place: usize) -> Shape {
+        let Ok(mut formula) = self.formula() else {
             return Shape::UNKNOWN;
         };
-        match formula.terms.iter_mut().find(|term| term.sample == sample) {
+        match formula.terms.iter_mut().find(|term| term.place == place) {
             Some(term) => term.shape().unwrap_or(Shape::UNKNOWN),
             None => Shape::ZERO,
         }
-    })
+    }
+
+    fn formula(&self) -> syn::Result<Formula> {
+        syntax::formula(&*declared(self.body)?, &self.parameters())
+    }
+
+    fn parameters(&self) -> Vec<Parameter> {
+        let parameter = |&(name, value): &(&str, f64)| Parameter {
+            name: name.to_owned(),
+            value: Some(value),
+        };
+        self.values.iter().map(parameter).collect()
+    }
+
+    fn refusal(&self, cause: impl ToString) -> Error {
+        let values = self
+            .values
+            .iter()
+            .map(|(name, value)| format!("{name} = {value}"));
+        Error::Parameter {
+            values: Vec::from_iter(values).join(", "),
+            cause: cause.to_string(),
+        }
+    }
 }

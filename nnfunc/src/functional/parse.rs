@@ -1,13 +1,16 @@
-//! From text to a formula, at run time.
+//! From text to syntax, at run time.
 
-use nnfunc_core::Formula;
-use nnfunc_core::syntax::{self, Parameter};
+use nnfunc_core::syntax;
 use proc_macro2::TokenStream;
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
+use syn::Expr;
 
 /// Enough for the deepest expression that the size check lets through.
 const STACK_BYTES: usize = 16 << 20;
 
-pub(super) fn parse(text: &str, parameters: &[Parameter]) -> syn::Result<Formula> {
+pub(super) fn parse(text: &str) -> syn::Result<Expr> {
     let unbalanced = |error: proc_macro2::LexError| {
         syn::Error::new(
             error.span(),
@@ -16,7 +19,18 @@ pub(super) fn parse(text: &str, parameters: &[Parameter]) -> syn::Result<Formula
     };
     let tokens: TokenStream = text.parse().map_err(unbalanced)?;
     syntax::check_size(&tokens)?;
-    syntax::formula(&syn::parse2(tokens)?, parameters)
+    syn::parse2(tokens)
+}
+
+/// The syntax of a text from a declaration. A thread parses each once, so what its tokeniser keeps is bounded.
+pub(super) fn declared(text: &'static str) -> syn::Result<Rc<Expr>> {
+    thread_local!(static PARSED: RefCell<HashMap<&'static str, Rc<Expr>>> = RefCell::default());
+    PARSED.with_borrow_mut(|parsed| {
+        if !parsed.contains_key(text) {
+            parsed.insert(text, Rc::new(syn::parse_str(text)?));
+        }
+        Ok(Rc::clone(&parsed[text]))
+    })
 }
 
 /// The tokeniser keeps all text that it has seen until its thread ends, and the caller's stack may be small.

@@ -1,12 +1,18 @@
 //! A functional, and its parts.
 
-use super::{Form, Term, Transform};
+use super::{Form, Outer, Term, Transform};
 
 /// Something to estimate: a type declared with [`functional!`](crate::functional), or an
 /// [`Expression`](crate::Expression).
 pub trait Functional: Sync {
     #[doc(hidden)]
     fn recipe(&self) -> Recipe<'_>;
+
+    /// Checks the values of its parameters and constants.
+    #[doc(hidden)]
+    fn validate(&self) -> Result<(), crate::Error> {
+        Ok(())
+    }
 }
 
 /// A functional of one density, such as an entropy.
@@ -24,13 +30,16 @@ pub trait OneSample: Functional {}
 pub trait TwoSample: Functional {}
 
 /// A functional taken apart.
+#[derive(Clone)]
 pub struct Recipe<'a> {
     /// What to call it.
     pub name: &'a str,
     /// 1 or 2.
     pub samples: usize,
-    /// At most one for each sample.
+    /// Without `outer`, at most one for each sample.
     pub terms: Vec<Term<'a>>,
+    /// T as a function of the terms' means, if it is not their sum.
+    pub outer: Option<Outer>,
     /// What is reported in place of the sum of the terms.
     pub transform: Option<Transform>,
     /// Whether it is an amount of information.
@@ -47,6 +56,10 @@ impl Recipe<'_> {
     /// Whether it depends on f/g alone, as a divergence does.
     pub(crate) fn is_of_ratio(&self) -> bool {
         self.samples == 2 && self.terms.iter().all(|term| term.shape.is_of_ratio)
+    }
+
+    pub(crate) fn has_kink(&self) -> bool {
+        self.terms.iter().any(|term| term.shape.has_kink)
     }
 
     /// For a functional of f/g: whether a row of this sample may add an infinite amount where the other has none, below

@@ -3,6 +3,7 @@
 use crate::simd::{BLOCK, Block, block, vectorized};
 use nnfunc_core::growth::Shape;
 use nnfunc_core::program::Program;
+use std::sync::Arc;
 
 /// The shape of φ, which decides how its noise is undone and which weights it needs.
 #[derive(Clone, Debug)]
@@ -15,8 +16,19 @@ pub enum Form {
     General,
 }
 
+impl Form {
+    /// Whether φ is a sum or a product of a function of u and a function of v, in the way of logarithms and powers.
+    pub(crate) fn separates(&self) -> bool {
+        match self {
+            Self::Logs => true,
+            Self::Powers(powers) => powers.len() == 1,
+            Self::General => false,
+        }
+    }
+}
+
 /// Takes ln of the density of the term's own sample, and ln of the other density.
-pub(crate) trait Kernel: Sync {
+pub(crate) trait Kernel: Send + Sync {
     /// Σ weight · scaled derivative.
     fn combine(&self, own: &Block, other: &Block, weights: &[f64]) -> Block;
 
@@ -25,6 +37,7 @@ pub(crate) trait Kernel: Sync {
 }
 
 /// A φ to be averaged over one sample.
+#[derive(Clone)]
 pub struct Term<'a> {
     pub(crate) sample: usize,
     pub(crate) arguments: usize,
@@ -33,7 +46,7 @@ pub struct Term<'a> {
     pub(crate) used: usize,
     pub(crate) form: Form,
     pub(crate) shape: Shape,
-    pub(crate) kernel: Box<dyn Kernel + 'a>,
+    pub(crate) kernel: Arc<dyn Kernel + 'a>,
 }
 
 impl<'a> Term<'a> {
@@ -43,9 +56,9 @@ impl<'a> Term<'a> {
         beta: usize,
         form: Form,
         shape: Shape,
-        derivatives: impl Fn(f64, f64) -> [f64; N] + Sync + 'a,
+        derivatives: impl Fn(f64, f64) -> [f64; N] + Send + Sync + 'a,
     ) -> Self {
-        let kernel = Box::new(Compiled::<_, ARGUMENTS, USED>(derivatives));
+        let kernel = Arc::new(Compiled::<_, ARGUMENTS, USED>(derivatives));
         Self {
             sample,
             arguments: ARGUMENTS,
@@ -64,11 +77,6 @@ impl<'a> Term<'a> {
         } else {
             None
         }
-    }
-
-    /// Whether φ is a sum or a product of a function of u and a function of v, in the way of logarithms and powers.
-    pub(crate) fn separates(&self) -> bool {
-        matches!(self.form, Form::Logs) || self.single_power().is_some()
     }
 
     /// φ, and its first and second derivatives by ln of the own density, where the other density is 1.
@@ -93,8 +101,12 @@ impl<'a> Term<'a> {
 
 struct Compiled<F, const ARGUMENTS: usize, const USED: usize>(F);
 
-impl<F: Fn(f64, f64) -> [f64; N] + Sync, const ARGUMENTS: usize, const USED: usize, const N: usize>
-    Kernel for Compiled<F, ARGUMENTS, USED>
+impl<
+    F: Fn(f64, f64) -> [f64; N] + Send + Sync,
+    const ARGUMENTS: usize,
+    const USED: usize,
+    const N: usize,
+> Kernel for Compiled<F, ARGUMENTS, USED>
 {
     fn combine(&self, own: &Block, other: &Block, weights: &[f64]) -> Block {
         let weights: [f64; USED] = std::array::from_fn(|index| weights[index]);

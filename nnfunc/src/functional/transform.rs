@@ -23,3 +23,20 @@ impl fmt::Debug for Transform {
         f.write_str("Transform")
     }
 }
+
+/// T as a function of several means.
+#[derive(Clone)]
+pub struct Outer(Arc<OfMeans>);
+
+type OfMeans = dyn Fn(&[f64]) -> f64 + Send + Sync;
+
+impl Outer {
+    /// Wraps a function that takes a mean for each term.
+    pub fn new(function: impl Fn(&[f64]) -> f64 + Send + Sync + 'static) -> Self {
+        Self(Arc::new(function))
+    }
+
+    pub(crate) fn apply(&self, means: &[f64]) -> f64 {
+        (self.0)(means)
+    }
+}

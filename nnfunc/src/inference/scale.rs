@@ -42,6 +42,15 @@ impl Scale {
         if self.is_logarithmic { sum.ln() } else { sum }
     }
 
+    /// How far an `inner` value moves if the sum does by so much. A logarithm's sum is taken to stay positive.
+    pub(crate) fn shift(&self, inner: f64, by: f64) -> f64 {
+        if self.is_logarithmic {
+            (by.abs() / inner.exp()).ln_1p().copysign(by)
+        } else {
+            by
+        }
+    }
+
     /// The derivative of `inwards`.
     pub(crate) fn slope(&self, sum: f64) -> f64 {
         if self.is_logarithmic {

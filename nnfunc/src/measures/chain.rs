@@ -5,9 +5,10 @@ use crate::Result;
 use crate::inference::Design;
 use crate::ratio::Context;
 use crate::ratio::gain::{Gain, Leftover};
-use crate::ratio::model::{Effort, Inputs, logistic, screen};
+use crate::ratio::model::{Effort, Inputs, screen};
 use crate::ratio::table::{Column, Nature};
 use crate::ratio::tuning::{MANY_ROWS, SELECTION_ROWS};
+use crate::simd::logistic;
 use rayon::prelude::*;
 
 /// Both directions are tried if the wider side has at most so many columns, and at most two more than the other.

@@ -1,13 +1,11 @@
 //! The settings of an estimate, and the way from samples to it.
 
-use super::divergences;
+use super::recipes::{linearised, recipe_of};
+use super::{densities, divergences};
 use crate::data::{self, Prepared, Purpose, Source};
 use crate::functional::Recipe;
-use crate::inference::Finding;
-use crate::report::Subject;
 use crate::settings::Settings;
 use crate::{Error, Estimate, Method, OneSample, Result, Samples, TwoSample};
-use crate::{density, paper};
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
@@ -97,7 +95,9 @@ impl Estimator {
         functional: &(impl OneSample + ?Sized),
         x: &(impl Samples + ?Sized),
     ) -> Result<Estimate> {
-        Ok(self.estimate(vec![functional.recipe()], &[&x])?.remove(0))
+        Ok(self
+            .estimate(vec![recipe_of(functional, 1)?], &[&x])?
+            .remove(0))
     }
 
     /// Estimates a functional of the densities of `x` and `y`.
@@ -112,7 +112,7 @@ impl Estimator {
         y: &(impl Samples + ?Sized),
     ) -> Result<Estimate> {
         Ok(self
-            .estimate(vec![functional.recipe()], &[&x, &y])?
+            .estimate(vec![recipe_of(functional, 2)?], &[&x, &y])?
             .remove(0))
     }
 
@@ -128,82 +128,18 @@ impl Estimator {
         x: &(impl Samples + ?Sized),
         y: &(impl Samples + ?Sized),
     ) -> Result<Vec<Estimate>> {
-        self.estimate(
-            functionals
-                .iter()
-                .map(|functional| functional.recipe())
-                .collect(),
-            &[&x, &y],
-        )
+        let recipes = functionals
+            .iter()
+            .map(|&functional| recipe_of(functional, 2));
+        self.estimate(recipes.collect::<Result<_>>()?, &[&x, &y])
     }
 
     fn estimate(&self, recipes: Vec<Recipe<'_>>, sources: &[&dyn Source]) -> Result<Vec<Estimate>> {
         self.settings.check()?;
-        if let Some(recipe) = recipes
-            .iter()
-            .find(|recipe| recipe.samples != sources.len())
-        {
-            return Err(Error::SampleCount {
-                expected: recipe.samples,
-                found: sources.len(),
-            });
-        }
-        let is_ratio =
-            |recipe: &Recipe<'_>| self.settings.method == Method::Auto && recipe.is_of_ratio();
-        let are_ratios: Vec<bool> = recipes.iter().map(is_ratio).collect();
-        let (ratios, others): (Vec<_>, Vec<_>) = recipes.into_iter().partition(is_ratio);
-        let mut of_densities = self.of_densities(&others, sources)?.into_iter();
-        let mut of_ratios =
-            divergences::estimate(&self.settings, &ratios, sources, are_ratios.len() == 1)?
-                .into_iter();
-        let next = |is_ratio: bool| {
-            if is_ratio {
-                of_ratios.next()
-            } else {
-                of_densities.next()
-            }
-        };
-        Ok(are_ratios.into_iter().filter_map(next).collect())
-    }
-
-    /// For functionals that need the densities themselves, and for the paper's methods.
-    fn of_densities(
-        &self,
-        recipes: &[Recipe<'_>],
-        sources: &[&dyn Source],
-    ) -> Result<Vec<Estimate>> {
-        if recipes.is_empty() {
-            return Ok(Vec::new());
-        }
-        let mut prepared = data::load(sources, &self.settings.names, Purpose::Densities)?;
-        let subject = Subject::of(&prepared, self.settings.method);
-        let results = match self.settings.method {
-            Method::Auto => {
-                let options = density::Options {
-                    stream: self.settings.stream(),
-                    keeps_rows: self.settings.keeps_rows,
-                    progress: self.settings.whole_progress(),
-                };
-                let findings;
-                (findings, prepared) = density::estimate(prepared, recipes, options)?;
-                findings
-            }
-            method => {
-                let rule = paper::Rule {
-                    method,
-                    k: self.settings.k,
-                    lowest_share: self.settings.lowest_share,
-                };
-                let progress = self.settings.whole_progress();
-                let findings;
-                (findings, prepared) = paper::estimate(prepared, recipes, rule, progress)?;
-                findings
-            }
-        };
-        let report = |(recipe, finding): (&Recipe<'_>, Finding)| {
-            Estimate::new(recipe.into(), &subject, &prepared, finding)
-        };
-        recipes.iter().zip(results).map(report).collect()
+        let (recipes, settings) = linearised(&self.settings, recipes, |settings, means| {
+            of_sums(settings, means, sources)
+        })?;
+        of_sums(&settings, recipes, sources)
     }
 
     pub(crate) fn load(&self, sources: &[&dyn Source]) -> Result<Prepared> {
@@ -218,4 +154,26 @@ impl Estimator {
             )),
         }
     }
+}
+
+/// For functionals that are sums of their terms, each by the estimator that suits it.
+fn of_sums(
+    settings: &Settings,
+    recipes: Vec<Recipe<'_>>,
+    sources: &[&dyn Source],
+) -> Result<Vec<Estimate>> {
+    let is_ratio = |recipe: &Recipe<'_>| settings.method == Method::Auto && recipe.is_of_ratio();
+    let are_ratios: Vec<bool> = recipes.iter().map(is_ratio).collect();
+    let (ratios, others): (Vec<_>, Vec<_>) = recipes.into_iter().partition(is_ratio);
+    let mut of_densities = densities::estimate(settings, others, sources)?.into_iter();
+    let mut of_ratios =
+        divergences::estimate(settings, &ratios, sources, are_ratios.len() == 1)?.into_iter();
+    let next = |is_ratio: bool| {
+        if is_ratio {
+            of_ratios.next()
+        } else {
+            of_densities.next()
+        }
+    };
+    Ok(are_ratios.into_iter().filter_map(next).collect())
 }

@@ -2,9 +2,12 @@
 
 mod chain;
 mod counts;
+mod densities;
 mod divergences;
 mod estimator;
 mod information;
+mod known;
+mod recipes;
 mod relations;
 mod splits;
 mod testing;

@@ -59,7 +59,7 @@ impl DoubleSum {
         let other_weights = other.values().iter().copied().enumerate();
         if term.arguments == 1 || last_other == 0 {
             Self::EveryPair(row(last_other, 1.0))
-        } else if term.separates() {
+        } else if term.form.separates() {
             Self::Separable {
                 row: row(last_other, 1.0),
                 column: other_weights

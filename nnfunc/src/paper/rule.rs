@@ -54,7 +54,7 @@ impl Rule {
         }
 
         let lowest = ((k as f64 * self.lowest_share).ceil() as usize).max(least);
-        let weights = if self.debiases() && term.separates() {
+        let weights = if self.debiases() && term.form.separates() {
             Weights::debiased(points.dimension(), power, lowest..=k)
         } else {
             Weights::naive(points.dimension(), term.beta, lowest..=k)
@@ -80,7 +80,7 @@ impl Rule {
     }
 
     fn most_rank(self, term: &Term<'_>) -> usize {
-        let needs_all_pairs = self.is_weighted() && term.arguments > 1 && !term.separates();
+        let needs_all_pairs = self.is_weighted() && term.arguments > 1 && !term.form.separates();
         if needs_all_pairs {
             MAX_K_IN_PAIRS
         } else {

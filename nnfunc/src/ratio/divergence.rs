@@ -1,18 +1,18 @@
 //! Functionals of f/g, all from one model of the label "is from X".
 
 use super::error::ModelError;
-use super::histogram::{BIN_WIDTH, Histogram};
+use super::histogram::{BIN_WIDTH, Bin, Histogram};
 use super::label::{self, Odds};
-use super::model::{Effort, Inputs, logistic};
+use super::model::{Effort, Inputs};
 use super::neighbours::products::{self, SHELLS};
-use super::range::Range;
 use super::rule::{Rule, Scores};
 use super::table::Table;
 use super::tails::Tail;
 use super::tuning::*;
-use crate::functional::Recipe;
-use crate::inference::{Budget, Components, Finding, Scale};
+use crate::functional::{Range, Recipe};
+use crate::inference::{Budget, Components, Finding, Level, Scale};
 use crate::progress::Progress;
+use crate::simd::logistic;
 use crate::{Contribution, Note, Result, Side};
 
 /// What turns ln(f/g) into the logarithm of each sample's own density over the other.
@@ -109,7 +109,14 @@ impl<'a> Ratio<'a> {
         );
         let ln_ratios = histogram.ln_ratios();
         let scored = Scored {
-            scores: rule.at(&ln_ratios),
+            scores: if recipe.has_kink() {
+                rule.across_kinks(
+                    &ln_ratios,
+                    self.kink_window(&ln_ratios, sizes[0] + sizes[1]),
+                )
+            } else {
+                rule.at(&ln_ratios)
+            },
             rule,
             range: Range::of(recipe),
             ln_ratios,
@@ -170,6 +177,35 @@ impl<'a> Ratio<'a> {
         finding
     }
 
+    /// The half-width in ln r over which a kink is spread. An error of standard deviation s costs a kink at the row
+    /// 0.4 s, as it does a window of 0.625 s, and s is taken at the upper end of the model's error. Where the ratios vary
+    /// far more than that, a wider window costs the same and has more rows.
+    fn kink_window(&self, ln_ratios: &[f64], rows: f64) -> f64 {
+        let mean = |value: &dyn Fn(f64) -> f64| {
+            self.histogram
+                .sum(|index, bin| self.pooled_share(bin) * value(ln_ratios[index]))
+        };
+        let information = mean(&|ln_ratio| self.label_variance(ln_ratio));
+        let loss = self.error.budget(rows).ends(
+            self.error.total(),
+            Level::DEFAULT.z(),
+            [0.0, f64::INFINITY],
+        )[1];
+        // The label's loss is ½ s² times its variance.
+        let of_error = 0.625 * (2.0 * loss / information).sqrt();
+        let of_spread = KINK_WINDOW_PER_SPREAD * mean(&|ln_ratio| ln_ratio * ln_ratio).sqrt();
+        of_error.max(of_spread).clamp(BIN_WIDTH, WIDEST_KINK_WINDOW)
+    }
+
+    /// Of the rows of both samples.
+    fn pooled_share(&self, bin: &Bin) -> f64 {
+        logistic(self.prior) * bin.shares[0] + logistic(-self.prior) * bin.shares[1]
+    }
+
+    fn label_variance(&self, ln_ratio: f64) -> f64 {
+        logistic(self.prior + ln_ratio) * logistic(-self.prior - ln_ratio)
+    }
+
     /// At each bin, what an error that costs the label's loss 1 costs the functional. With p the chance of X there and π
     /// its mean, that is a′/(π (1 − p)).
     fn costs(&self, scored: &Scored<'_>) -> Vec<f64> {
@@ -191,10 +227,9 @@ impl<'a> Ratio<'a> {
     fn budget_of_model(&self, rows: f64, costs: &[f64], ln_ratios: &[f64]) -> Budget {
         let total = |value: &dyn Fn(f64) -> f64| {
             self.histogram.sum(|index, bin| {
-                let log_odds = self.prior + ln_ratios[index];
-                let share =
-                    logistic(self.prior) * bin.shares[0] + logistic(-self.prior) * bin.shares[1];
-                share * (logistic(log_odds) * logistic(-log_odds)).sqrt() * value(costs[index])
+                self.pooled_share(bin)
+                    * self.label_variance(ln_ratios[index]).sqrt()
+                    * value(costs[index])
             })
         };
         let size = total(&f64::abs);

@@ -1,7 +1,7 @@
 //! The log odds of a label given some columns: a model, and what its neighbours add.
 
 use super::error::ModelError;
-use super::model::{Effort, Fit, Inputs, Loss, Reading, Seen, Targets, label_loss, logistic};
+use super::model::{Effort, Fit, Inputs, Loss, Reading, Seen, Targets, label_loss};
 use super::neighbours::extrapolate::{Extrapolation, Sign};
 use super::neighbours::local_odds::{self, Shift};
 use super::neighbours::products::{self, Products, SHELLS};
@@ -11,6 +11,7 @@ use super::tuning::*;
 use crate::Result;
 use crate::progress::Progress;
 use crate::search::Neighbours;
+use crate::simd::logistic;
 
 pub(super) struct Odds {
     /// For each row, the log odds under a model that did not see its label.

@@ -14,7 +14,6 @@ mod label;
 pub(crate) mod model;
 mod neighbours;
 mod number;
-mod range;
 mod rule;
 pub(crate) mod table;
 mod tails;

@@ -62,6 +62,25 @@ impl<'a> Rule<'a> {
         ln_ratios.chunks(BLOCK).flat_map(of_chunk).collect()
     }
 
+    /// The same for a φ with a kink, where a′ is a spike that no row meets. Its mean over a window of this half-width is
+    /// what an error of that size costs.
+    pub(super) fn across_kinks(&self, ln_ratios: &[f64], half_width: f64) -> Vec<Scores> {
+        let [low, high] = self.trusted;
+        let shifted = |by: f64| {
+            Vec::from_iter(
+                ln_ratios
+                    .iter()
+                    .map(|ln_ratio| ln_ratio.clamp(low, high) + by),
+            )
+        };
+        let [below, above] = [-half_width, half_width].map(|by| self.at(&shifted(by)));
+        let mut scores = self.at(ln_ratios);
+        for ((scores, below), above) in scores.iter_mut().zip(below).zip(above) {
+            scores.curvature = (above.influences[0] - below.influences[0]) / (2.0 * half_width);
+        }
+        scores
+    }
+
     pub(super) fn trusted(&self) -> [f64; 2] {
         self.trusted
     }

@@ -91,9 +91,13 @@ pub(crate) const NOISELESS_LIKENESS: f64 = 0.6;
 // The error budget.
 
 /// The unresolved error is this share of what the prior expects between the landmarks, since real signals are smoother
-/// than its draws. It is at most this multiple of the expected error.
+/// than its draws.
 pub(crate) const UNRESOLVED_PER_OMITTED: f64 = 0.6;
-pub(crate) const MOST_UNRESOLVED_PER_EXPECTED: f64 = 2.0;
+
+/// It is at most this multiple of the expected error. A model with few landmarks has shown that more do not help.
+pub(crate) fn most_unresolved_per_expected(landmarks: usize) -> f64 {
+    2.0 * (landmarks as f64 / MOST_LANDMARKS as f64).sqrt()
+}
 
 /// The landmarks omit the finest detail, which differs between neighbours so many times more than the whole signal does.
 pub(crate) const UNSHARED_PER_VARIOGRAM: f64 = 12.0;
@@ -103,8 +107,8 @@ pub(crate) const VARIANCE_PER_NOISE: f64 = 0.7;
 pub(crate) const VARIANCE_PER_EXPECTED: f64 = 2.0;
 
 /// Standard errors on both sides, and more below, as shares of the unresolved error.
-pub(crate) const ERROR_OF_UNRESOLVED: f64 = 0.6;
-pub(crate) const BELOW_PER_UNRESOLVED: f64 = 0.55;
+pub(crate) const ERROR_OF_UNRESOLVED: f64 = 0.5;
+pub(crate) const BELOW_PER_UNRESOLVED: f64 = 0.35;
 
 /// Standard errors above, as shares of the expected error, of what the products add to it, and of what the gaps add.
 pub(crate) const ABOVE_PER_EXPECTED: f64 = 0.9;
@@ -129,6 +133,10 @@ pub(crate) const FAINT_PER_SLOPES: f64 = 1.5;
 /// standard error below.
 pub(crate) const OWED_TAKEN_OFF: f64 = 0.9;
 pub(crate) const BELOW_PER_OWED: f64 = 0.45;
+
+/// A kink in φ is spread over at least this share of the log ratios' root mean square, and at most so far, on each side.
+pub(crate) const KINK_WINDOW_PER_SPREAD: f64 = 0.5;
+pub(crate) const WIDEST_KINK_WINDOW: f64 = 1.5;
 
 // The tails of a ratio.
 

@@ -27,7 +27,7 @@ pub(crate) struct Cli {
     /// Print the result as JSON
     #[arg(long, global = true)]
     pub(crate) json: bool,
-    /// Print routine notes too, and the parts of the interval.
+    /// Print routine notes too, and the parts of the interval
     #[arg(long, short, global = true)]
     pub(crate) verbose: bool,
     /// The number of threads [default: one for each core]
@@ -76,6 +76,10 @@ pub(crate) enum Command {
     Chi2(Job),
     /// Triangular discrimination, ∫ (f − g)²/(f + g)
     Triangular(Job),
+    /// Total variation distance, ½ ∫ |f − g|
+    Tv(Job),
+    /// Overlap, ∫ min(f, g)
+    Overlap(Job),
     /// Squared L2 distance, ∫ (f − g)²
     L2(Job),
     /// Henze–Penrose divergence, with bounds on the Bayes error
@@ -164,6 +168,9 @@ pub(crate) struct Phi {
 pub(crate) struct Job {
     #[command(flatten)]
     pub(crate) samples: SampleFiles,
+    /// g is known, and this column of X's file holds its log density at each row
+    #[arg(long, value_name = "COL", conflicts_with = "by")]
+    pub(crate) ln_g: Option<String>,
     /// All but auto are the paper's formulas, on the data as given
     #[arg(long, value_enum, default_value_t = Method::Auto)]
     pub(crate) method: Method,
@@ -281,9 +288,9 @@ pub(crate) struct Explain {
     /// The dimension of the points
     #[arg(long, value_name = "D", default_value_t = 1)]
     pub(crate) dimension: usize,
-    /// Normal densities, where g's variance is at least this multiple of f's [default, with 1]
-    #[arg(long, value_name = "RATIO", group = "densities")]
-    pub(crate) gaussians: Option<f64>,
+    /// Normal densities, where g's variance is at least this multiple of f's, and at most a second one [default: 1,1]
+    #[arg(long, value_name = "LEAST[,MOST]", group = "densities", value_parser = ratios)]
+    pub(crate) gaussians: Option<[f64; 2]>,
     /// Student t densities with these degrees of freedom
     #[arg(long, value_name = "F,G", group = "densities", value_parser = numbers::<2>)]
     pub(crate) students: Option<[f64; 2]>,
@@ -341,6 +348,12 @@ fn level(text: &str) -> Result<f64, &'static str> {
         .ok()
         .filter(|&level| 0.0 < level && level < 1.0)
         .ok_or("expected a number between 0 and 1, such as 0.99")
+}
+
+fn ratios(text: &str) -> Result<[f64; 2], String> {
+    numbers(text)
+        .map(|[least]| [least, f64::INFINITY])
+        .or_else(|_| numbers(text))
 }
 
 fn numbers<const N: usize>(text: &str) -> Result<[f64; N], String> {

@@ -91,6 +91,8 @@ impl Session {
             Command::Bhattacharyya(job) => two(&Bhattacharyya, &job),
             Command::Chi2(job) => two(&ChiSquared, &job),
             Command::Triangular(job) => two(&Triangular, &job),
+            Command::Tv(job) => two(&TotalVariation, &job),
+            Command::Overlap(job) => two(&Overlap, &job),
             Command::L2(job) => two(&L2, &job),
             Command::HenzePenrose { prior, job } => {
                 let divergence = HenzePenrose::new(prior)?;
@@ -113,7 +115,7 @@ impl Session {
                 self.custom(&expression, unchecked, &job)
             }
             Command::Compare { samples, format } => {
-                let (input, estimator) = self.read(&samples, 2)?;
+                let (input, estimator) = self.read(&samples, 2, None)?;
                 let estimates = estimator.compare(
                     &COMPARED,
                     &input.samples[0].table,
@@ -127,7 +129,7 @@ impl Session {
                 rows,
             } => self.information(&sides, format, rows.as_deref()),
             Command::TotalCorrelation { samples, format } => {
-                let (input, estimator) = self.read(&samples, 1)?;
+                let (input, estimator) = self.read(&samples, 1, None)?;
                 Ok(Report::new(
                     vec![estimator.total_correlation(&input.samples[0].table)?],
                     &input,
@@ -139,7 +141,7 @@ impl Session {
                 samples,
                 permutations,
             } => {
-                let (input, estimator) = self.read(&samples, 2)?;
+                let (input, estimator) = self.read(&samples, 2, None)?;
                 let test = estimator.test_equal(
                     &input.samples[0].table,
                     &input.samples[1].table,
@@ -184,8 +186,13 @@ impl Session {
         }
     }
 
-    fn read(&self, files: &SampleFiles, samples: usize) -> Result<(Input, Estimator)> {
-        let input = Input::samples(files, samples)?;
+    fn read(
+        &self,
+        files: &SampleFiles,
+        samples: usize,
+        ln_g: Option<&str>,
+    ) -> Result<(Input, Estimator)> {
+        let input = Input::samples(files, samples, ln_g)?;
         let estimator = self.estimator.clone().column_names(&input.names);
         Ok((input, estimator))
     }
@@ -198,7 +205,11 @@ impl Session {
 
     fn two_sample(&self, functional: &dyn TwoSample, job: &Job) -> Result<Report> {
         self.job(job, 2, |estimator, input| {
-            estimator.two_sample(functional, &input.samples[0].table, &input.samples[1].table)
+            let x = &input.samples[0].table;
+            match &input.ln_g {
+                Some(ln_g) => estimator.against_values(functional, x, ln_g),
+                None => estimator.two_sample(functional, x, &input.samples[1].table),
+            }
         })
     }
 
@@ -208,7 +219,14 @@ impl Session {
         } else {
             self.two_sample(expression, job)
         }?;
-        let warning = expression.growth().warning().filter(|_| !unchecked);
+        // With two samples, the default method takes a φ that is not tame over both.
+        let is_allowed_for = matches!(expression.growth(), theory::Growth::Proved { .. })
+            && expression.samples() == 2
+            && job.method == Method::Auto;
+        let warning = expression
+            .growth()
+            .warning()
+            .filter(|_| !unchecked && !is_allowed_for);
         Ok(report.with_warning(warning).print(self.style))
     }
 
@@ -224,7 +242,7 @@ impl Session {
             ));
         }
         outputs::check(&job.samples.files, job.rows.iter().chain(&job.plot))?;
-        let (input, estimator) = self.read(&job.samples, samples)?;
+        let (input, estimator) = self.read(&job.samples, samples, job.ln_g.as_deref())?;
         let estimator = estimator
             .lowest_rank_share(job.lowest_rank_share)
             .contributions(job.rows.is_some())

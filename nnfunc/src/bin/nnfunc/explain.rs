@@ -7,17 +7,9 @@ use nnfunc::theory::{Assumptions, Conditions, Failure, Growth};
 use serde_json::{Value, json};
 
 pub(crate) fn explain(request: &Explain, json: bool) -> Result<String> {
-    let (expression, (densities, assumed)) = (
-        Expression::unchecked(&request.phi.phi, request.phi.beta)?,
-        assumptions(request)?,
-    );
-    let conditions = match expression.growth() {
-        Growth::Proved { kappa, .. } if expression.samples() == 1 => Some(
-            Conditions::for_one_sample(kappa[0], request.phi.beta, &densities),
-        ),
-        Growth::Proved { kappa, .. } => Some(Conditions::new(*kappa, request.phi.beta, &densities)),
-        _ => None,
-    };
+    let expression = Expression::unchecked(&request.phi.phi, request.phi.beta)?;
+    let (densities, assumed) = assumptions(request)?;
+    let conditions = Conditions::of(&expression, &densities);
     if json {
         return Ok(format!(
             "{:#}",
@@ -57,10 +49,15 @@ fn assumptions(request: &Explain) -> Result<(Assumptions, String)> {
             assumed,
         )
     } else {
-        let ratio = request.gaussians.unwrap_or(1.0);
+        let [least, greatest] = request.gaussians.unwrap_or([1.0; 2]);
+        let ratios = match greatest {
+            f64::INFINITY => format!("at least {least}"),
+            _ if greatest == least => least.to_string(),
+            _ => format!("{least} to {greatest}"),
+        };
         (
-            Assumptions::gaussians(dimension, ratio)?,
-            format!("normal densities with variance ratio {ratio}"),
+            Assumptions::gaussians_between(dimension, [least, greatest])?,
+            format!("normal densities with variance ratio {ratios}"),
         )
     })
 }
@@ -180,6 +177,13 @@ fn theory(conditions: &Conditions, samples: usize) -> Vec<String> {
             &conditions.interval,
             conditions.beta_for_interval,
             conditions.k_for_interval,
+        ),
+        format!(
+            "  By condition (11) the interval also needs {}",
+            match samples {
+                1 => "v₁ > 0, which fails for a uniform law",
+                _ => "v₁, v₂ > 0, which fails for a divergence at f = g",
+            }
         ),
     ]
 }

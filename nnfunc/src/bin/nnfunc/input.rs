@@ -3,14 +3,16 @@
 use crate::args::{Answer, Decimal, Dialect, Kinds, STANDARD_STREAM, SampleFiles, Sides};
 use crate::failure::{Failure, Result};
 use nnfunc::files::{self, Reader};
-use nnfunc::{Kind, LazyTable, Selected, Selection, Table};
+use nnfunc::{Kind, LazyTable, Selected, Selection, Table, TableNote};
 use std::path::Path;
 
 pub(crate) struct Input {
     pub(crate) samples: Vec<Sample>,
     /// What to call each column that is used.
     pub(crate) names: Vec<String>,
-    pub(crate) notes: Vec<String>,
+    pub(crate) notes: Vec<TableNote>,
+    /// At each row of X, if g is known.
+    pub(crate) ln_g: Option<Vec<f64>>,
 }
 
 pub(crate) struct Sample {
@@ -28,8 +30,26 @@ impl Sample {
 }
 
 impl Input {
-    /// `count` samples: a file for each, or groups of one file.
-    pub(crate) fn samples(request: &SampleFiles, count: usize) -> Result<Self> {
+    /// `count` samples: a file for each, or groups of one file. A `known` column of log densities stands for the second.
+    pub(crate) fn samples(
+        request: &SampleFiles,
+        count: usize,
+        known: Option<&str>,
+    ) -> Result<Self> {
+        let count = match (known, count, request.files.len()) {
+            (None, ..) => count,
+            (_, 1, _) => {
+                return Err(Failure::usage(
+                    "--ln-g stands for a second sample, but this takes only one",
+                ));
+            }
+            (_, _, 1) => 1,
+            _ => {
+                return Err(Failure::usage(
+                    "--ln-g stands for the second sample, so give only one file",
+                ));
+            }
+        };
         check_files(request, count)?;
         let mut selection = selection(&request.kinds);
         if let Some(columns) = &request.columns {
@@ -43,9 +63,15 @@ impl Input {
                 request.files.len(),
             )
         };
+        let mut ln_g = None;
         let Selected {
             samples, by, notes, ..
         } = quietly(|| {
+            if let Some(column) = known {
+                let (selected, values) = selection.one_beside(file(0)?, column)?;
+                ln_g = Some(values);
+                return Ok(selected);
+            }
             Ok(match (&request.by, count) {
                 (Some(by), _) => {
                     selection.groups(file(0)?, by.as_str(), request.groups.as_deref(), count)?
@@ -73,7 +99,8 @@ impl Input {
         Ok(Self {
             samples: samples.into_iter().enumerate().map(sample).collect(),
             names,
-            notes: notes.iter().map(ToString::to_string).collect(),
+            notes,
+            ln_g,
         })
     }
 
@@ -102,7 +129,8 @@ impl Input {
         Ok(Self {
             names: samples.iter().flat_map(names).collect(),
             samples: samples.into_iter().map(sample).collect(),
-            notes: notes.iter().map(ToString::to_string).collect(),
+            notes,
+            ln_g: None,
         })
     }
 }

@@ -92,10 +92,7 @@ pub(crate) fn test(hypothesis: &str, test: &Test, input: &Input, style: Style) -
 
 fn provenance(input: &Input) -> Provenance {
     let titles = input.samples.iter().map(|sample| sample.title.clone());
-    let remarks = input
-        .notes
-        .iter()
-        .map(|note| Remark::new(Importance::Notice, note));
+    let remarks = input.notes.iter().map(Remark::from);
     Provenance {
         samples: titles.collect(),
         remarks: remarks.collect(),

@@ -15,6 +15,8 @@ pub(super) struct Plan {
     pub(super) kinds: Vec<Option<Kind>>,
     /// The column that names the groups.
     pub(super) by: Option<usize>,
+    /// A column of numbers that goes with the rows, and is no coordinate.
+    pub(super) beside: Option<usize>,
 }
 
 /// A table that was read by a plan.
@@ -32,6 +34,7 @@ impl Plan {
             is_excluded: vec![false; columns],
             kinds: vec![None; columns],
             by: None,
+            beside: None,
         }
     }
 
@@ -41,7 +44,9 @@ impl Plan {
             .named
             .clone()
             .unwrap_or_else(|| (0..self.kinds.len()).collect());
-        columns.retain(|&column| !self.is_excluded[column] && Some(column) != self.by);
+        columns.retain(|&column| {
+            !self.is_excluded[column] && ![self.by, self.beside].contains(&Some(column))
+        });
         columns
     }
 
@@ -61,6 +66,9 @@ impl Plan {
                 _ if may_use_text || self.is_asked_for(column) => Need::Values,
                 _ => Need::Numbers,
             };
+        }
+        if let Some(beside) = self.beside {
+            needs[beside] = Need::Values;
         }
         if let Some(by) = self.by {
             needs[by] = Need::Labels;
@@ -134,7 +142,7 @@ impl Found {
         })
     }
 
-    /// The complete rows of these columns, and then of the one that names the groups.
+    /// The complete rows of these columns, then of the one beside them, and then of the one that names the groups.
     pub(super) fn into_table(
         mut self,
         mut columns: Vec<usize>,
@@ -148,6 +156,7 @@ impl Found {
                 .iter()
                 .filter_map(|&column| self.note_on_many_labels(column)),
         );
+        columns.extend(self.plan.beside);
         columns.extend(self.plan.by);
 
         let cells = |&column: &usize| {

@@ -88,6 +88,30 @@ impl Selection {
         Ok(Selected::new(vec![sample], notes))
     }
 
+    /// One sample, and the numbers that its rows have in another column, such as a known log density. That column is no
+    /// coordinate, and a row that lacks its number is left out.
+    ///
+    /// # Errors
+    ///
+    /// As for [`one`](Self::one), or if that column does not hold numbers.
+    pub fn one_beside(
+        &self,
+        table: impl Into<LazyTable>,
+        column: impl Into<Selector>,
+    ) -> Result<(Selected, Vec<f64>), TableError> {
+        let table = table.into();
+        let mut plan = self.plan(&table.header)?;
+        let beside = table.header.find_one(&column.into())?;
+        plan.beside = Some(beside);
+        plan.kinds[beside] = Some(Kind::Continuous);
+        let (whole, notes) = complete_table(plan, table)?;
+        let last = whole.headings().len() - 1;
+        let numbers = whole.columns[last].values();
+        let numbers = whole.rows.iter().map(|row| numbers[row]).collect();
+        let sample = whole.only(&Vec::from_iter(0..last));
+        Ok((Selected::new(vec![sample], notes), numbers))
+    }
+
     /// Two samples with the same columns. If both tables have names, the columns are matched by name, and numbers in
     /// this selection count the columns of `x`.
     ///

@@ -9,11 +9,12 @@ use crate::density::neighbours::{CellSearch, Probe};
 use crate::density::noise::Noise;
 use crate::density::plan::Plan;
 use crate::density::ranks;
+use crate::density::sample::Sample;
 use crate::density::strata::{Scope, Stratum};
 use crate::density::sweep::Sweep;
 use crate::density::tuning::{LEAST_EXPECTED_POINTS, USUAL_LOWEST_RANK};
 use crate::density::variance::{Queries, VarianceSums};
-use crate::functional::Recipe;
+use crate::functional::{Form, Recipe};
 use crate::simd::{BLOCK, Block, block, dot};
 
 pub(super) struct Accumulator<'a> {
@@ -28,6 +29,8 @@ pub(super) struct Accumulator<'a> {
     /// By functional and then by rank: the weights on φ's derivatives that undo this cell's noise. A functional that
     /// does not average over this sample has none.
     debiasing: Vec<Vec<Vec<f64>>>,
+    /// By rank: the noise of the other density.
+    other_noises: Vec<Noise>,
     keeps_rows: bool,
 }
 
@@ -51,14 +54,19 @@ impl<'a> Accumulator<'a> {
     ) -> Self {
         let other = stratum.parts.len() - 1 - own;
         let side = stratum.parts[own].side;
-        let noises = search.searched[own]
-            .noise
-            .iter()
-            .zip(&search.searched[other].noise);
+        let mut other_noises = search.searched[other].noise.clone();
+        if !stratum.geometry.samples[own].ln_g.is_empty() {
+            other_noises.fill(Noise::NONE);
+        }
+        let noises = search.searched[own].noise.iter().zip(&other_noises);
         let debiasing = |recipe: &Recipe<'_>| match recipe.term_over(side) {
             Some(term) => noises
                 .clone()
-                .map(|(&own, &other)| debiased_weights(term, own, other))
+                .map(|(&own, &other)| {
+                    // A small cell may lack the rank at which a high power has a mean.
+                    let least = ranks::lowest(recipe) / 2.0;
+                    debiased_weights(term, own.at_least(least), other.at_least(least))
+                })
                 .collect(),
             None => Vec::new(),
         };
@@ -70,6 +78,7 @@ impl<'a> Accumulator<'a> {
             other,
             side,
             debiasing: plan.recipes.iter().map(debiasing).collect(),
+            other_noises,
             keeps_rows,
         }
     }
@@ -88,7 +97,7 @@ impl<'a> Accumulator<'a> {
     }
 
     fn add_leaf(&self, probe: &mut Probe<'_>, leaf: usize, totals: &mut Totals) {
-        let labels = &self.stratum.geometry.samples[self.own].labels;
+        let Sample { labels, ln_g, .. } = &self.stratum.geometry.samples[self.own];
         let mut rows = probe.rows_in_leaf(leaf);
         if let Scope::RareLabels { is_rare } = &self.stratum.scope {
             rows.retain(|&row| is_rare[labels[row as usize] as usize]);
@@ -107,6 +116,12 @@ impl<'a> Accumulator<'a> {
             other: &probe.ln_densities[self.other],
             slack: None,
         };
+        let row_of = |lane: usize| *rows.get(lane).unwrap_or(&rows[0]) as usize;
+        let known;
+        if !ln_g.is_empty() {
+            known = vec![block!(|lane| ln_g[row_of(lane)]); self.plan.ranks.len()];
+            visit.other = &known;
+        }
         let ignores_labels = matches!(self.stratum.scope, Scope::RareLabels { .. });
         let lacks_other = self.stratum.parts.len() < self.plan.sizes.rows.len();
         let completed;
@@ -114,7 +129,7 @@ impl<'a> Accumulator<'a> {
             let measured = Measured {
                 side: self.side,
                 other_side: self.plan.sizes.other(self.side),
-                labels: block!(|lane| labels[*rows.get(lane).unwrap_or(&rows[0]) as usize]),
+                labels: block!(|lane| labels[row_of(lane)]),
                 ln_densities: visit.own,
                 ignores_labels,
             };
@@ -139,7 +154,7 @@ impl<'a> Accumulator<'a> {
             own: &anchored(&visit.own[top]),
             other: &anchored(&visit.other[top]),
             own_noise: self.noise(self.own, top),
-            other_noise: self.noise(self.other, top),
+            other_noise: self.other_noises[top],
             weights: visit.presence,
             most_ratio: sizes.effective[sizes.other(self.side)] / LEAST_EXPECTED_POINTS,
         };
@@ -154,6 +169,9 @@ impl<'a> Accumulator<'a> {
                     .kernel
                     .combine(&own, &other, &self.debiasing[index][position]);
                 tally.means[position] += self.mean(visit.presence, &values);
+            }
+            if !matches!(term.form, Form::Logs) {
+                tally.extremes[self.side].add(&values, visit.rows.len());
             }
             tally.variance[self.side] += VarianceSums::of(recipe, &queries);
             if let Some(slack) = visit.slack {

@@ -3,9 +3,11 @@
 mod accumulator;
 mod overlap;
 mod rare;
+mod tail;
 mod totals;
 
 pub(super) use overlap::Shortfall;
+pub(super) use tail::Extremes;
 pub(super) use totals::{Tally, Totals};
 
 use super::geometry::Cell;

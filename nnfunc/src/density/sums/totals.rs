@@ -1,6 +1,7 @@
 //! The sums over some of the rows.
 
 use super::overlap::Overlap;
+use super::tail::Extremes;
 use crate::density::labels::LabelAllowance;
 use crate::density::plan::Plan;
 use crate::density::variance::VarianceSums;
@@ -23,6 +24,8 @@ pub(crate) struct Tally {
     pub(crate) means: Vec<f64>,
     /// By side.
     pub(crate) variance: [VarianceSums; 2],
+    /// By side, unless φ is a logarithm.
+    pub(crate) extremes: [Extremes; 2],
     pub(crate) labels: LabelAllowance,
     /// By side, if they are kept: each row and its contribution, in no order.
     pub(crate) rows: [Vec<(u32, Contribution)>; 2],
@@ -62,6 +65,7 @@ impl AddAssign for Tally {
     fn add_assign(&mut self, other: Self) {
         add_each(&mut self.means, other.means);
         add_each(&mut self.variance, other.variance);
+        add_each(&mut self.extremes, other.extremes);
         self.labels += other.labels;
         for (rows, more) in self.rows.iter_mut().zip(other.rows) {
             rows.extend(more);

@@ -1,4 +1,5 @@
 use super::Assumptions;
+use crate::functional::{Expression, Functional, Outline};
 use std::fmt;
 
 /// Theorems 3 and 5 need k⁴ ln⁸ m = o(m).
@@ -36,7 +37,8 @@ pub struct Conditions {
     pub k_for_interval: [[f64; 2]; 2],
     /// The conditions of Theorem 2 that fail.
     pub efficiency: Vec<Failure>,
-    /// The conditions of Theorems 3 and 5 that fail.
+    /// The conditions of Theorems 3 and 5 that fail. Their (11) also needs v₁ and v₂ to be above zero, which they are not
+    /// for a divergence at f = g. That is listed only if the assumptions make the densities equal.
     pub interval: Vec<Failure>,
 }
 
@@ -55,7 +57,11 @@ pub enum Failure {
     Tau,
     /// β* is below 5.
     Beta,
-    /// ∫ fᵖ g^q is infinite.
+    /// v₁ or v₂ is zero, against (11).
+    Variance,
+    /// There is a mean over Y, and nothing is assumed of g's moments and tails.
+    NothingOfG,
+    /// ∫ fᵖ g^q is infinite for some of the densities.
     Integral {
         /// The power of f.
         p: f64,
@@ -65,6 +71,76 @@ pub enum Failure {
 }
 
 impl Conditions {
+    /// The conditions that all the terms of an expression must meet, where a mean over Y has the densities swapped.
+    /// `None` unless their growth classes are proved.
+    pub fn of(expression: &Expression, densities: &Assumptions) -> Option<Self> {
+        let recipe = expression.recipe();
+        let beta = recipe.terms.first()?.beta;
+        let of_term = |term: &Outline| {
+            let kappa = term.kappa?;
+            let under = |densities: &Assumptions| match term.uses_both {
+                true => Self::new(kappa, beta, densities),
+                false => Self::for_one_sample(kappa[0], beta, densities),
+            };
+            Some(match (term.sample, densities.swapped()) {
+                (0, _) => under(densities),
+                (_, Some(swapped)) => under(&swapped).swapped(),
+                (_, None) => under(densities).failing(Failure::NothingOfG),
+            })
+        };
+        let of_terms: Vec<Self> = expression
+            .outline()
+            .iter()
+            .map(of_term)
+            .collect::<Option<_>>()?;
+        let mut conditions = of_terms.into_iter().reduce(Self::and)?;
+        if densities.are_equal && recipe.is_of_ratio() {
+            conditions.interval.push(Failure::Variance);
+        }
+        Some(conditions)
+    }
+
+    fn failing(mut self, failure: Failure) -> Self {
+        self.efficiency.push(failure);
+        self.interval.push(failure);
+        self
+    }
+
+    /// With the roles of X and Y exchanged.
+    fn swapped(mut self) -> Self {
+        self.tau.reverse();
+        self.k_for_efficiency.reverse();
+        self.k_for_interval.reverse();
+        for failure in self.efficiency.iter_mut().chain(&mut self.interval) {
+            if let Failure::Integral { p, q } = failure {
+                std::mem::swap(p, q);
+            }
+        }
+        self
+    }
+
+    fn and(self, other: Self) -> Self {
+        let greater = |a: Option<usize>, b: Option<usize>| Some(a?.max(b?));
+        let shared = |a: [[f64; 2]; 2], b: [[f64; 2]; 2]| {
+            [0, 1].map(|i| [a[i][0].max(b[i][0]), a[i][1].min(b[i][1])])
+        };
+        let either = |mut all: Vec<Failure>, mut more: Vec<Failure>| {
+            more.retain(|failure| !all.contains(failure));
+            all.append(&mut more);
+            all
+        };
+        Self {
+            zeta: self.zeta.max(other.zeta),
+            tau: [0, 1].map(|i| self.tau[i].min(other.tau[i])),
+            beta_for_efficiency: greater(self.beta_for_efficiency, other.beta_for_efficiency),
+            beta_for_interval: greater(self.beta_for_interval, other.beta_for_interval),
+            k_for_efficiency: shared(self.k_for_efficiency, other.k_for_efficiency),
+            k_for_interval: shared(self.k_for_interval, other.k_for_interval),
+            efficiency: either(self.efficiency, other.efficiency),
+            interval: either(self.interval, other.interval),
+        }
+    }
+
     /// The conditions for a ψ of one sample with exponent `kappa` = κ₁. Those on g play no part.
     pub fn for_one_sample(kappa: f64, beta: usize, density: &Assumptions) -> Self {
         let on_f = density
@@ -93,7 +169,7 @@ impl Conditions {
         let [first, second] = kappa.map(|kappa| kappa.min(ANY_KAPPA));
         let negative = [first, second].map(|kappa| (-kappa).max(0.0));
         let zeta = negative[0] / lambda[0]
-            + negative[1] / lambda[1]
+            + negative[1] / lambda[1].max(f64::MIN_POSITIVE)
             + d * (negative[0] + negative[1]) / alpha;
 
         let up_to_two = 2.0 * smoothness.min(2.0);
@@ -149,6 +225,10 @@ impl fmt::Display for Failure {
             Self::Zeta => f.write_str("ζ is not below ½"),
             Self::Tau => f.write_str("τ₁ and τ₂ are not both above 1/β*"),
             Self::Beta => f.write_str("β* is below 5"),
+            Self::Variance => f.write_str("v₁ and v₂ are zero at f = g, against condition (11)"),
+            Self::NothingOfG => {
+                f.write_str("a mean over Y needs assumptions on the moments and tails of g")
+            }
             Self::Integral { p, q } => write!(f, "∫ f^{} g^{} is infinite", *p as f32, *q as f32),
         }
     }

@@ -29,8 +29,10 @@ pub fn oracle(
     at_x: &[[f64; 2]],
     at_y: &[[f64; 2]],
 ) -> Result<f64, Error> {
-    let (recipe, mut total) = (functional.recipe(), 0.0);
-    for term in &recipe.terms {
+    functional.validate()?;
+    let recipe = functional.recipe();
+    let mut means = vec![0.0; recipe.terms.len()];
+    for (term, mean) in recipe.terms.iter().zip(&mut means) {
         let points = Some([at_x, at_y][term.sample]).filter(|points| !points.is_empty());
         let points = points.ok_or(Error::TooFewRows {
             side: crate::Side::of(term.sample),
@@ -40,12 +42,16 @@ pub fn oracle(
         for chunk in points.chunks(BLOCK) {
             let [own, other] = [term.sample, 1 - term.sample]
                 .map(|density| block!(|i| chunk[i % chunk.len()][density]));
-            total += term.kernel.slopes(&own, &other)[0][..chunk.len()]
+            *mean += term.kernel.slopes(&own, &other)[0][..chunk.len()]
                 .iter()
                 .sum::<f64>()
                 / points.len() as f64;
         }
     }
+    let total = match &recipe.outer {
+        Some(outer) => outer.apply(&means),
+        None => means.iter().sum(),
+    };
     let value = recipe
         .transform
         .as_ref()

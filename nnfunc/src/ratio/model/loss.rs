@@ -1,5 +1,6 @@
 //! What a model predicts, and how its predictions are judged.
 
+use crate::simd::logistic;
 use crate::simd::vectorized;
 use nnfunc_core::Real;
 
@@ -27,12 +28,6 @@ pub(crate) struct Targets {
     pub(crate) offsets: Vec<f64>,
     /// Their mean is 1.
     pub(crate) weights: Vec<f64>,
-}
-
-/// 1/(1 + e⁻ˣ).
-#[inline(always)]
-pub(crate) fn logistic(x: f64) -> f64 {
-    (1.0 + (-x).inline_exp()).recip()
 }
 
 /// The loss of log odds x for a label y: ln(1 + eˣ) − yx.

@@ -19,7 +19,7 @@ mod summary;
 
 pub(crate) use frame::Reading;
 pub(crate) use inputs::Inputs;
-pub(crate) use loss::{Loss, Targets, label_loss, logistic};
+pub(crate) use loss::{Loss, Targets, label_loss};
 pub(crate) use selection::Effort;
 
 use super::tuning::*;
@@ -213,7 +213,7 @@ impl<'a> Fit<'a> {
         let variance = bumps.omitted_share(&fold.at_held_out.plain).min(unshared) / precision;
         let omitted = 0.5 * information / model.noise.powi(2) * variance;
         (UNRESOLVED_PER_OMITTED * omitted)
-            .min(MOST_UNRESOLVED_PER_EXPECTED * self.expected_error.max(0.0))
+            .min(most_unresolved_per_expected(bumps.len()) * self.expected_error.max(0.0))
     }
 
     /// The loss that the rounding of the inputs hides: half the information in what the model would predict otherwise if

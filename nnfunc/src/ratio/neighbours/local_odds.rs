@@ -5,8 +5,9 @@
 
 use super::{Among, Search};
 use crate::Result;
-use crate::ratio::model::{Targets, label_loss, logistic};
+use crate::ratio::model::{Targets, label_loss};
 use crate::search::Neighbours;
+use crate::simd::logistic;
 
 const RANKS: [usize; 6] = [2, 4, 8, 15, 31, 63];
 

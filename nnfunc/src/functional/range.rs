@@ -3,27 +3,26 @@
 //! With t = f/(f + g), it is twice the mean of G(t) = t φ_X + (1 − t) φ_Y under a law of t whose mean is ½. So it lies
 //! between twice the convex and twice the concave envelope of G at ½. The symbolic core proves which ends are finite.
 
-use super::model::logistic;
-use crate::functional::Recipe;
-use crate::simd::{BLOCK, Block, block};
+use super::Recipe;
+use crate::simd::{BLOCK, Block, block, logistic};
 
 /// Values that differ by less than this share of their size are equal but for rounding.
 const ROUNDING: f64 = 1e-12;
 
-pub(super) struct Range {
-    pub(super) ends: [f64; 2],
+pub(crate) struct Range {
+    pub(crate) ends: [f64; 2],
     /// The value for f = g.
     at_equal_laws: f64,
     /// Differences below this are rounding.
     rounding: f64,
     /// By sample: what one of its rows adds where the other sample has none, if that is finite.
-    pub(super) alone: [f64; 2],
+    pub(crate) alone: [f64; 2],
     /// By sample: whether that may be infinite, below and above.
-    pub(super) unbounded: [[bool; 2]; 2],
+    pub(crate) unbounded: [[bool; 2]; 2],
 }
 
 impl Range {
-    pub(super) fn of(recipe: &Recipe<'_>) -> Self {
+    pub(crate) fn of(recipe: &Recipe<'_>) -> Self {
         let unbounded = [0, 1].map(|sample| recipe.unbounded_where_alone(sample));
         // From 0 to a million.
         let distances: Block = block!(|i| 0.2 * (1.28f64.powi(i as i32) - 1.0));
@@ -58,7 +57,7 @@ impl Range {
     }
 
     /// The estimate, kept from passing a ceiling. It may pass the value for equal laws, so that its sign is kept there.
-    pub(super) fn limit(&self, estimate: f64) -> f64 {
+    pub(crate) fn limit(&self, estimate: f64) -> f64 {
         let [low, high] = self.ends;
         match estimate {
             _ if (estimate - self.at_equal_laws).abs() <= self.rounding => self.at_equal_laws,

@@ -1,0 +1,51 @@
+//! Functionals that need the densities themselves, and the paper's methods.
+
+use crate::data::{Prepared, Purpose, Source, load};
+use crate::functional::Recipe;
+use crate::inference::Finding;
+use crate::report::Subject;
+use crate::settings::Settings;
+use crate::{Estimate, Method, Result, density, paper};
+
+pub(super) fn estimate(
+    settings: &Settings,
+    recipes: Vec<Recipe<'_>>,
+    sources: &[&dyn Source],
+) -> Result<Vec<Estimate>> {
+    if recipes.is_empty() {
+        return Ok(Vec::new());
+    }
+    let input = load(sources, &settings.names, Purpose::Densities)?;
+    let subject = Subject::of(&input, settings.method);
+    let (findings, input) = if settings.method == Method::Auto {
+        let balanced = recipes.iter().cloned().map(Recipe::over_both_samples);
+        find(settings, input, &Vec::from_iter(balanced), &[])?
+    } else {
+        let rule = paper::Rule {
+            method: settings.method,
+            k: settings.k,
+            lowest_share: settings.lowest_share,
+        };
+        paper::estimate(input, &recipes, rule, settings.whole_progress())?
+    };
+    let report = |(recipe, finding): (&Recipe<'_>, Finding)| {
+        Estimate::new(recipe.into(), &subject, &input, finding)
+    };
+    recipes.iter().zip(findings).map(report).collect()
+}
+
+/// By the default method. `ln_g` has a value for each row if g is known, and is otherwise empty.
+pub(super) fn find(
+    settings: &Settings,
+    input: Prepared,
+    recipes: &[Recipe<'_>],
+    ln_g: &[f64],
+) -> Result<(Vec<Finding>, Prepared)> {
+    let options = density::Options {
+        stream: settings.stream(),
+        keeps_rows: settings.keeps_rows,
+        progress: settings.whole_progress(),
+        ln_g,
+    };
+    density::estimate(input, recipes, options)
+}
