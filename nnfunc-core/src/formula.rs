@@ -4,14 +4,6 @@ use crate::graph::{Graph, Id, TooLarge};
 use crate::program::Program;
 use crate::syntax::Site;
 
-/// The (i, j) of each derivative uⁱ vʲ φᵢⱼ up to order `beta`, in the order that programs and generated code list them:
-/// (0, 0), (1, 0), (0, 1), (2, 0), (1, 1), … With one argument, j is always 0.
-pub fn orders(beta: usize, arguments: usize) -> impl Iterator<Item = (usize, usize)> + Clone {
-    (0..=beta).flat_map(move |total| {
-        (0..=if arguments > 1 { total } else { 0 }).map(move |j| (total - j, j))
-    })
-}
-
 /// T = E φ over the first sample, plus optionally another such mean over the second, or else a function of any means.
 #[derive(Debug)]
 pub struct Formula {
@@ -60,7 +52,7 @@ impl Form {
 }
 
 impl Term {
-    /// The program from ln u and ln v to the scaled derivatives, as [`orders`] lists them.
+    /// The program from ln u and ln v to the scaled derivatives, as [`orders`](crate::orders) lists them.
     pub fn derivatives(&mut self, beta: usize) -> Result<Program, TooLarge> {
         let jet = self.graph.jet(self.phi, beta, self.arguments)?;
         Ok(Program::lower(&self.graph, &jet))
@@ -115,7 +107,7 @@ impl Term {
         self.show(self.phi)
     }
 
-    /// The scaled derivatives written out, as [`orders`] lists them.
+    /// The scaled derivatives written out, as [`orders`](crate::orders) lists them.
     pub fn show_derivatives(&mut self, beta: usize) -> Result<Vec<String>, TooLarge> {
         Ok(self
             .graph

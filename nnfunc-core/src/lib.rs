@@ -7,12 +7,14 @@
 mod formula;
 pub mod graph;
 pub mod growth;
+mod orders;
 pub mod program;
 mod real;
 pub mod syntax;
 
-pub use formula::{Form, Formula, Term, Transform, orders};
+pub use formula::{Form, Formula, Term, Transform};
 pub use graph::TooLarge;
+pub use orders::orders;
 pub use real::Real;
 
 /// The order of derivatives β* when none is asked for.

@@ -187,7 +187,9 @@ impl Expansion<'_> {
         let names = self.item.parameter_names();
         let constants = self.analysis.constants.own.iter().map(path_name);
         let labels = names.iter().map(ToString::to_string).chain(constants);
-        let values = &self.parameters;
+        // The cast keeps a parameter of a wrong type from setting off a second error.
+        let fields = names.iter().map(|name| quote!(self.#name as f64));
+        let values = fields.chain(self.parameters[names.len()..].iter().cloned());
         let body = code::text(body.clone());
         let transform = match &options.transform {
             Some(closure) => {

@@ -33,7 +33,8 @@ pub(crate) fn apply(a: MatRef<'_, f64>, x: &[f64]) -> Vec<f64> {
 
 /// Adds Aᵀ A to the lower triangle of `sum`.
 pub(crate) fn add_gram(sum: &mut Matrix, a: MatRef<'_, f64>) {
-    let (lower, full) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
+    let lower = BlockStructure::TriangularLower;
+    let full = BlockStructure::Rectangular;
     triangular::matmul(
         sum,
         lower,
@@ -66,11 +67,9 @@ pub(crate) fn gram(a: MatRef<'_, f64>) -> Matrix {
 
 /// T A Tᵀ, for a lower triangular T and a symmetric A.
 pub(crate) fn sandwich(t: &Matrix, a: &Matrix) -> Matrix {
-    let (lower, upper, full) = (
-        BlockStructure::TriangularLower,
-        BlockStructure::TriangularUpper,
-        BlockStructure::Rectangular,
-    );
+    let lower = BlockStructure::TriangularLower;
+    let upper = BlockStructure::TriangularUpper;
+    let full = BlockStructure::Rectangular;
     let [mut half, mut whole] = [(); 2].map(|()| Matrix::zeros(a.nrows(), a.nrows()));
     triangular::matmul(
         &mut half,
@@ -111,7 +110,8 @@ pub(crate) fn scale_rows(matrix: &mut Matrix, factors: &[f64]) {
 
 /// The lower triangular L with L Lᵀ = A + diag(`ridge`), if that is positive definite.
 pub(crate) fn cholesky(a: &Matrix, ridge: impl Fn(usize) -> f64) -> Option<Matrix> {
-    let (mut root, size) = (a.clone(), a.nrows());
+    let mut root = a.clone();
+    let size = a.nrows();
     (0..size).for_each(|index| root[(index, index)] += ridge(index));
     let mut memory = MemBuffer::new(cholesky_in_place_scratch::<f64>(
         size,

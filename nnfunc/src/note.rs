@@ -61,6 +61,8 @@ pub enum Note {
     SmallClasses { rows: usize },
     /// The 95% interval holds every value that the truth can have.
     Uninformative,
+    /// An entropy comes mostly from a model of each column given the others, which found more than the neighbours did.
+    ByColumns,
 }
 
 /// How much a [`Note`] matters. The greater matters more.
@@ -99,6 +101,7 @@ impl Note {
             | Self::RareAtom { .. }
             | Self::Constant { .. }
             | Self::LinearlyDependent { .. }
+            | Self::ByColumns
             | Self::WeightNorm { .. } => Importance::Routine,
         }
     }
@@ -191,6 +194,9 @@ impl fmt::Display for Note {
             Self::SmallClasses { rows } => {
                 write!(f, "{rows} rows are in classes too small to estimate; they widen the interval upwards")
             }
+            Self::ByColumns => f.write_str(
+                "the entropy comes mostly from a model of each column given the others, which fitted better than the neighbours' curve",
+            ),
             Self::Uninformative => f.write_str(
                 "the 95% interval spans every value that is possible, so these data cannot tell what the value is",
             ),

@@ -447,3 +447,43 @@ fn pipes() {
     assert_eq!(number(&piped["value"]), folder.value("entropy x.csv"));
     assert!(folder.text("completions bash").contains("henze-penrose"));
 }
+
+#[test]
+fn total_variation_and_overlap() {
+    let folder = Folder::standard();
+    // 2 Φ(√½ / 2) − 1, with a standard error of 0.02.
+    let distance = folder.value("tv x.csv y.csv");
+    assert!((distance - 0.2763).abs() < 0.07, "{distance}");
+    assert!((folder.value("overlap x.csv y.csv") + distance - 1.0).abs() < 1e-12);
+}
+
+#[test]
+fn a_column_of_log_densities_stands_for_the_second_sample() {
+    let line =
+        |[a, b]: [f64; 2]| format!("{a},{},{b},x\n", -(a * a + b * b) / 8.0 - (4.0 * TAU).ln());
+    let draws = format!(
+        "a,prior,b,chain\n0.1,,0.2,x\n{}",
+        text(&rows(2000, 0.0, 1), line)
+    );
+    let folder = Folder::with(&[("draws.csv", draws.as_bytes())]);
+    let gain = folder.json("kl draws.csv --ln-g prior --rows rows.csv");
+    // From N(0, 4I) to N(0, I), with a standard error of 0.017.
+    assert!(
+        (number(&gain["value"]) - (4f64.ln() - 0.75)).abs() < 0.06,
+        "{gain}"
+    );
+    assert_eq!(
+        (number(&gain["m"]), number(&gain["dimension"])),
+        (2000.0, 2.0)
+    );
+    assert!(
+        folder
+            .read("rows.csv")
+            .starts_with("sample,row,contribution,log_ratio\nX,2,")
+    );
+
+    folder.assert_refused("kl draws.csv draws.csv --ln-g prior", 2, "only one file");
+    folder.assert_refused("entropy draws.csv --ln-g prior", 2, "takes only one");
+    folder.assert_refused("l2 draws.csv --ln-g prior", 2, "draw a sample");
+    folder.assert_refused("kl draws.csv --ln-g chain", 2, "chain");
+}

@@ -240,3 +240,16 @@ fn settings_that_cannot_work() -> Result<(), Error> {
     assert_refused!(doubled, Error::Ties { rank: 1 });
     Ok(())
 }
+
+#[test]
+fn proposition_10_holds_down_to_the_lowest_rank_that_has_a_mean() -> Result<(), Error> {
+    let x = normal(150, 3, 0.0, 1);
+    let y = normal(190, 3, 0.4, 2);
+    let first = [(1, 1.0)];
+    let plain = Masses::new(&x, &y).weighted([&first; 2], |_, [x, y]| (y / x).powf(0.75));
+    let expected = (plain / gamma(0.25) / gamma(1.75)).ln() / 0.75;
+    let estimator = Estimator::new().method(Method::Debiased).k(1);
+    let found = estimator.two_sample(&Renyi::new(1.75)?, &x, &y)?.value;
+    assert!((found - expected).abs() < 1e-6, "{found} for {expected}");
+    Ok(())
+}

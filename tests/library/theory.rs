@@ -1,7 +1,7 @@
 //! The conditions of the theorems against the closed forms in the paper's Examples 1 and 2.
 
-use nnfunc::Error;
 use nnfunc::theory::{Assumptions, Conditions, Failure};
+use nnfunc::{Error, Expression};
 
 const SHAPES: [f64; 5] = [1.0, 1.3, 2.1, 3.7, 7.9];
 
@@ -98,4 +98,57 @@ fn each_failure_is_named() -> Result<(), Error> {
         [Failure::Zeta]
     );
     Ok(())
+}
+
+fn conditions(phi: &str, densities: Result<Assumptions, Error>) -> Conditions {
+    Conditions::of(&Expression::new(phi, 6).unwrap(), &densities.unwrap()).unwrap()
+}
+
+#[test]
+fn a_mean_over_y_has_the_densities_swapped() {
+    let students = |freedoms| Assumptions::students(1, freedoms);
+    let forward = conditions("(u / v).ln()", students([30.0, 2.0]));
+    assert!(forward.efficiency.is_empty());
+
+    // ∫ g²/f is infinite where g has the heavier tail.
+    let reverse = "mean_y(|u, v| (v / u).ln())";
+    let failures = conditions(reverse, students([30.0, 2.0])).efficiency;
+    assert!(failures.contains(&Failure::Integral { p: -1.0, q: 2.0 }));
+    let mirrored = conditions(reverse, students([2.0, 30.0]));
+    assert_eq!(mirrored.tau, [forward.tau[1], forward.tau[0]]);
+
+    let jeffreys = format!("mean_x(|u, v| (u / v).ln()) + {reverse}");
+    assert_eq!(
+        conditions(&jeffreys, students([30.0, 2.0])).efficiency,
+        failures
+    );
+    let of_f_alone = Assumptions::new(1, 9.0, 9.0, [0.9; 2]);
+    assert_eq!(
+        conditions(&jeffreys, of_f_alone).efficiency,
+        [Failure::NothingOfG]
+    );
+}
+
+#[test]
+fn a_negative_power_of_f_needs_the_greatest_ratio_of_variances() {
+    // The fourth moment is ∫ f^−0.6 g^1.6, which is finite while g's variance is below 8/3 of f's.
+    let interval = |ratios| {
+        conditions(
+            "(u / v).powf(-0.4)",
+            Assumptions::gaussians_between(1, ratios),
+        )
+        .interval
+    };
+    let diverges = |failure: &Failure| matches!(failure, Failure::Integral { p, .. } if (p + 0.6).abs() < 1e-9);
+    assert!(!interval([1.0, 2.6]).iter().any(diverges));
+    assert!(interval([1.0, 2.7]).iter().any(diverges));
+    assert!(interval([1.0, f64::INFINITY]).iter().any(diverges));
+}
+
+#[test]
+fn a_divergence_has_no_interval_at_equal_laws() {
+    let interval = |phi, freedoms| conditions(phi, Assumptions::students(1, freedoms)).interval;
+    assert_eq!(interval("(u / v).ln()", [9.0, 9.0]), [Failure::Variance]);
+    assert_eq!(interval("(u / v).ln()", [9.0, 8.0]), []);
+    assert_eq!(interval("-v.ln()", [9.0, 9.0]), []);
 }

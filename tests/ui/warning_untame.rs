@@ -1,9 +1,9 @@
 #![deny(deprecated)]
 
 nnfunc::functional! {
-    struct F = |u, v| (1.0 - (v / u).sqrt()).powi(2);
+    struct F = |u| u.powf(-0.75);
 }
 
 fn main() {
-    let _ = F.estimate(&[0.0], &[0.0]);
+    let _ = F.estimate(&[0.0]);
 }

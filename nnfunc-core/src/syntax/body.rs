@@ -1,12 +1,12 @@
 //! The body of a closure: arithmetic, names and `let`.
 
 use super::names::{as_mean, binding_name, suggestion};
-use super::site::{Need, Parameter, Site};
+use super::site::{Draft, Need, Parameter};
 use super::{constants, methods};
 use crate::graph::{Graph, Id};
 use quote::ToTokens;
 use syn::{
-    BinOp, Block, Error, Expr, ExprBinary, ExprCall, ExprCast, Lit, Path, Result, Stmt, UnOp,
+    BinOp, Block, Error, Expr, ExprBinary, ExprCall, ExprCast, Ident, Lit, Path, Result, Stmt, UnOp,
 };
 
 /// Two densities that differ by a thousandth already give such powers a ratio beyond the range of a float.
@@ -18,10 +18,7 @@ pub(super) struct Variable {
 }
 
 pub(super) struct Reader<'a> {
-    pub(super) graph: Graph,
-    pub(super) sites: Vec<Site>,
-    /// An expression, and the input that holds its value.
-    pub(super) known_logarithm: Option<(Id, Id)>,
+    pub(super) draft: Draft,
     /// Where means may occur: the sample and the integrand of each so far. Their values follow the parameters.
     pub(super) means: Option<Vec<(usize, Expr)>>,
     parameters: &'a [Parameter],
@@ -31,9 +28,7 @@ pub(super) struct Reader<'a> {
 impl<'a> Reader<'a> {
     pub(super) fn new(parameters: &'a [Parameter]) -> Self {
         Self {
-            graph: Graph::new(),
-            sites: Vec::new(),
-            known_logarithm: None,
+            draft: Draft::new(),
             means: None,
             parameters,
             scope: Vec::new(),
@@ -46,18 +41,10 @@ impl<'a> Reader<'a> {
         self.expression(body)
     }
 
-    pub(super) fn require(&mut self, needs: Need, argument: Id, written: &dyn ToTokens) {
-        self.sites.push(Site {
-            tokens: written.to_token_stream(),
-            argument,
-            needs,
-        });
-    }
-
     pub(super) fn finite(&self, id: Id, written: &Expr) -> Result<Id> {
-        let message = if !self.graph.is_finite(id) {
+        let message = if !self.draft.graph.is_finite(id) {
             "this is not a finite number: it divides by zero, overflows, or leaves a function's domain".to_owned()
-        } else if self.graph.highest_exponent(id) > MAX_EXPONENT {
+        } else if self.draft.graph.highest_exponent(id) > MAX_EXPONENT {
             format!(
                 "this power of a density is out of range: its exponent must be within ±{MAX_EXPONENT:e}"
             )
@@ -75,18 +62,18 @@ impl<'a> Reader<'a> {
             Expr::Block(inner) => return self.block(&inner.block),
             Expr::Path(path) => self.name(&path.path)?,
             Expr::Lit(literal) => match &literal.lit {
-                Lit::Float(number) => self.graph.number(number.base10_parse()?),
-                Lit::Int(number) => self.graph.number(number.base10_parse()?),
+                Lit::Float(number) => self.draft.graph.number(number.base10_parse()?),
+                Lit::Int(number) => self.draft.graph.number(number.base10_parse()?),
                 _ => return refuse("expected a number"),
             },
             Expr::Unary(unary) if matches!(unary.op, UnOp::Neg(_)) => {
                 let operand = self.expression(&unary.expr)?;
-                self.graph.scale(operand, -1.0)
+                self.draft.graph.scale(operand, -1.0)
             }
             Expr::Binary(binary) => self.binary(binary)?,
             Expr::MethodCall(call) => {
                 let arguments = std::iter::once(&*call.receiver).chain(&call.args).collect();
-                methods::call(self, &call.method, arguments, expression)?
+                self.method(&call.method, arguments, expression)?
             }
             Expr::Call(call) => self.function(call, expression)?,
             Expr::If(_) | Expr::Match(_) => {
@@ -143,9 +130,18 @@ impl<'a> Reader<'a> {
             self.expression(&binary.right)?,
         );
         if matches!(binary.op, BinOp::Div(_)) {
-            self.require(Need::NotZero, right, &binary.right);
+            self.draft.require(Need::NotZero, right, &binary.right);
         }
-        Ok(operation(&mut self.graph, left, right))
+        Ok(operation(&mut self.draft.graph, left, right))
+    }
+
+    /// `arguments` starts with the receiver.
+    fn method(&mut self, method: &Ident, arguments: Vec<&Expr>, written: &Expr) -> Result<Id> {
+        let values = arguments
+            .iter()
+            .map(|argument| self.expression(argument))
+            .collect::<Result<Vec<_>>>()?;
+        methods::call(&mut self.draft, method, &arguments, &values, written)
     }
 
     /// A user's constant may be an integer, which Rust would have cast.
@@ -169,7 +165,7 @@ impl<'a> Reader<'a> {
             means.push((sample, integrand.clone()));
             means.len() - 1
         });
-        Ok(self.graph.parameter(self.parameters.len() + index))
+        Ok(self.draft.graph.parameter(self.parameters.len() + index))
     }
 
     /// `f64::ln(x)` is Rust, and `ln(x)` is not.
@@ -191,7 +187,7 @@ impl<'a> Reader<'a> {
             .collect();
         match names[..] {
             [owner, method] if owner == "f64" && !call.args.is_empty() => {
-                methods::call(self, method, call.args.iter().collect(), written)
+                self.method(method, call.args.iter().collect(), written)
             }
             _ => {
                 let name = names.last().map_or_else(String::new, ToString::to_string);
@@ -245,12 +241,12 @@ impl<'a> Reader<'a> {
         }
         if let Some(index) = self.parameter(path) {
             return Ok(match self.parameters[index].value {
-                Some(value) => self.graph.number(value),
-                None => self.graph.parameter(index),
+                Some(value) => self.draft.graph.number(value),
+                None => self.draft.graph.parameter(index),
             });
         }
         match constants::standard(path) {
-            Some(value) => Ok(self.graph.number(value)),
+            Some(value) => Ok(self.draft.graph.number(value)),
             None => Err(self.unknown(path)),
         }
     }

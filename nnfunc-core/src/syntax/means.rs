@@ -27,12 +27,12 @@ pub fn formula(expression: &Expr, parameters: &[Parameter]) -> Result<Formula> {
         for (sample, integrand) in reader.means.iter().flatten() {
             means.push(Mean::of(integrand, *sample, parameters)?);
         }
-        outer = Some(Program::lower(&reader.graph, &[root]));
+        outer = Some(Program::lower(&reader.draft.graph, &[root]));
     }
 
     if means
         .iter()
-        .all(|mean| mean.reader.graph.is_constant(mean.phi))
+        .all(|mean| mean.reader.draft.graph.is_constant(mean.phi))
     {
         return Err(Error::new_spanned(
             expression,
@@ -42,14 +42,14 @@ pub fn formula(expression: &Expr, parameters: &[Parameter]) -> Result<Formula> {
     let samples = means.iter().map(|mean| mean.samples).fold(1, usize::max);
     let mut terms = Vec::new();
     for (place, mean) in means.into_iter().enumerate() {
-        if outer.is_some() || mean.phi != Id::ZERO || !mean.reader.sites.is_empty() {
+        if outer.is_some() || mean.phi != Id::ZERO || !mean.reader.draft.sites.is_empty() {
             terms.push(Term {
                 sample: mean.sample,
                 place,
                 arguments: samples,
-                graph: mean.reader.graph,
+                graph: mean.reader.draft.graph,
                 phi: mean.phi,
-                sites: mean.reader.sites,
+                sites: mean.reader.draft.sites,
                 parameters: parameters
                     .iter()
                     .map(|parameter| parameter.name.clone())
@@ -155,7 +155,7 @@ fn sum(expression: &Expr, means: &mut [Mean<'_>; 2]) -> Result<[Id; 2]> {
         Expr::Group(inner) => return sum(&inner.expr, means),
         Expr::Unary(unary) if has_mean(expression) => {
             let inner = sum(&unary.expr, means)?;
-            phis = [0, 1].map(|i| means[i].reader.graph.scale(inner[i], -1.0));
+            phis = [0, 1].map(|i| means[i].reader.draft.graph.scale(inner[i], -1.0));
         }
         Expr::Binary(binary) if has_mean(expression) => match binary.op {
             BinOp::Add(_) | BinOp::Sub(_) => {
@@ -169,6 +169,7 @@ fn sum(expression: &Expr, means: &mut [Mean<'_>; 2]) -> Result<[Id; 2]> {
                 phis = [0, 1].map(|i| {
                     means[i]
                         .reader
+                        .draft
                         .graph
                         .sum(&[(left[i], 1.0), (right[i], sign)])
                 });
@@ -186,7 +187,10 @@ fn sum(expression: &Expr, means: &mut [Mean<'_>; 2]) -> Result<[Id; 2]> {
                 phis = sum(inner, means)?;
                 for (phi, Mean { reader, .. }) in phis.iter_mut().zip(means) {
                     let scale = reader.scoped(Vec::new(), scale)?;
-                    let scaled = reader.graph.product(&[(*phi, 1.0), (scale, exponent)]);
+                    let scaled = reader
+                        .draft
+                        .graph
+                        .product(&[(*phi, 1.0), (scale, exponent)]);
                     *phi = reader.finite(scaled, expression)?;
                 }
             }

@@ -1,8 +1,7 @@
 //! The float methods, each written in terms of the graph's few functions.
 
-use super::body::Reader;
 use super::names::suggestion;
-use super::site::Need;
+use super::site::{Draft, Need};
 use crate::graph::{Function, Id, is_integer};
 use std::f64::consts::{FRAC_PI_2, LN_2, LN_10};
 use syn::{Error, Expr, Ident, Result};
@@ -64,18 +63,15 @@ pub(super) fn advice_on_function(name: &str) -> String {
     }
 }
 
-/// `arguments` starts with the receiver.
+/// `arguments` starts with the receiver, and `values` are theirs.
 pub(super) fn call(
-    reader: &mut Reader<'_>,
+    draft: &mut Draft,
     method: &Ident,
-    arguments: Vec<&Expr>,
+    arguments: &[&Expr],
+    values: &[Id],
     written: &Expr,
 ) -> Result<Id> {
     let name = method.to_string();
-    let values = arguments
-        .iter()
-        .map(|argument| reader.expression(argument))
-        .collect::<Result<Vec<_>>>()?;
     let expected =
         arity(&name).ok_or_else(|| Error::new_spanned(method, advice_on_method(&name)))?;
     if values.len() != expected + 1 {
@@ -92,10 +88,10 @@ pub(super) fn call(
     }
     // A constant's value is not known yet. It is checked when the expression is read again with it.
     let may_be_whole = |id| {
-        reader
+        draft
             .graph
             .as_number(id)
-            .map_or(reader.graph.is_constant(id), is_integer)
+            .map_or(draft.graph.is_constant(id), is_integer)
     };
     if name == "powi" && !may_be_whole(values[1]) {
         return Err(Error::new_spanned(
@@ -103,23 +99,23 @@ pub(super) fn call(
             "`powi` takes a whole number; use `powf` for any other exponent",
         ));
     }
-    Ok(Method { reader, written }.apply(&name, &values))
+    Ok(Method { draft, written }.apply(&name, values))
 }
 
-struct Method<'a, 'b> {
-    reader: &'a mut Reader<'b>,
+struct Method<'a> {
+    draft: &'a mut Draft,
     written: &'a Expr,
 }
 
-impl Method<'_, '_> {
+impl Method<'_> {
     fn apply(&mut self, name: &str, values: &[Id]) -> Id {
         let x = values[0];
-        let graph = &mut self.reader.graph;
+        let graph = &mut self.draft.graph;
         match (name, &values[1..]) {
             ("ln", _) => self.ln(x),
             ("log2" | "log10", _) => {
                 let ln = self.ln(x);
-                self.reader
+                self.draft
                     .graph
                     .scale(ln, if name == "log2" { LN_2 } else { LN_10 }.recip())
             }
@@ -138,7 +134,7 @@ impl Method<'_, '_> {
                     (Function::Exp, 1.0)
                 };
                 let [rising, falling] = [1.0, -1.0].map(|rate| self.exponential(function, x, rate));
-                self.reader
+                self.draft
                     .graph
                     .sum(&[(rising, 0.5), (falling, 0.5 * sign)])
             }
@@ -154,7 +150,7 @@ impl Method<'_, '_> {
                     self.kinked(Function::Signum, x),
                     self.kinked(Function::Abs, x),
                 );
-                self.reader.graph.product(&[(sign, 1.0), (size, 1.0 / 3.0)])
+                self.draft.graph.product(&[(sign, 1.0), (size, 1.0 / 3.0)])
             }
             ("hypot", &[y]) => {
                 let squares = [x, y].map(|side| (graph.pow(side, 2.0), 1.0));
@@ -185,7 +181,7 @@ impl Method<'_, '_> {
             ("asin", _) => self.asin(x),
             ("acos", _) => {
                 let asin = self.asin(x);
-                self.reader.graph.sum(&[(Id::ONE, FRAC_PI_2), (asin, -1.0)])
+                self.draft.graph.sum(&[(Id::ONE, FRAC_PI_2), (asin, -1.0)])
             }
             ("atan", _) => graph.call(Function::Atan, x),
             ("tanh", _) => graph.call(Function::Tanh, x),
@@ -194,21 +190,21 @@ impl Method<'_, '_> {
                 // 2 asinh √((x − 1)/2)
                 let excess = graph.sum(&[(x, 0.5), (Id::ONE, -0.5)]);
                 let root = self.power(excess, 0.5);
-                let half = self.reader.graph.call(Function::Asinh, root);
-                self.reader.graph.scale(half, 2.0)
+                let half = self.draft.graph.call(Function::Asinh, root);
+                self.draft.graph.scale(half, 2.0)
             }
             ("atanh", _) => {
                 let (above, below) = (self.ln_1p(x, 1.0), self.ln_1p(x, -1.0));
-                self.reader.graph.sum(&[(above, 0.5), (below, -0.5)])
+                self.draft.graph.sum(&[(above, 0.5), (below, -0.5)])
             }
             _ => unreachable!("`{name}` is listed in METHODS"),
         }
     }
 
     fn ln(&mut self, x: Id) -> Id {
-        self.reader.require(Need::Positive, x, self.written);
-        let ln = self.reader.graph.call(Function::Ln, x);
-        self.reader
+        self.draft.require(Need::Positive, x, self.written);
+        let ln = self.draft.graph.call(Function::Ln, x);
+        self.draft
             .known_logarithm
             .filter(|known| known.0 == ln)
             .map_or(ln, |known| known.1)
@@ -216,81 +212,77 @@ impl Method<'_, '_> {
 
     /// ln(1 + sign · x).
     fn ln_1p(&mut self, x: Id, sign: f64) -> Id {
-        let signed = self.reader.graph.scale(x, sign);
-        let sum = self.reader.graph.add(Id::ONE, signed);
-        self.reader.require(Need::Positive, sum, self.written);
-        self.reader.graph.call(Function::Ln1p, signed)
+        let signed = self.draft.graph.scale(x, sign);
+        let sum = self.draft.graph.add(Id::ONE, signed);
+        self.draft.require(Need::Positive, sum, self.written);
+        self.draft.graph.call(Function::Ln1p, signed)
     }
 
     fn exponential(&mut self, function: Function, x: Id, rate: f64) -> Id {
-        let scaled = self.reader.graph.scale(x, rate);
-        self.reader.require(Need::Moderate, scaled, self.written);
-        self.reader.graph.call(function, scaled)
+        let scaled = self.draft.graph.scale(x, rate);
+        self.draft.require(Need::Moderate, scaled, self.written);
+        self.draft.graph.call(function, scaled)
     }
 
     fn power(&mut self, x: Id, exponent: f64) -> Id {
         match (is_integer(exponent), exponent < 0.0) {
             (true, false) => {}
-            (true, true) => self.reader.require(Need::NotZero, x, self.written),
-            (false, false) => self.reader.require(Need::NotNegative, x, self.written),
-            (false, true) => self.reader.require(Need::Positive, x, self.written),
+            (true, true) => self.draft.require(Need::NotZero, x, self.written),
+            (false, false) => self.draft.require(Need::NotNegative, x, self.written),
+            (false, true) => self.draft.require(Need::Positive, x, self.written),
         }
-        self.reader.graph.pow(x, exponent)
+        self.draft.graph.pow(x, exponent)
     }
 
     fn power_of_positive(&mut self, x: Id, exponent: Id) -> Id {
         let ln = self.ln(x);
-        let product = self.reader.graph.mul(exponent, ln);
+        let product = self.draft.graph.mul(exponent, ln);
         self.exponential(Function::Exp, product, 1.0)
     }
 
     /// What the exponent asks of the base is checked once it has a value.
     fn power_of_any_sign(&mut self, x: Id, exponent: Id) -> Id {
-        let graph = &mut self.reader.graph;
+        let graph = &mut self.draft.graph;
         let power = graph.real_power(x, exponent);
         let ln = graph.call(Function::Ln, x);
-        if self
-            .reader
-            .known_logarithm
-            .is_none_or(|known| known.0 != ln)
-        {
+        if self.draft.known_logarithm.is_none_or(|known| known.0 != ln) {
             return power;
         }
         // The logarithm is in range where x itself has underflowed.
         let from_logarithm = self.power_of_positive(x, exponent);
-        let opposite = self.reader.graph.scale(x, -1.0);
-        self.reader.graph.choice(opposite, [power, from_logarithm])
+        let opposite = self.draft.graph.scale(x, -1.0);
+        self.draft.graph.choice(opposite, [power, from_logarithm])
     }
 
     fn quotient(&mut self, above: Id, below: Id) -> Id {
         let inverse = self.power(below, -1.0);
-        self.reader.graph.mul(above, inverse)
+        self.draft.graph.mul(above, inverse)
     }
 
     fn kinked(&mut self, function: Function, x: Id) -> Id {
-        self.reader.require(Need::NoCrossing, x, self.written);
-        self.reader.graph.call(function, x)
+        self.draft.require(Need::NoCrossing, x, self.written);
+        self.draft.graph.call(function, x)
     }
 
     /// The larger (`sign` = 1) or the smaller (−1).
     fn extreme(&mut self, a: Id, b: Id, sign: f64) -> Id {
-        let graph = &mut self.reader.graph;
+        let graph = &mut self.draft.graph;
         let gap = graph.sum(&[(a, sign), (b, -sign)]);
         match graph.fixed_sign(gap) {
             Some(1.0) => a,
             Some(_) => b,
             None => {
-                self.reader.require(Need::NoCrossing, gap, self.written);
-                self.reader.graph.by_sign(gap, [a, b])
+                self.draft.require(Need::NoCrossing, gap, self.written);
+                self.draft.graph.by_sign(gap, [a, b])
             }
         }
     }
 
     /// 2 atan(x / (1 + √(1 − x²))).
     fn asin(&mut self, x: Id) -> Id {
-        let rest = self.reader.graph.one_plus_square(x, -1.0);
+        let rest = self.draft.graph.one_plus_square(x, -1.0);
         let root = self.power(rest, 0.5);
-        let graph = &mut self.reader.graph;
+        let graph = &mut self.draft.graph;
         let below = graph.add(Id::ONE, root);
         let tangent = graph.div(x, below);
         let half = graph.call(Function::Atan, tangent);

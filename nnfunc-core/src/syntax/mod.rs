@@ -35,12 +35,12 @@ pub fn transform(written: &Expr, parameters: &[Parameter]) -> Result<Transform> 
         ));
     };
     let mut reader = Reader::new(parameters);
-    let estimate = reader.graph.parameter(parameters.len());
+    let estimate = reader.draft.graph.parameter(parameters.len());
     let logarithm = (
-        reader.graph.call(Function::Ln, estimate),
-        reader.graph.call(Function::Ln, Id::U),
+        reader.draft.graph.call(Function::Ln, estimate),
+        reader.draft.graph.call(Function::Ln, Id::U),
     );
-    reader.known_logarithm = Some(logarithm);
+    reader.draft.known_logarithm = Some(logarithm);
     let root = reader.scoped(
         vec![Variable {
             name: name.clone(),
@@ -49,7 +49,7 @@ pub fn transform(written: &Expr, parameters: &[Parameter]) -> Result<Transform> 
         &closure.body,
     )?;
     Ok(Transform {
-        program: Program::lower(&reader.graph, &[root]),
+        program: Program::lower(&reader.draft.graph, &[root]),
     })
 }
 
@@ -58,6 +58,7 @@ pub fn constant(expression: &Expr) -> Result<f64> {
     let mut reader = Reader::new(&[]);
     let id = reader.scoped(Vec::new(), expression)?;
     reader
+        .draft
         .graph
         .as_number(id)
         .ok_or_else(|| Error::new_spanned(expression, "expected a number"))

@@ -1,7 +1,8 @@
 //! What a formula is given, and what it asks.
 
-use crate::graph::Id;
+use crate::graph::{Graph, Id};
 use proc_macro2::TokenStream;
+use quote::ToTokens;
 
 /// A named number that a formula may use.
 #[derive(Clone, Debug)]
@@ -30,4 +31,30 @@ pub(crate) enum Need {
     NoCrossing,
     /// Defined and smooth, but grows fast with its argument.
     Moderate,
+}
+
+/// The expressions that have been read so far, and what their operations ask.
+pub(super) struct Draft {
+    pub(super) graph: Graph,
+    pub(super) sites: Vec<Site>,
+    /// An expression, and the input that holds its value.
+    pub(super) known_logarithm: Option<(Id, Id)>,
+}
+
+impl Draft {
+    pub(super) fn new() -> Self {
+        Self {
+            graph: Graph::new(),
+            sites: Vec::new(),
+            known_logarithm: None,
+        }
+    }
+
+    pub(super) fn require(&mut self, needs: Need, argument: Id, written: &dyn ToTokens) {
+        self.sites.push(Site {
+            tokens: written.to_token_stream(),
+            argument,
+            needs,
+        });
+    }
 }

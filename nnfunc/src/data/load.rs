@@ -60,7 +60,9 @@ pub(crate) struct Joined<'a> {
 
 impl<'a> Joined<'a> {
     pub(crate) fn new(sources: &'a [&'a dyn Source]) -> Result<Self> {
-        let (rows, mut columns, mut start) = (sources[0].shape()?.0, Vec::new(), 0);
+        let rows = sources[0].shape()?.0;
+        let mut columns = Vec::new();
+        let mut start = 0;
         for (source, side) in sources.iter().zip(Side::ALL) {
             match source.shape()? {
                 (_, 0) => return Err(Error::NoColumns),

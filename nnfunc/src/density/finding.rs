@@ -6,7 +6,10 @@ use super::plan::Plan;
 use super::ranks;
 use super::strata::Stratum;
 use super::sums::{Extremes, Shortfall, Tally, Totals};
-use super::tuning::{APART, ERROR_PER_END_STEP, ERROR_PER_ROUNDING};
+use super::tuning::{
+    APART, DOUBTFUL_PER_SAMPLING, ERROR_PER_END_STEP, ERROR_PER_ROUNDING, LEAST_DOUBTFUL_ERROR,
+    LEAST_RESOLVED,
+};
 use super::variance::{components, least_value};
 use crate::functional::Recipe;
 use crate::inference::{Budget, Components, Contribution, Finding, Scale};
@@ -30,6 +33,7 @@ pub(super) fn conclude(
 struct Context<'a> {
     plan: &'a Plan<'a>,
     model_error: ModelError,
+    has_flow: bool,
     /// The greatest share of a sample's rows in its columns' first and last steps.
     in_end_steps: f64,
     /// The rest are by side.
@@ -48,6 +52,7 @@ impl<'a> Context<'a> {
         let mut context = Self {
             plan,
             model_error: ModelError::default(),
+            has_flow: strata.iter().any(|stratum| stratum.geometry.has_flow),
             in_end_steps: 0.0,
             rounding_entropies: vec![0.0; sizes.rows.len()],
             resolved: totals.resolved,
@@ -99,6 +104,10 @@ impl<'a> Context<'a> {
             ..Budget::default()
         };
         let mut finding = Finding::new(scale, fit.value, budget, components, sizes.clone());
+        let least_doubtful =
+            (DOUBTFUL_PER_SAMPLING * budget.sampling).max(LEAST_DOUBTFUL_ERROR * curve.sensitivity);
+        finding.is_in_doubt = (self.has_flow && resolved < LEAST_RESOLVED)
+            || budget.extrapolation.hypot(budget.model) > least_doubtful;
         finding.range[0] = least_value(recipe, &finding.scale);
         for (position, &rank) in curve.ranks.iter().enumerate() {
             finding

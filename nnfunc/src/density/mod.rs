@@ -95,6 +95,36 @@ fn of_measurements(
     recipes: &[Recipe<'_>],
     options: Options<'_>,
 ) -> Result<(Vec<Finding>, Prepared)> {
+    let (untied, mut input, ln_jacobian) = untie(input, labels, options)?;
+    let sizes = sample::Sizes::of(&untied.samples);
+    let counts = LabelCounts::of_samples(&untied.samples);
+    let strata = strata::fit(
+        untied.samples,
+        &counts,
+        &untied.rounding,
+        &input,
+        options.stream,
+    )?;
+    let plan = Plan::new(recipes, sizes, counts, &strata, ln_jacobian)?;
+    let totals = sums::accumulate(&plan, &strata, options.keeps_rows, options.progress)?;
+    let findings = finding::conclude(&plan, &strata, totals)?;
+
+    input.notes.extend(untied.notes);
+    input
+        .samples
+        .extend(untied.survivors.into_iter().map(|survivors| data::Sample {
+            points: Points::default(),
+            repeats: Some(Repeats { survivors }),
+        }));
+    Ok((findings, input))
+}
+
+/// The samples without ties and in range, the input without its points, and the log Jacobian of that scaling.
+fn untie(
+    input: Prepared,
+    labels: Vec<Vec<u32>>,
+    options: Options<'_>,
+) -> Result<(ties::Untied, Prepared, f64)> {
     let input = circle::cut_open(input);
     let factors: Vec<f64> = input.magnitudes().into_iter().map(safe_factor).collect();
     let mut input = input.scaled(&factors);
@@ -110,27 +140,35 @@ fn of_measurements(
         });
     }
     let untied = ties::resolve(samples, &input, &factors, options.stream.branch(0))?;
+    Ok((
+        untied,
+        input,
+        factors.iter().map(|factor| factor.ln()).sum(),
+    ))
+}
 
-    let sizes = sample::Sizes::of(&untied.samples);
-    let counts = LabelCounts::of_samples(&untied.samples);
-    let strata = strata::fit(
-        untied.samples,
-        &counts,
-        &untied.rounding,
-        &input,
-        options.stream,
-    )?;
-    let ln_jacobian = factors.iter().map(|factor| factor.ln()).sum();
-    let plan = Plan::new(recipes, sizes, counts, &strata, ln_jacobian)?;
-    let totals = sums::accumulate(&plan, &strata, options.keeps_rows, options.progress)?;
-    let findings = finding::conclude(&plan, &strata, totals)?;
+/// One sample of measurements, with the very rows that [`estimate`] takes the densities of.
+pub(crate) struct Continuous {
+    /// Only its copies are equal.
+    pub(crate) input: Prepared,
+    /// What takes their log densities to those of the unrounded law, in the caller's units.
+    pub(crate) shift: f64,
+    pub(crate) ln_g: Vec<f64>,
+}
 
-    input.notes.extend(untied.notes);
-    input
-        .samples
-        .extend(untied.survivors.into_iter().map(|survivors| data::Sample {
-            points: Points::default(),
-            repeats: Some(Repeats { survivors }),
-        }));
-    Ok((findings, input))
+impl Continuous {
+    pub(crate) fn new(input: Prepared, options: Options<'_>) -> Result<Self> {
+        let (mut untied, mut input, ln_jacobian) = untie(input, vec![Vec::new()], options)?;
+        let Sample { points, ln_g, .. } = untied.samples.remove(0);
+        let shift = ln_jacobian + tuning::ROUNDING_TAKEN_OFF * untied.rounding[0].entropy(&points);
+        input.samples.push(data::Sample::new(points));
+        for kind in input
+            .kinds
+            .iter_mut()
+            .filter(|kind| !matches!(kind, Kind::Periodic { .. }))
+        {
+            *kind = Kind::Continuous;
+        }
+        Ok(Self { input, shift, ln_g })
+    }
 }

@@ -58,6 +58,11 @@ pub(super) fn training_rows(dimension: usize) -> usize {
 /// The log likelihood that a parameter must earn. It lies between Akaike's 1 and the Bayesian criterion's ½ ln n.
 pub(super) const PENALTY: f64 = 3.0;
 
+/// A column spans many decades if this share of its magnitudes is below this multiple of their median. A bounded density
+/// has about a tenth there.
+pub(super) const LOW_MAGNITUDE_SHARE: f64 = 0.05;
+pub(super) const MOST_LOW_MAGNITUDE: f64 = 1e-3;
+
 pub(super) const MOST_FLOW_STEPS: usize = 4;
 
 /// The numbers of segments that a column's spline may have, in ascending order, and the points that each needs.
@@ -287,6 +292,14 @@ pub(super) fn tail_rows(rows: usize) -> usize {
     ((2.0 * (rows as f64).sqrt()) as usize).min(rows / 4)
 }
 pub(super) const TAIL_DEVIATIONS: f64 = 1.65;
+
+/// A law that needed a flow has other features too, and its estimate is in doubt if the neighbours resolve less than this
+/// share of them.
+pub(super) const LEAST_RESOLVED: f64 = 0.97;
+
+/// So is an estimate whose error beyond the sampling is this multiple of that, and so many nats.
+pub(super) const DOUBTFUL_PER_SAMPLING: f64 = 1.2;
+pub(super) const LEAST_DOUBTFUL_ERROR: f64 = 0.02;
 
 // Where one sample lies beyond the other.
 

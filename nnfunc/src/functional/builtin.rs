@@ -123,7 +123,8 @@ impl HenzePenrose {
     /// # Ok::<(), nnfunc::Error>(())
     /// ```
     pub fn bayes_error(&self, divergence: f64) -> [f64; 2] {
-        let (p, q) = (self.prior, 1.0 - self.prior);
+        let p = self.prior;
+        let q = 1.0 - self.prior;
         let separation = 4.0 * p * q * divergence.clamp(0.0, 1.0) + (p - q).powi(2);
         [
             0.5 - 0.5 * separation.sqrt(),

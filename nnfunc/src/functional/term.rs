@@ -114,7 +114,9 @@ impl<
             #[inline(always)]
             || {
                 block!(|i| {
-                    let (derivatives, mut sum, mut index) = ((self.0)(own[i], other[i]), 0.0, 0);
+                    let derivatives = (self.0)(own[i], other[i]);
+                    let mut sum = 0.0;
+                    let mut index = 0;
                     while index < USED {
                         sum += weights[index] * derivatives[index];
                         index += 1;

@@ -99,12 +99,21 @@ impl Budget {
 
     /// Extends the interval upwards for a positive `direction`, and otherwise downwards.
     pub(crate) fn widen(&mut self, direction: f64, by: f64) {
-        let side = if direction > 0.0 {
+        self.side(direction).reach += by;
+    }
+
+    /// Allows on that side for one more bias, which has this standard error and nothing to do with the others.
+    pub(crate) fn add_bias(&mut self, direction: f64, error: f64) {
+        let side = self.side(direction);
+        side.bias = side.bias.hypot(error);
+    }
+
+    fn side(&mut self, direction: f64) -> &mut Allowance {
+        if direction > 0.0 {
             &mut self.above
         } else {
             &mut self.below
-        };
-        side.reach += by;
+        }
     }
 
     /// Extends the lower end, the upper, or both.

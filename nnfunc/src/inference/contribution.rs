@@ -8,7 +8,7 @@
 pub struct Contribution {
     /// φ at the row, or 0 in a sample that the functional does not average over. The samples' means of these add up to
     /// the last point of [`Estimate::curve`](crate::Estimate::curve), before any transform; for a divergence, the rows of one sample share the
-    /// correction that this takes.
+    /// correction that this takes. With [`Note::ByColumns`](crate::Note::ByColumns) they add up to the value itself.
     pub value: f64,
     /// The influence function at the row, before any transform and up to a constant for each sample: one more row like
     /// this would move the estimate by its excess over the sample's mean, divided by the sample's size.

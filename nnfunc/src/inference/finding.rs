@@ -47,6 +47,8 @@ pub(crate) struct Finding {
     /// By sample, if they were kept.
     pub(crate) rows: Vec<Vec<Contribution>>,
     pub(crate) notes: Vec<Note>,
+    /// Whether it rests on a model that is not known to fit, so that another estimator is worth its cost.
+    pub(crate) is_in_doubt: bool,
 }
 
 impl Finding {
@@ -67,6 +69,7 @@ impl Finding {
             curve: Vec::new(),
             rows: Vec::new(),
             notes: Vec::new(),
+            is_in_doubt: false,
         }
     }
 

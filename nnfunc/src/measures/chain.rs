@@ -1,5 +1,6 @@
 //! Information between blocks of columns, by the chain rule: I(X; Y | Z) = Σⱼ I(X; Yⱼ | Y₁ … Yⱼ₋₁, Z).
 
+use super::copula::Copula;
 use super::splits::{self, Subject};
 use crate::Result;
 use crate::inference::Design;
@@ -187,10 +188,8 @@ fn towards(
     given: &[&Column],
     context: Context<'_>,
 ) -> Result<Gain> {
-    let (new, order) = (
-        others.as_inputs(),
-        most_dependent_first(targets.columns, others.columns),
-    );
+    let new = others.as_inputs();
+    let order = most_dependent_first(targets.columns, others.columns);
     let of_link = |link: usize, context: Context<'_>| {
         let given: Vec<&Column> = given
             .iter()
@@ -233,6 +232,8 @@ fn most_dependent_first(targets: &[&Column], others: &[&Column]) -> Vec<usize> {
 
 /// Σⱼ I(Yⱼ; Y₁ … Yⱼ₋₁).
 pub(super) fn total_correlation(columns: &[&Column], context: Context<'_>) -> Result<Gain> {
+    let order = Copula::of(columns).order;
+    let columns = Vec::from_iter(order.into_iter().map(|index| columns[index]));
     let of_link = |link: usize, context: Context<'_>| {
         between([&columns[link + 1..][..1], &columns[..=link]], &[], context)
     };

@@ -50,14 +50,16 @@ impl Cells {
     /// The most that anything can tell of the cells: their entropy, at the shares that they have here. If those are equal
     /// to within chance, it is the logarithm of their number.
     pub(super) fn ceiling(&self, weights: &[f64]) -> f64 {
-        let (counts, rows) = (self.counts(weights), weights.len() as f64);
+        let counts = self.counts(weights);
+        let rows = weights.len() as f64;
         let entropy: f64 = counts
             .iter()
             .filter(|&&count| count > 0.0)
             .map(|count| count / rows * (rows / count).ln())
             .sum();
         // The G statistic, against about the 99.9% point of its χ² law.
-        let (most, freedom) = ((counts.len() as f64).ln(), counts.len() as f64 - 1.0);
+        let most = (counts.len() as f64).ln();
+        let freedom = counts.len() as f64 - 1.0;
         if 2.0 * rows * (most - entropy) < (freedom.sqrt() + 2.3).powi(2) {
             most
         } else {
@@ -76,7 +78,8 @@ pub(super) fn information(groups: &[Cells], given: &Cells, weights: &[f64]) -> O
     if sparse > MOST_SPARSE_SHARE * counts.len() as f64 {
         return None;
     }
-    let (mut gain, mut freedom) = (Gain::zero(weights.len()), 0.0);
+    let mut gain = Gain::zero(weights.len());
+    let mut freedom = 0.0;
     let parts = groups.iter().map(|group| (given.crossed(group), 1.0));
     for (cells, sign) in parts.chain([(all, -1.0), (given.clone(), 1.0 - groups.len() as f64)]) {
         let surprisals: Vec<f64> = cells

@@ -1,5 +1,6 @@
 //! Functionals that need the densities themselves, and the paper's methods.
 
+use super::entropy::{self, ByColumns};
 use crate::data::{Prepared, Purpose, Source, load};
 use crate::functional::Recipe;
 use crate::inference::Finding;
@@ -15,11 +16,12 @@ pub(super) fn estimate(
     if recipes.is_empty() {
         return Ok(Vec::new());
     }
-    let input = load(sources, &settings.names, Purpose::Densities)?;
+    let reload = || load(sources, &settings.names, Purpose::Densities);
+    let input = reload()?;
     let subject = Subject::of(&input, settings.method);
     let (findings, input) = if settings.method == Method::Auto {
         let balanced = recipes.iter().cloned().map(Recipe::over_both_samples);
-        find(settings, input, &Vec::from_iter(balanced), &[])?
+        find(settings, input, reload, &Vec::from_iter(balanced), &[])?
     } else {
         let rule = paper::Rule {
             method: settings.method,
@@ -34,18 +36,38 @@ pub(super) fn estimate(
     recipes.iter().zip(findings).map(report).collect()
 }
 
-/// By the default method. `ln_g` has a value for each row if g is known, and is otherwise empty.
+/// By the default method. `ln_g` has a value for each row if g is known, and is otherwise empty. The `input` is used up,
+/// to save memory, and the rare estimate that needs it again calls `reload`.
 pub(super) fn find(
     settings: &Settings,
     input: Prepared,
+    reload: impl FnOnce() -> Result<Prepared>,
     recipes: &[Recipe<'_>],
     ln_g: &[f64],
 ) -> Result<(Vec<Finding>, Prepared)> {
+    let may_be_chained = entropy::suits(&input);
     let options = density::Options {
         stream: settings.stream(),
         keeps_rows: settings.keeps_rows,
         progress: settings.whole_progress(),
         ln_g,
     };
-    density::estimate(input, recipes, options)
+    let (findings, input) = density::estimate(input, recipes, options)?;
+    let needs_chain = |recipe: &Recipe<'_>, finding: &Finding| {
+        may_be_chained && entropy::is_shannon(recipe) && finding.is_in_doubt
+    };
+    if !recipes
+        .iter()
+        .zip(&findings)
+        .any(|(recipe, finding)| needs_chain(recipe, finding))
+    {
+        return Ok((findings, input));
+    }
+
+    let by_columns = ByColumns::new(density::Continuous::new(reload()?, options)?, settings)?;
+    let improved = |(recipe, finding): (&Recipe<'_>, Finding)| match needs_chain(recipe, &finding) {
+        true => by_columns.improve(recipe, finding),
+        false => finding,
+    };
+    Ok((recipes.iter().zip(findings).map(improved).collect(), input))
 }

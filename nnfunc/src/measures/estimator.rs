@@ -76,7 +76,7 @@ impl Estimator {
     }
 
     /// Calls `callback`, from any thread, with the share of the work that is done. If it breaks, the estimate ends with
-    /// [`Error::Cancelled`].
+    /// [`Error::Cancelled`]. The share starts again from 0 if an entropy turns out to need a second estimate.
     pub fn progress(
         mut self,
         callback: impl Fn(f64) -> ControlFlow<()> + Send + Sync + 'static,

@@ -165,7 +165,8 @@ impl Estimator {
             std::slice::from_ref(&table.axes),
             &[],
         )?;
-        let (columns, classes) = (table.columns_from(&axes[0]), Cells(table.classes.clone()));
+        let columns = table.columns_from(&axes[0]);
+        let classes = Cells(table.classes.clone());
         let cells = Cells::of(&columns, table.len());
         let ceiling = cells
             .iter()

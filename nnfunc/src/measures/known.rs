@@ -36,7 +36,7 @@ impl Estimator {
         x: &(impl Samples + ?Sized),
         mut ln_g: impl FnMut(&[f64]) -> f64,
     ) -> Result<Estimate> {
-        let input = self.load_measurements(&x)?;
+        let input = measurements(&self.settings, &x)?;
         let points = &input.samples[0].points;
         let mut point = Vec::new();
         let at_row = |row: usize| {
@@ -45,7 +45,7 @@ impl Estimator {
             ln_g(&point)
         };
         let values: Vec<f64> = (0..points.len()).map(at_row).collect();
-        self.against(functional, input, &values)
+        self.against_values(functional, x, &values)
     }
 
     /// As [`against_density`](Self::against_density), with the value of ln g at each row of `x`.
@@ -59,65 +59,57 @@ impl Estimator {
         x: &(impl Samples + ?Sized),
         ln_g: &[f64],
     ) -> Result<Estimate> {
-        self.against(functional, self.load_measurements(&x)?, ln_g)
-    }
-
-    fn load_measurements(&self, x: &dyn Source) -> Result<Prepared> {
-        self.settings.check()?;
-        if self.settings.method != Method::Auto {
-            return Err(Error::Setting(
-                "a known density has only the default method",
-            ));
-        }
-        let input = load(&[x], &self.settings.names, Purpose::Densities)?;
-        match input
-            .kinds
-            .iter()
-            .position(|kind| *kind == Kind::Categorical)
-        {
-            Some(axis) => Err(Error::Declaration {
-                column: input.columns[axis].clone(),
-                cause:
-                    "a known density needs columns of measurements; draw a sample from it instead"
-                        .to_owned(),
-            }),
-            None => Ok(input),
-        }
-    }
-
-    fn against(
-        &self,
-        functional: &(impl TwoSample + ?Sized),
-        input: Prepared,
-        ln_g: &[f64],
-    ) -> Result<Estimate> {
-        let rows = input.samples[0].points.len();
-        if ln_g.len() != rows {
-            return Err(Error::KnownDensityLength {
-                rows,
-                values: ln_g.len(),
-            });
-        }
-        if let Some(row) = ln_g.iter().position(|value| !value.is_finite()) {
-            return Err(Error::KnownDensityNotFinite {
-                row,
-                value: ln_g[row],
-            });
-        }
         let recipes = vec![recipe_of(functional, 2)?];
         let (recipes, settings) = linearised(&self.settings, recipes, |settings, means| {
-            estimate(settings, means, input.clone(), ln_g)
+            estimate(settings, means, &x, ln_g)
         })?;
-        Ok(estimate(&settings, recipes, input, ln_g)?.remove(0))
+        Ok(estimate(&settings, recipes, &x, ln_g)?.remove(0))
+    }
+}
+
+fn measurements(settings: &Settings, x: &dyn Source) -> Result<Prepared> {
+    settings.check()?;
+    if settings.method != Method::Auto {
+        return Err(Error::Setting(
+            "a known density has only the default method",
+        ));
+    }
+    let input = load(&[x], &settings.names, Purpose::Densities)?;
+    match input
+        .kinds
+        .iter()
+        .position(|kind| *kind == Kind::Categorical)
+    {
+        Some(axis) => Err(Error::Declaration {
+            column: input.columns[axis].clone(),
+            cause: "a known density needs columns of measurements; draw a sample from it instead"
+                .to_owned(),
+        }),
+        None => Ok(input),
     }
 }
 
 fn estimate(
     settings: &Settings,
     recipes: Vec<Recipe<'_>>,
-    input: Prepared,
+    x: &dyn Source,
     ln_g: &[f64],
 ) -> Result<Vec<Estimate>> {
+    let input = measurements(settings, x)?;
+    let rows = input.samples[0].points.len();
+    if ln_g.len() != rows {
+        return Err(Error::KnownDensityLength {
+            rows,
+            values: ln_g.len(),
+        });
+    }
+    if let Some(row) = ln_g.iter().position(|value| !value.is_finite()) {
+        return Err(Error::KnownDensityNotFinite {
+            row,
+            value: ln_g[row],
+        });
+    }
+
     let range = |recipe: &Recipe<'_>| recipe.is_of_ratio().then(|| Range::of(recipe));
     let ranges: Vec<Option<Range>> = recipes.iter().map(range).collect();
     let recipes: Vec<Recipe<'_>> = recipes
@@ -125,7 +117,13 @@ fn estimate(
         .map(Recipe::over_x_alone)
         .collect::<Result<_>>()?;
     let subject = Subject::of(&input, settings.method);
-    let (findings, input) = densities::find(settings, input, &recipes, ln_g)?;
+    let (findings, input) = densities::find(
+        settings,
+        input,
+        || measurements(settings, x),
+        &recipes,
+        ln_g,
+    )?;
     let report = |((recipe, mut finding), range): ((&Recipe<'_>, Finding), Option<Range>)| {
         if let Some(range) = range {
             keep_within(&mut finding, &range);
@@ -141,6 +139,12 @@ fn estimate(
 }
 
 fn keep_within(finding: &mut Finding, range: &Range) {
+    // The part of the law that no row has reached has the mass 1/m, and a bounded φ may take any of its values there.
+    let width = range.ends[1] - range.ends[0];
+    if width.is_finite() {
+        let unseen = finding.scale.shift(finding.value, width / finding.sizes[0]);
+        finding.budget.model = finding.budget.model.hypot(unseen);
+    }
     if finding.scale.is_logarithmic {
         finding.range = range.ends.map(|end| end.max(0.0).ln());
     } else {

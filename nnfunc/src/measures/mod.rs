@@ -1,9 +1,11 @@
 //! What users ask for beyond one functional: information of every kind, and tests.
 
 mod chain;
+mod copula;
 mod counts;
 mod densities;
 mod divergences;
+mod entropy;
 mod estimator;
 mod information;
 mod known;

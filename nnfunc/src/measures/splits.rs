@@ -102,10 +102,8 @@ fn split_column<'a>(column: &Column) -> Option<Step<'a>> {
         _ if commonest.len() as f64 >= LARGE_SHARE * sorted.len() as f64 => commonest[0],
         _ => return None,
     };
-    let (below, up_to) = (
-        sorted.partition_point(|&score| score < pivot),
-        sorted.partition_point(|&score| score <= pivot),
-    );
+    let below = sorted.partition_point(|&score| score < pivot);
+    let up_to = sorted.partition_point(|&score| score <= pivot);
     let first_above = sorted[if below > sorted.len() - up_to {
         below
     } else {
@@ -126,7 +124,8 @@ pub(super) fn information(
     inputs: &Inputs<'_>,
     context: Context<'_>,
 ) -> Result<Gain> {
-    let (weights, len) = (context.weights, context.weights.len());
+    let weights = context.weights;
+    let len = context.weights.len();
     if len < LEAST_ROWS {
         let mut gain = Gain::zero(len);
         gain.budget.above.reach = subject.cells().ceiling(weights);

@@ -8,7 +8,9 @@ use super::neighbours::products::{self, SHELLS};
 use super::rule::{Rule, Scores};
 use super::table::Table;
 use super::tails::Tail;
-use super::tuning::*;
+use super::tuning::{
+    KINK_WINDOW_PER_SPREAD, LEAST_CARRIERS, LEAST_ROWS, TAIL_OVERSHOOT, WIDEST_KINK_WINDOW,
+};
 use crate::functional::{Range, Recipe};
 use crate::inference::{Budget, Components, Finding, Level, Scale};
 use crate::progress::Progress;
@@ -301,7 +303,9 @@ impl<'a> Ratio<'a> {
         measured: f64,
         shells: &[f64; SHELLS],
     ) -> Vec<(f64, f64, f64)> {
-        let (mut found, mut fitted, mut previous) = (0.0, 0.0, 0);
+        let mut found = 0.0;
+        let mut fitted = 0.0;
+        let mut previous = 0;
         let point = |(shell, &rank): (usize, &usize)| {
             let width = (rank - std::mem::replace(&mut previous, rank)) as f64;
             found += width * shells[shell];

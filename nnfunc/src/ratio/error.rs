@@ -1,7 +1,11 @@
 //! How much a model's held-out rows fall short of the truth, and how well that is known.
 
 use super::neighbours::extrapolate::Extrapolation;
-use super::tuning::*;
+use super::tuning::{
+    ABOVE_PER_EXPECTED, ABOVE_PER_SURPLUS, BELOW_PER_UNRESOLVED, ERROR_OF_UNRESOLVED,
+    FAINT_PER_RESOLUTION, FAINT_PER_SLOPES, FINER_SURPLUS, GROSS_SCORE, SHARP_BORDER_RATIO,
+    VARIANCE_PER_EXPECTED, VARIANCE_PER_NOISE,
+};
 use crate::inference::{Allowance, Budget};
 
 /// The excess of a model's mean loss over that of the truth.
@@ -61,10 +65,8 @@ impl ModelError {
 
     /// The uncertainty of the total, for so many rows.
     pub(super) fn budget(&self, rows: f64) -> Budget {
-        let (expected, surplus) = (
-            self.expected.max(0.0),
-            (self.measured - self.expected).max(0.0),
-        );
+        let expected = self.expected.max(0.0);
+        let surplus = (self.measured - self.expected).max(0.0);
         // With p parameters the error is χ²ₚ/2n, whose variance is its mean over n. Choosing a model takes one at least.
         let of_parameters = (VARIANCE_PER_EXPECTED * expected + 0.5 / rows) / rows;
         // A slope in each of p columns gains χ²ₚ/2n by chance, which hides a signal of the order of its spread.

@@ -7,7 +7,7 @@ use super::neighbours::local_odds::{self, Shift};
 use super::neighbours::products::{self, Products, SHELLS};
 use super::neighbours::values::RowValues;
 use super::neighbours::{Among, Found, Search};
-use super::tuning::*;
+use super::tuning::{GROSS_SCORE, SELECTION_ROWS, SUSPECT_SCORE};
 use crate::Result;
 use crate::progress::Progress;
 use crate::search::Neighbours;

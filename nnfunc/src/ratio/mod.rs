@@ -20,3 +20,4 @@ mod tails;
 pub(crate) mod tuning;
 
 pub(crate) use context::Context;
+pub(crate) use number::surprisals;

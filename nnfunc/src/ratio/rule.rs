@@ -90,7 +90,8 @@ impl<'a> Rule<'a> {
 fn exact(recipe: &Recipe<'_>, ln_ratios: &Block) -> [Scores; BLOCK] {
     let mut scores = [Scores::default(); BLOCK];
     for term in &recipe.terms {
-        let (own, sign) = (term.sample, [1.0, -1.0][term.sample]);
+        let own = term.sample;
+        let sign = [1.0, -1.0][term.sample];
         let logs: Block = block!(|i| sign * ln_ratios[i]);
         let [phi, slope, bend] = term.along_own(&logs);
         let ratios: Block = vectorized(
@@ -122,7 +123,8 @@ mod tests {
             renyi.recipe(),
         ] {
             for ln_ratio in [-5.0, -0.7, 0.2, 2.0, 6.0] {
-                let (ratio, step) = (f64::exp(ln_ratio), 1e-4);
+                let ratio = f64::exp(ln_ratio);
+                let step = 1e-4;
                 let mean = |scores: [f64; 2]| ratio * scores[0] + scores[1];
                 let frozen = Rule::new(&recipe, [-3.0, 3.0]).at(&[ln_ratio])[0];
                 assert!(

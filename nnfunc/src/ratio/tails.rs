@@ -41,7 +41,8 @@ struct Split<'a, I> {
 impl<I: Iterator<Item = f64> + Clone> Split<'_, I> {
     /// The other sample's largest values, from the largest down.
     fn outermost(&self, ties: Ties) -> Vec<f64> {
-        let (mut largest, mut threshold) = (Vec::new(), f64::NEG_INFINITY);
+        let mut largest = Vec::new();
+        let mut threshold = f64::NEG_INFINITY;
         for (value, &is_own) in self.values.clone().zip(self.is_own) {
             if (value > threshold) & !is_own && (ties == Ties::Each || !largest.contains(&value)) {
                 largest.insert(largest.partition_point(|&other| other > value), value);
@@ -79,7 +80,8 @@ impl Tail {
         let own_rows = logs.above(f64::NEG_INFINITY) + shared;
         let other_rows = is_own.len() as f64 - own_rows + shared;
         let others = logs.outermost(Ties::Each);
-        let (reach, beyond) = (others[0], logs.above(others[0]));
+        let reach = others[0];
+        let beyond = logs.above(others[0]);
 
         // For equal laws, so many of the own rows lie between two of the other's.
         let by_chance = own_rows / other_rows;

@@ -156,3 +156,22 @@ pub(crate) const WALL_CONTRAST: f64 = 25.0;
 
 /// Nothing bounds an unbounded sum whose terms are so uneven that it rests on fewer rows than this, by Kish's count.
 pub(crate) const LEAST_CARRIERS: f64 = 20.0;
+
+// An entropy, column by column. `validation/entropy.py` checks these.
+
+/// It takes a model for each column, which needs rows and time.
+pub(crate) const LEAST_CHAINED_ROWS: usize = 100;
+pub(crate) const LEAST_CHAINED_ROWS_PER_COLUMN: usize = 10;
+pub(crate) const MOST_CHAINED_COLUMNS: usize = 40;
+
+/// Two estimates of an entropy are compared at so many standard errors above their values.
+pub(crate) const CAUTION_OF_ENTROPIES: f64 = 1.0;
+
+/// A law with so many nats of dependence beyond that of normal scores has more that was not found. This is the standard
+/// error for it, which falls slowly with the rows.
+pub(crate) fn unfound_dependence(found: f64, rows: usize) -> f64 {
+    1.34 * (found * (1.0 + found)).sqrt() * (rows as f64).powf(-0.25)
+}
+
+/// It covers part of what the links allow for, so they keep this share.
+pub(crate) const SHARE_OF_LINKS_BIAS: f64 = 0.5;

@@ -40,7 +40,11 @@ pub(crate) fn run(cli: Cli) -> Result<String> {
     let shown = bar.clone();
     let estimator = Estimator::new().seed(cli.seed).progress(move |share| {
         if shown.elapsed() > PATIENCE {
-            shown.set_position(shown.position().max((1000.0 * share) as u64));
+            // Threads report a little out of order, and a second estimate starts again.
+            let position = (1000.0 * share) as u64;
+            if position > shown.position() || position + 900 < shown.position() {
+                shown.set_position(position);
+            }
         }
         ControlFlow::Continue(())
     });
@@ -160,11 +164,9 @@ impl Session {
             } => {
                 let input = Input::sides(&sides)?;
                 let estimator = self.estimator.clone().column_names(&input.names);
-                let (x, y, count) = (
-                    &input.samples[0].table,
-                    &input.samples[1].table,
-                    permutations.permutations,
-                );
+                let x = &input.samples[0].table;
+                let y = &input.samples[1].table;
+                let count = permutations.permutations;
                 let (null, test) = match input.samples.get(2) {
                     Some(z) => (
                         "X and Y are independent given Z",
@@ -281,7 +283,8 @@ impl Session {
             .clone()
             .contributions(rows.is_some())
             .column_names(&input.names);
-        let (x, y) = (&input.samples[0].table, &input.samples[1].table);
+        let x = &input.samples[0].table;
+        let y = &input.samples[1].table;
         let estimate = match input.samples.get(2) {
             Some(given) => estimator.conditional_information(x, y, &given.table),
             None => estimator.mutual_information(x, y),

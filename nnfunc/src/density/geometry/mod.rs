@@ -37,6 +37,8 @@ pub(crate) struct Geometry {
     /// Roughly the mean log density.
     pub(crate) typical_ln_density: f64,
     pub(crate) model_error: ModelError,
+    /// Whether the law needed more than a mixture of elliptical ones.
+    pub(crate) has_flow: bool,
 }
 
 impl Geometry {
@@ -74,6 +76,7 @@ impl Geometry {
             cells,
             typical_ln_density,
             model_error,
+            has_flow: flow.parameters() > 0.0,
         })
     }
 }

@@ -1,6 +1,7 @@
 //! Adds up every functional over one sample's points in one cell.
 
 use super::rare::Measured;
+use super::tail::may_be_heavy;
 use super::totals::{Tally, Totals};
 use crate::Result;
 use crate::density::debiasing::debiased_weights;
@@ -14,7 +15,7 @@ use crate::density::strata::{Scope, Stratum};
 use crate::density::sweep::Sweep;
 use crate::density::tuning::{LEAST_EXPECTED_POINTS, USUAL_LOWEST_RANK};
 use crate::density::variance::{Queries, VarianceSums};
-use crate::functional::{Form, Recipe};
+use crate::functional::Recipe;
 use crate::simd::{BLOCK, Block, block, dot};
 
 pub(super) struct Accumulator<'a> {
@@ -170,7 +171,7 @@ impl<'a> Accumulator<'a> {
                     .combine(&own, &other, &self.debiasing[index][position]);
                 tally.means[position] += self.mean(visit.presence, &values);
             }
-            if !matches!(term.form, Form::Logs) {
+            if may_be_heavy(term) {
                 tally.extremes[self.side].add(&values, visit.rows.len());
             }
             tally.variance[self.side] += VarianceSums::of(recipe, &queries);

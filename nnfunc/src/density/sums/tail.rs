@@ -4,6 +4,7 @@
 //! W ξ/(1 − ξ) on average. Hill's (1975) estimate of ξ is the mean logarithm of the k largest values over the next.
 
 use crate::density::tuning::{TAIL_DEVIATIONS, tail_rows};
+use crate::functional::{Form, Term};
 use crate::simd::Block;
 use std::ops::AddAssign;
 
@@ -11,10 +12,21 @@ use std::ops::AddAssign;
 const HEAVY: f64 = 0.5;
 
 /// The estimate takes a tail to be no heavier than this. The interval has no such bound.
-const HEAVIEST_ADDED: f64 = 0.8;
+const HEAVIEST_ADDED: f64 = 0.72;
 
 /// The most values that are kept.
 const KEPT: usize = 200;
+
+/// Whether φ can grow as a power where a density is small, or where the only one is large.
+pub(super) fn may_be_heavy(term: &Term<'_>) -> bool {
+    match &term.form {
+        Form::Logs => false,
+        Form::Powers(powers) => {
+            term.arguments == 1 || powers.as_flattened().iter().any(|&power| power < 0.0)
+        }
+        Form::General => !term.shape.is_tame,
+    }
+}
 
 /// Some values of φ, among them all that are largest in size.
 #[derive(Clone, Default)]
@@ -61,9 +73,10 @@ impl Extremes {
         let index = logs.sum::<f64>() / count as f64;
 
         let independent = count as f64 / redundancy;
-        let largest = next.copysign(self.values[0]) * independent.powf(index);
-        let beyond =
-            |index: f64| largest * redundancy / rows as f64 * index / (1.0 - index).max(0.0);
+        let beyond = |index: f64| {
+            let largest = next.copysign(self.values[0]) * independent.powf(index);
+            largest * redundancy / rows as f64 * index / (1.0 - index).max(0.0)
+        };
         let likely = beyond(index.clamp(HEAVY, HEAVIEST_ADDED)) - beyond(HEAVY);
         let possible = beyond(index * (1.0 + TAIL_DEVIATIONS / independent.sqrt()));
         Some(Unseen { likely, possible }).filter(|_| likely.is_finite())

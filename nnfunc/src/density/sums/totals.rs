@@ -24,7 +24,7 @@ pub(crate) struct Tally {
     pub(crate) means: Vec<f64>,
     /// By side.
     pub(crate) variance: [VarianceSums; 2],
-    /// By side, unless φ is a logarithm.
+    /// By side, if φ may have a heavy tail.
     pub(crate) extremes: [Extremes; 2],
     pub(crate) labels: LabelAllowance,
     /// By side, if they are kept: each row and its contribution, in no order.

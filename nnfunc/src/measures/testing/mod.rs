@@ -145,7 +145,8 @@ impl Estimator {
         notes: Vec<Note>,
         progress: Progress<'_>,
     ) -> Result<Test> {
-        let (count, done) = (CALIBRATING_PERMUTATIONS + permutations, AtomicUsize::new(0));
+        let count = CALIBRATING_PERMUTATIONS + permutations;
+        let done = AtomicUsize::new(0);
         let permuted = |index: usize| {
             progress.report(done.fetch_add(1, Ordering::Relaxed) as f64 / count as f64)?;
             let mut rng =

@@ -61,10 +61,8 @@ impl Pairing {
     pub(super) fn parts(&self, partners: &[u32]) -> Parts {
         let mut moved = Matrix::zeros(partners.len(), self.moved.kinds.len());
         for feature in 0..moved.ncols() {
-            let (source, out) = (
-                self.moved.values.col_as_slice(feature),
-                moved.col_as_slice_mut(feature),
-            );
+            let source = self.moved.values.col_as_slice(feature);
+            let out = moved.col_as_slice_mut(feature);
             out.iter_mut()
                 .zip(partners)
                 .for_each(|(out, &partner)| *out = source[partner as usize]);
@@ -74,10 +72,8 @@ impl Pairing {
         let mut by_kind = [0.0; 3];
         let mut by_columns = vec![[0.0; 2]; self.widths[0] * self.widths[1]];
         for (a, b) in (0..sums.ncols()).flat_map(|b| (0..sums.nrows()).map(move |a| (a, b))) {
-            let (chi_squared, kind) = (
-                sums[(a, b)].powi(2) / partners.len() as f64,
-                self.fixed.kinds[a].max(self.moved.kinds[b]),
-            );
+            let chi_squared = sums[(a, b)].powi(2) / partners.len() as f64;
+            let kind = self.fixed.kinds[a].max(self.moved.kinds[b]);
             if kind != Kind::Detail {
                 by_kind[kind as usize] += chi_squared;
             }

@@ -59,7 +59,8 @@ impl Strata {
             .map(scaled)
             .chain(predictions.map(<[f64]>::to_vec))
             .collect();
-        let (mut pending, mut strata) = (Self::one(given[0].len()).0, Vec::new());
+        let mut pending = Self::one(given[0].len()).0;
+        let mut strata = Vec::new();
         while let Some(mut rows) = pending.pop() {
             match split(&mut rows, &axes, given) {
                 Some(middle) => pending.extend([rows.split_off(middle), rows]),
@@ -79,7 +80,8 @@ impl Strata {
 
     /// For each row, a partner from its stratum.
     pub(super) fn permutation(&self, rng: &mut impl Rng) -> Vec<u32> {
-        let (mut partners, mut shuffled) = (vec![0; self.len()], Vec::new());
+        let mut partners = vec![0; self.len()];
+        let mut shuffled = Vec::new();
         for rows in &self.0 {
             shuffled.clone_from(rows);
             shuffled.shuffle(rng);

@@ -93,7 +93,8 @@ impl Basis {
     /// The T for which the weights Tᵀ times white noise follow the prior, within each group.
     pub(super) fn whitening(&self, features: usize) -> Option<Matrix> {
         let bumps = self.bumps.as_ref()?;
-        let (mut whitening, first) = (Matrix::identity(features, features), features - bumps.len());
+        let mut whitening = Matrix::identity(features, features);
+        let first = features - bumps.len();
         whitening
             .as_mut()
             .submatrix_mut(first, first, bumps.len(), bumps.len())

@@ -70,10 +70,8 @@ impl Candidate {
 
 impl Fold {
     fn new(pool: &Pool, frame: &Frame<'_>, fold: usize) -> Self {
-        let (training, held_out) = (
-            pool.part(|row| fold_of(row) != fold),
-            pool.part(|row| fold_of(row) == fold),
-        );
+        let training = pool.part(|row| fold_of(row) != fold);
+        let held_out = pool.part(|row| fold_of(row) == fold);
         let is_conditional = !frame.inputs().given.is_empty();
         Self {
             at_training: frame.at(&training.rows, Reading::AsGiven),
@@ -90,7 +88,8 @@ impl Fold {
         basis: Basis,
         start: Option<(&[f64], regression::Precisions)>,
     ) -> Model {
-        let (targets, features) = (&self.training.targets, basis.at(&self.at_training));
+        let targets = &self.training.targets;
+        let features = basis.at(&self.at_training);
         let nothing = vec![0.0; targets.len().max(self.held_out.rows.len())];
         let whitening = basis.whitening(features.values.ncols());
         let (start, known) = start.unwrap_or((&nothing[..targets.len()], Default::default()));
@@ -150,12 +149,11 @@ impl Fold {
 
     /// The largest excess χ² that one coordinate shows in what a model leaves of the training rows.
     pub(super) fn screen_residuals(&self, model: &Model) -> f64 {
-        let (scores, plain) = (
-            self.training
-                .targets
-                .scores(&model.predictions, model.noise),
-            &self.at_training.plain,
-        );
+        let scores = self
+            .training
+            .targets
+            .scores(&model.predictions, model.noise);
+        let plain = &self.at_training.plain;
         (0..plain.ncols())
             .map(|axis| screen::excess(plain.col_as_slice(axis).iter().copied(), &scores))
             .fold(0.0, f64::max)

@@ -79,7 +79,8 @@ fn compress_all(matrix: &mut Matrix) {
 impl<'a> Frame<'a> {
     /// There must be at least one column.
     pub(crate) fn new(inputs: &Inputs<'a>, scale: Scale) -> Self {
-        let (width, len) = (inputs.width(), inputs.new[0].len());
+        let width = inputs.width();
+        let len = inputs.new[0].len();
         let identity = Matrix::identity(width, width);
         let mut frame = Self {
             inputs: inputs.clone(),
@@ -170,7 +171,8 @@ impl<'a> Frame<'a> {
     /// depends, and ln(1 + r²/d), which does the same for heavy tails. The given columns have a radius of their own.
     fn radii(&self, white: &Matrix) -> Vec<Vec<f64>> {
         use nnfunc_core::Real;
-        let (mut functions, mut squares) = (Vec::new(), vec![0.0; white.nrows()]);
+        let mut functions = Vec::new();
+        let mut squares = vec![0.0; white.nrows()];
         for axis in 0..white.ncols() {
             squares
                 .iter_mut()

@@ -22,7 +22,8 @@ fn first_rows(coordinates: &Matrix) -> MatRef<'_, f64> {
 impl Metric {
     /// The metric whose square form is proportional to `form`, and in which the `coordinates` have a total variance of 1.
     pub(super) fn new(form: &Matrix, coordinates: &Matrix) -> Self {
-        let (size, trace) = (form.nrows(), linalg::trace(form));
+        let size = form.nrows();
+        let trace = linalg::trace(form);
         let root = linalg::cholesky(form, |_| 1e-10 * trace)
             .unwrap_or_else(|| Matrix::identity(size, size));
         let variance = linalg::trace(&linalg::covariance(linalg::product(
@@ -182,10 +183,8 @@ mod tests {
     fn gradients_agree_with_differences() {
         let points = Matrix::from_fn(20, 3, |row, axis| Stream::new(1).uniform(3 * row + axis));
         let metric = Metric::new(&linalg::gram(points.as_ref()), &points);
-        let (bumps, weights) = (
-            Bumps::new(metric, 1.3, &points, &[0, 4, 7]),
-            [1.0, -2.0, 0.5],
-        );
+        let bumps = Bumps::new(metric, 1.3, &points, &[0, 4, 7]);
+        let weights = [1.0, -2.0, 0.5];
         let gradients = bumps.gradients(&points, &weights);
         for axis in 0..3 {
             let [below, above] = [-1e-5, 1e-5].map(|step| {

@@ -88,7 +88,8 @@ impl Targets {
 
     /// Each row's weighted loss. `noise` is the scale of the residuals of a location.
     pub(super) fn losses(&self, predictions: &[f64], noise: f64) -> Vec<f64> {
-        let (precision, ln_noise) = (noise.recip(), noise.ln());
+        let precision = noise.recip();
+        let ln_noise = noise.ln();
         match self.loss {
             Loss::Label => self.map(
                 predictions,

@@ -22,7 +22,10 @@ pub(crate) use inputs::Inputs;
 pub(crate) use loss::{Loss, Targets, label_loss};
 pub(crate) use selection::Effort;
 
-use super::tuning::*;
+use super::tuning::{
+    FOLDS, LEAST_ADVANTAGE, MOST_SEARCHED_AXES, SELECTION_ROWS, UNRESOLVED_PER_OMITTED,
+    UNSHARED_PER_VARIOGRAM, most_unresolved_per_expected,
+};
 use crate::Result;
 use crate::linalg::{self, Matrix};
 use crate::points::Points;
@@ -60,7 +63,7 @@ pub(crate) struct Fit<'a> {
 }
 
 impl<'a> Fit<'a> {
-    /// There must be at least one new column, and [`LEAST_ROWS`] rows.
+    /// There must be at least one new column, and [`LEAST_ROWS`](super::tuning::LEAST_ROWS) rows.
     pub(crate) fn new(
         inputs: &Inputs<'a>,
         targets: &Targets,
@@ -230,12 +233,11 @@ impl<'a> Fit<'a> {
         {
             return 0.0;
         }
-        let (fold, model) = (&folds.folds[0], &self.selection.best().models[0]);
+        let fold = &folds.folds[0];
+        let model = &self.selection.best().models[0];
         let predict = |at| model.basis.predict(at, &model.weights);
-        let (exact, blurred) = (
-            predict(&fold.at_held_out),
-            folds.frame.at(&fold.held_out.rows, Reading::Blurred),
-        );
+        let exact = predict(&fold.at_held_out);
+        let blurred = folds.frame.at(&fold.held_out.rows, Reading::Blurred);
         let information = fold.held_out.targets.information(&exact);
         let rows = exact.iter().zip(predict(&blurred)).zip(information);
         let sum: f64 = rows
@@ -247,10 +249,8 @@ impl<'a> Fit<'a> {
     /// These rows in the metric that a fold learned, where they have a total variance of about 1. Directions that are thin
     /// next to the distance between neighbours are left out, so more of them are kept as the rows grow.
     pub(crate) fn space(&self, fold: usize, rows: &[u32], reading: Reading) -> Points {
-        let (frame, training) = (
-            &self.selection.folds.frame,
-            &self.selection.folds.folds[fold],
-        );
+        let frame = &self.selection.folds.frame;
+        let training = &self.selection.folds.folds[fold];
         let bumps = self
             .selection
             .curved
@@ -300,7 +300,8 @@ fn boldness(targets: &Targets, predictions: &[f64]) -> f64 {
         targets.total_loss(&bolder, 1.0)
     };
     // The first step must be more than chance, and the later ones only more than nothing.
-    let (mut factor, mut needed) = (1.0, LEAST_ADVANTAGE);
+    let mut factor = 1.0;
+    let mut needed = LEAST_ADVANTAGE;
     while factor < MOST && loss(factor) - loss(STEP * factor) > needed {
         factor *= STEP;
         needed = 0.1 * LEAST_ADVANTAGE;

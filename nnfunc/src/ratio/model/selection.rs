@@ -8,7 +8,11 @@ use super::pool::Pool;
 use crate::Result;
 use crate::progress::Progress;
 use crate::ratio::table::Scale;
-use crate::ratio::tuning::*;
+use crate::ratio::tuning::{
+    CHEAP_WORK, FINE_LANDMARKS, FINE_SHARPNESS, FIRST_MIXING, FIRST_SHARPNESS, FOLDS,
+    GROWING_MIXING, LATER_MIXING, LEAST_ADVANTAGE, SCREENED_EXCESS, SHARPER, WIDER,
+    WORTHWHILE_SHARE, first_landmarks,
+};
 
 /// The most times that one move is made in a row.
 const MOST_REPEATS: usize = 4;

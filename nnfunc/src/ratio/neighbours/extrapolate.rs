@@ -6,7 +6,7 @@
 
 use super::products::{self, SHELLS};
 use super::values::RowValues;
-use crate::ratio::tuning::*;
+use crate::ratio::tuning::{SPREAD_PER_EXPECTED, SPREAD_PER_NOISE};
 use statrs::function::erf::erfc;
 use std::f64::consts::SQRT_2;
 

@@ -23,7 +23,8 @@ pub(crate) fn of_block<const N: usize>(
     let last = block.positions.end - 1;
     let own: [f32; BLOCK] = block!(|lane| uniform(last.min(block.positions.start + lane)));
     let of_arcs = (1..=ARCS).map(|arc| digamma(arc as f64)).sum::<f64>() / ARCS as f64;
-    let (mut closest, mut first) = ([[0.5f32; BLOCK]; ARCS], 0);
+    let mut closest = [[0.5f32; BLOCK]; ARCS];
+    let mut first = 0;
     let mut results = vec![[0.0; N]; block.positions.len()];
     for (index, &rank) in RANKS[..N]
         .iter()

@@ -125,7 +125,9 @@ fn best_choice(search: Search<'_>, rows: &[Row]) -> Result<Option<(usize, f32)>>
                 f64::from(own.all)
                     * label_loss(f64::from(log_odds + shift), f64::from(own.ones / own.all))
             };
-            let (mut counts, mut first, before) = (Counts::default(), 0, loss(0.0));
+            let mut counts = Counts::default();
+            let mut first = 0;
+            let before = loss(0.0);
             for (gains, &rank) in gains.iter_mut().zip(ranks) {
                 counts = counts.plus(around(rows, block, lane, first..rank));
                 gains

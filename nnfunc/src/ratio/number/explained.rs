@@ -43,11 +43,10 @@ fn untied(column: &Column, scale: Scale, stream: Stream) -> Vec<f64> {
     let at = |rank: usize| f64::from(column.values[order[rank.min(order.len() - 1)] as usize]);
     let mut first = 0;
     for tie in order.chunk_by(|&a, &b| column.values[a as usize] == column.values[b as usize]) {
-        let (value, end) = (at(first), first + tie.len());
-        let (below, above) = (
-            0.5 * (at(first.saturating_sub(1)) + value),
-            0.5 * (value + at(end)),
-        );
+        let value = at(first);
+        let end = first + tie.len();
+        let below = 0.5 * (at(first.saturating_sub(1)) + value);
+        let above = 0.5 * (value + at(end));
         for row in tie.iter().map(|&row| row as usize) {
             values[row] = if tie.len() == 1 {
                 value

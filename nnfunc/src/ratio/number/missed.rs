@@ -145,7 +145,8 @@ impl Examined {
         explained: &Explained<'_>,
         context: Context<'_>,
     ) -> Result<Missed> {
-        let (mut gross, mut beyond_gaps) = (None, 0.0);
+        let mut gross = None;
+        let mut beyond_gaps = 0.0;
         if self.gaps_score > SUSPECT_GAPS_SCORE {
             let (mut gaps, control) =
                 self.residuals
@@ -195,11 +196,10 @@ struct Ranked {
 }
 
 fn ranked(residuals: &[f64], weights: &[f64], stream: Stream) -> Vec<Ranked> {
-    let (order, uniforms) = (
-        order_of(residuals),
-        sorted_uniforms(residuals.len(), stream.branch(1)),
-    );
-    let (mut rows, mut below) = (vec![Ranked::default(); residuals.len()], 0.0);
+    let order = order_of(residuals);
+    let uniforms = sorted_uniforms(residuals.len(), stream.branch(1));
+    let mut rows = vec![Ranked::default(); residuals.len()];
+    let mut below = 0.0;
     let normal = NormalScores::new(residuals.len());
     for (row, uniform) in order.into_iter().map(|row| row as usize).zip(uniforms) {
         let score = normal.at((below + 0.5 * weights[row]) as usize);

@@ -8,6 +8,8 @@ mod explained;
 mod missed;
 mod spacings;
 
+pub(crate) use spacings::surprisals;
+
 use super::Context;
 use super::model::{Effort, Inputs};
 use super::table::Column;

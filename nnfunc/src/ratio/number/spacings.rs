@@ -37,8 +37,9 @@ pub(super) fn entropy_noise(len: usize) -> f64 {
 
 /// Minus the log density at each value, from the width of a window of ranks about it (Vasicek, 1976). Their weighted mean
 /// estimates the entropy.
-pub(super) fn surprisals(values: &[f64], weights: &[f64]) -> Vec<f64> {
-    let (order, last) = (order_of(values), values.len() - 1);
+pub(crate) fn surprisals(values: &[f64], weights: &[f64]) -> Vec<f64> {
+    let order = order_of(values);
+    let last = values.len() - 1;
     let sorted: Vec<f64> = order.iter().map(|&row| values[row as usize]).collect();
     let mut total = 0.0;
     let mass_below = |&row: &u32| {
@@ -60,17 +61,17 @@ pub(super) fn surprisals(values: &[f64], weights: &[f64]) -> Vec<f64> {
         // In a tail the density changes as fast as the rank from the end, so the window shrinks with that.
         let mut half = widest.min(rank.min(last - rank) / 5).max(1);
         while half > 1 {
-            let (below, above) = (
-                sorted[rank] - sorted[rank - half],
-                sorted[rank + half] - sorted[rank],
-            );
+            let below = sorted[rank] - sorted[rank - half];
+            let above = sorted[rank + half] - sorted[rank];
             if below.max(above) <= limits[half] * below.min(above) {
                 break;
             }
             half /= 2;
         }
-        let (mut low, mut high) = (rank.saturating_sub(half), last.min(rank + half));
-        let (below, above) = (sorted[rank] - sorted[low], sorted[high] - sorted[rank]);
+        let mut low = rank.saturating_sub(half);
+        let mut high = last.min(rank + half);
+        let below = sorted[rank] - sorted[low];
+        let above = sorted[high] - sorted[rank];
         if below.min(above) > 0.0 && below.max(above) > GAP_RATIO * below.min(above) {
             (low, high) = if below < above {
                 (low, rank)

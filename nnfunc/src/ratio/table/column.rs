@@ -81,7 +81,9 @@ impl Column {
     pub(crate) fn new(raw: &[f64], kind: Kind, normal: &NormalScores) -> Self {
         let order = order_of(raw);
         let sorted: Vec<f64> = order.iter().map(|&row| raw[row as usize] + 0.0).collect();
-        let (mut scores, mut levels, mut first) = (vec![0.0; raw.len()], 0, 0);
+        let mut scores = vec![0.0; raw.len()];
+        let mut levels = 0;
+        let mut first = 0;
         for tie in sorted.chunk_by(|a, b| a == b) {
             let score = normal.of_tie(first, tie.len());
             order[first..][..tie.len()]
@@ -91,7 +93,8 @@ impl Column {
             levels += 1;
         }
 
-        let (median, spread) = (half_quantile(&sorted, 0.5), half_spread(&sorted));
+        let median = half_quantile(&sorted, 0.5);
+        let spread = half_spread(&sorted);
         let standardise = |value: &f64| {
             ((0.5 * value - median) / spread).clamp(-LARGEST_VALUE, LARGEST_VALUE) as f32
         };
@@ -112,10 +115,8 @@ impl Column {
         if (least_levels..raw.len()).contains(&levels) {
             let grid = Grid::new(Values::of_sorted(&sorted));
             let atom = |value: f64| {
-                let (first, count) = (
-                    sorted.partition_point(|&other| other < value),
-                    grid.values.count_of(value),
-                );
+                let first = sorted.partition_point(|&other| other < value);
+                let count = grid.values.count_of(value);
                 Atom {
                     value,
                     score: normal.of_tie(first, count),

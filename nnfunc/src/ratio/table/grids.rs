@@ -26,7 +26,8 @@ impl<'a> Mismatch<'a> {
     pub(super) fn find(grids: &'a [Grid; 2]) -> Option<Self> {
         let steps = grids.each_ref().map(Grid::typical_step);
         let coarser = usize::from(steps[1] > steps[0]);
-        let (coarse, fine) = (&grids[coarser], &grids[1 - coarser].values);
+        let coarse = &grids[coarser];
+        let fine = &grids[1 - coarser].values;
         let has_code = grids
             .iter()
             .any(|grid| grid.values.values.len() < LEAST_MEASURED_VALUES);
@@ -34,7 +35,8 @@ impl<'a> Mismatch<'a> {
             return None;
         }
         // The finer sample's rows that lie within the coarse grid's steps, and those that lie right on it.
-        let (mut in_cells, mut on_grid) = (0.0, 0.0);
+        let mut in_cells = 0.0;
+        let mut on_grid = 0.0;
         for (&value, &count) in fine.values.iter().zip(&fine.counts) {
             if let Some(nearest) = coarse.round(value) {
                 in_cells += f64::from(count);
@@ -50,7 +52,8 @@ impl<'a> Mismatch<'a> {
     /// Rounds the finer sample to the other's grid. Its values are first spread over their own steps, since one grid need
     /// not contain the other.
     pub(super) fn align(&self, samples: [&mut [f64]; 2], stream: Stream) {
-        let (coarse, fine) = (&self.grids[self.coarser], &self.grids[1 - self.coarser]);
+        let coarse = &self.grids[self.coarser];
+        let fine = &self.grids[1 - self.coarser];
         for (row, value) in samples[1 - self.coarser].iter_mut().enumerate() {
             if let Some([below, above]) = fine.cell(*value) {
                 *value = coarse

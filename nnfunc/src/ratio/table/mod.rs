@@ -271,10 +271,8 @@ fn find_categories(columns: &mut [Column], axes: &[usize], classes: &[u32], targ
 
 /// All samples as one.
 fn stacked(input: &Prepared) -> Points {
-    let (first, last) = (
-        &input.samples[0].points,
-        &input.samples[input.samples.len() - 1].points,
-    );
+    let first = &input.samples[0].points;
+    let last = &input.samples[input.samples.len() - 1].points;
     let len = input.samples.iter().map(|sample| sample.points.len()).sum();
     let value = |row: usize, axis| {
         if row < first.len() {

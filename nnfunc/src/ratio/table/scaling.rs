@@ -75,6 +75,8 @@ impl Scaled {
                 }
                 for value in grids::missing_categories(&values) {
                     column.add_atom(&raw, value);
+                    // No rounding leaves such a gap, so the values are codes, and hide nothing.
+                    column.step = 0.0;
                 }
             }
             let is_label = |value: f64| {

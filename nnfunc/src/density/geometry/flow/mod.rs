@@ -1,11 +1,13 @@
 //! Invertible maps that bring the samples' laws closer to a normal one.
 
+mod decades;
 #[cfg(test)]
 pub(super) mod jacobian;
 mod shear;
 mod spline;
 mod whitening;
 
+pub(super) use decades::Decades;
 pub(super) use shear::Shear;
 pub(super) use spline::Spline;
 pub(super) use whitening::Whitening;
@@ -22,7 +24,7 @@ pub(crate) struct Flow {
 }
 
 impl Flow {
-    /// The number of fitted parameters beyond those of a normal law.
+    /// The number of fitted parameters that the references do not count.
     pub(super) fn parameters(&self) -> f64 {
         self.shared
             .iter()
@@ -36,6 +38,7 @@ impl Flow {
 pub(super) enum Layer {
     /// A map for each column that needs one.
     Splines(Vec<Option<Spline>>),
+    Decades(Vec<Option<Decades>>),
     Whitening(Whitening),
     Shears(Vec<Shear>),
 }
@@ -55,6 +58,13 @@ impl Layer {
                         }
                     }
                 }
+                Self::Decades(maps) => {
+                    for (map, column) in maps.iter().zip(columns) {
+                        if let Some(map) = map {
+                            map.apply(column, ln_jacobian);
+                        }
+                    }
+                }
                 Self::Whitening(whitening) => {
                     whitening.apply(columns);
                     *ln_jacobian = block!(|i| ln_jacobian[i] + whitening.ln_jacobian);
@@ -71,7 +81,12 @@ impl Layer {
     fn parameters(&self) -> f64 {
         match self {
             Self::Splines(splines) => splines.iter().flatten().map(Spline::parameters).sum(),
-            Self::Whitening(_) => 0.0,
+            Self::Decades(_) => 0.0,
+            // A reference that follows finds no correlations, and so does not count them.
+            Self::Whitening(whitening) => {
+                let dimension = whitening.inverse_root.nrows();
+                (dimension * (dimension - 1) / 2) as f64
+            }
             // The choice of a shear's columns counts as one more.
             Self::Shears(shears) => (shears.len() * (Shear::FEATURES + 1)) as f64,
         }
@@ -119,6 +134,15 @@ mod tests {
         check(&Layer::Whitening(
             Whitening::new(&moments.mean, &moments.covariance).unwrap(),
         ));
+    }
+
+    #[test]
+    fn only_values_over_many_decades_get_a_logarithm_and_it_has_the_jacobian_that_it_claims() {
+        let points = skewed_and_bent(1, 1.0);
+        assert!(Decades::fit(points.column(1)).is_none());
+        let map = Decades::fit(points.column(1).map(|value| value.powi(9)));
+        assert!(map.is_some());
+        check(&Layer::Decades(vec![None, None, map]));
     }
 
     #[test]

@@ -26,7 +26,7 @@ pub(super) struct Model {
 
 /// `None` if a sample does not vary in some direction.
 pub(super) fn select(samples: &[&Points], redundancy: f64) -> Option<Model> {
-    let standardised = steps::standardised(&TrainingSet::new(samples, redundancy))?;
+    let standardised = steps::standardised(TrainingSet::new(samples, redundancy))?;
     let plain = Model::with_one_component(standardised)?;
     // A flow may smear clusters that a mixture would have caught, so the mixture is tried with and without it.
     let with_flow = || plain.with_flow().map(Model::with_mixture);

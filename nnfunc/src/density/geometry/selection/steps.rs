@@ -1,7 +1,7 @@
 //! The ways to extend a flow by one step. Each is `None` where it finds nothing to do.
 
 use super::training::TrainingSet;
-use crate::density::geometry::flow::{Layer, Shear, Spline, Whitening};
+use crate::density::geometry::flow::{Decades, Layer, Shear, Spline, Whitening};
 use crate::density::tuning::{LEAST_POINTS_PER_SEGMENT, SPLINE_SEGMENTS};
 use crate::points::{Moments, Points};
 use crate::simd::{BLOCK, block, dot, vectorized};
@@ -11,8 +11,15 @@ type Step = fn(&TrainingSet) -> Option<TrainingSet>;
 /// The steps that may follow each other in any order.
 pub(super) const ALL: [Step; 3] = [normal_scores, whitened_normal_scores, shears];
 
-/// The first step: centres and scales each column, and draws in its far outliers.
-pub(super) fn standardised(training: &TrainingSet) -> Option<TrainingSet> {
+/// The first step: centres and scales each column, or else its logarithm, and draws in its far outliers.
+pub(super) fn standardised(mut training: TrainingSet) -> Option<TrainingSet> {
+    let axes = 0..training.points.dimension();
+    let decades: Vec<_> = axes
+        .map(|axis| Decades::fit(training.points.column(axis)))
+        .collect();
+    if decades.iter().any(Option::is_some) {
+        training = training.through(Layer::Decades(decades));
+    }
     let mut splines = Vec::new();
     for axis in 0..training.points.dimension() {
         let spline = Spline::standardising(&training.points.sorted_column(axis))?;
@@ -57,7 +64,12 @@ fn shears(training: &TrainingSet) -> Option<TrainingSet> {
     }
     // The best of d² pairs of columns gains about ln d² by chance.
     let by_chance = 2.0 * (points.dimension() as f64).ln() / points.len() as f64;
-    let least_gain = training.penalty(Shear::FEATURES as f64) + by_chance;
+    // A column is regressed on all the others too, which leaves fewer rows to test a shear on.
+    let free_rows = points
+        .len()
+        .checked_sub(points.dimension() + Shear::FEATURES)?;
+    let least_gain = (training.penalty(Shear::FEATURES as f64) + by_chance) * points.len() as f64
+        / free_rows as f64;
     Some(training.through(Layer::Shears(Shear::fit(points, least_gain)?)))
 }
 

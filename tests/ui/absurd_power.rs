@@ -1,5 +1,5 @@
 nnfunc::functional! {
-    struct F = mean_x(|u, v| u / v) * mean_y(|u, v| v / u);
+    struct F = |u, v| u.powf(-1e100) + v;
 }
 
 fn main() {

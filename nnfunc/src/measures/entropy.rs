@@ -1,0 +1,162 @@
+//! A second estimate of Shannon's entropy, column by column: H(X) = Σ H(Xⱼ) − the total correlation.
+//!
+//! Neighbours in many dimensions cannot see what the geometry misses, such as modes, edges and a scale that follows
+//! another column. A column's own entropy is easy to estimate whatever its shape, and the total correlation is a chain
+//! of models of one column. Either estimate can only miss structure, which makes it too high, so the lower one counts.
+
+use super::chain;
+use super::copula::Copula;
+use crate::data::Prepared;
+use crate::density::Continuous;
+use crate::functional::{Form, Recipe};
+use crate::inference::{Budget, Contribution, Finding, mean};
+use crate::ratio::Context;
+use crate::ratio::model::Effort;
+use crate::ratio::surprisals;
+use crate::ratio::table::{Table, Target};
+use crate::ratio::tuning::{
+    CAUTION_OF_ENTROPIES, LEAST_CHAINED_ROWS, LEAST_CHAINED_ROWS_PER_COLUMN, MOST_CHAINED_COLUMNS,
+    SHARE_OF_LINKS_BIAS, unfound_dependence,
+};
+use crate::settings::Settings;
+use crate::simd::{BLOCK, block, logistic};
+use crate::{Kind, Note, Result};
+
+/// Whether the functional is a multiple of the entropy of one sample, plus what is known.
+pub(super) fn is_shannon(recipe: &Recipe<'_>) -> bool {
+    recipe.samples == 1 && matches!(recipe.terms[0].form, Form::Logs)
+}
+
+/// Whether the input is one that the chain can take.
+pub(super) fn suits(input: &Prepared) -> bool {
+    let columns = input.columns.len();
+    let least_rows = LEAST_CHAINED_ROWS.max(LEAST_CHAINED_ROWS_PER_COLUMN * columns);
+    columns <= MOST_CHAINED_COLUMNS
+        && input.samples[0].points.len() >= least_rows
+        && !input.kinds.contains(&Kind::Categorical)
+}
+
+/// Log densities at a sample's rows, from models that did not see them.
+pub(super) struct ByColumns {
+    table: Table,
+    /// By row of the sample.
+    ln_f: Vec<f64>,
+    ln_g: Vec<f64>,
+    /// Of the mean of `ln_f`, without the sampling.
+    budget: Budget,
+    /// The standard error for structure that neither estimate has found.
+    unfound: f64,
+}
+
+impl ByColumns {
+    pub(super) fn new(sample: Continuous, settings: &Settings) -> Result<Self> {
+        let table = Table::new(&sample.input, Target::AnyColumn, settings.stream());
+        let context = Context {
+            weights: &table.weights,
+            effort: Effort::Full,
+            stream: settings.stream().branch(2),
+            progress: settings.whole_progress(),
+        };
+        let columns = Vec::from_iter(&table.columns);
+        let correlation = chain::total_correlation(&columns, context)?;
+
+        let beyond_normal = correlation.value - Copula::of(&columns).total_correlation;
+
+        // The rows share the correction for the models' error.
+        let shift = sample.shift + correlation.value - mean(&correlation.rows, &table.weights);
+        let mut ln_densities = Vec::from_iter(correlation.rows.iter().map(|gain| gain + shift));
+        let points = &sample.input.samples[0].points;
+        let mut values = vec![0.0; table.len()];
+        for axis in 0..points.dimension() {
+            for (&row, value) in table.row_of.iter().zip(points.column(axis)) {
+                values[row as usize] = value;
+            }
+            for (ln_density, surprisal) in ln_densities
+                .iter_mut()
+                .zip(surprisals(&values, &table.weights))
+            {
+                *ln_density -= surprisal;
+            }
+        }
+        Ok(Self {
+            ln_f: table
+                .row_of
+                .iter()
+                .map(|&row| ln_densities[row as usize])
+                .collect(),
+            ln_g: sample.ln_g,
+            budget: correlation.budget,
+            unfound: unfound_dependence(beyond_normal.max(0.0), table.len()),
+            table,
+        })
+    }
+
+    /// The finding of the neighbours for a functional that [`is_shannon`], with this estimate given its due.
+    pub(super) fn improve(&self, recipe: &Recipe<'_>, mut finding: Finding) -> Finding {
+        let mut rows = self.contributions(recipe);
+        let influences = Vec::from_iter(rows.iter().map(|row| row.influence));
+        let value = rows.iter().map(|row| row.value).sum::<f64>() / rows.len() as f64;
+        let slope = finding.components.sensitivity[0];
+        let mut of_links = self.budget;
+        of_links.above.bias *= SHARE_OF_LINKS_BIAS;
+        let budget = Budget {
+            sampling: self
+                .table
+                .design(0..rows.len())
+                .variance(&influences)
+                .sqrt(),
+            rounding: finding.budget.rounding,
+            ..of_links.times(slope)
+        };
+
+        // The rows and their rounding are the same for both, so only the rest tells them apart.
+        let error = |budget: &Budget| budget.extrapolation.hypot(budget.model);
+        let errors = [error(&finding.budget), error(&budget)];
+        // An extrapolation can overshoot, so the neighbours count only for the densities that they have shown.
+        let towards_dense = |value: f64| slope.signum() * value;
+        let at_ranks = finding.curve.iter().map(|point| towards_dense(point.1));
+        let shown = at_ranks
+            .fold(f64::NEG_INFINITY, f64::max)
+            .min(towards_dense(finding.value));
+        let lead = towards_dense(value) - shown + CAUTION_OF_ENTROPIES * (errors[0] - errors[1]);
+        let share = logistic(2.0 * lead / errors[0].hypot(errors[1]).max(f64::MIN_POSITIVE));
+
+        finding.value += share * (value - finding.value);
+        finding.budget = budget.mixed_with(finding.budget, share);
+        finding.budget.add_bias(slope, slope.abs() * self.unfound);
+        if share > 0.5 {
+            finding.notes = vec![Note::ByColumns];
+            finding.notes.extend(
+                self.budget
+                    .above
+                    .reach
+                    .is_infinite()
+                    .then_some(Note::NoLimit),
+            );
+            for row in &mut rows {
+                row.value += finding.value - value;
+            }
+            if !finding.rows.is_empty() {
+                finding.rows = vec![rows];
+            }
+        }
+        finding
+    }
+
+    fn contributions(&self, recipe: &Recipe<'_>) -> Vec<Contribution> {
+        let mut rows = Vec::with_capacity(self.ln_f.len());
+        for (index, ln_f) in self.ln_f.chunks(BLOCK).enumerate() {
+            let ln_g = |lane: usize| self.ln_g.get(index * BLOCK + lane).copied();
+            let own = block!(|lane| ln_f[lane.min(ln_f.len() - 1)]);
+            let other = block!(|lane| ln_g(lane).unwrap_or(0.0));
+            let [phi, slope, _] = recipe.terms[0].kernel.slopes(&own, &other);
+            rows.extend((0..ln_f.len()).map(|lane| Contribution {
+                value: phi[lane],
+                influence: phi[lane] + slope[lane],
+                ln_f: ln_f[lane],
+                ln_g: ln_g(lane),
+            }));
+        }
+        rows
+    }
+}
