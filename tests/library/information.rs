@@ -1,9 +1,9 @@
 //! Information and tests of independence, on awkward tables.
 
 use crate::{
-    assert_calibrated, assert_capped, assert_holds, assert_noted, assert_refused, assert_same,
-    assert_unmoved, bell, cancelling_at, columns, columns_reversed, derived, drawn, extended,
-    information_error, integral, mapped, neighbour_noise, normal, on_threads, poisson,
+    assert_calibrated, assert_capped, assert_holds, assert_near, assert_noted, assert_refused,
+    assert_same, assert_unmoved, bell, cancelling_at, columns, columns_reversed, derived, drawn,
+    extended, information_error, integral, mapped, neighbour_noise, normal, on_threads, poisson,
     rows_reversed, width,
 };
 use nnfunc::*;
@@ -566,6 +566,35 @@ fn a_signal_in_the_gap_between_two_near_twins() -> Result<(), Error> {
         &Estimator::new().mutual_information(&twins, &derived(&rows, |row| row[1] + row[2]))?,
         0.5 * LN_2,
         0.06,
+    );
+    Ok(())
+}
+
+#[test]
+fn near_twin_rows_are_no_dependence_and_no_difference() -> Result<(), Error> {
+    // Every record is written down again, with a small error in each column.
+    let twice = |seed: u64| {
+        let records = normal(800, 4, 0.0, seed);
+        let again = records.iter().zip(normal(800, 4, 0.0, seed + 10));
+        let again = again.map(|(row, errors)| {
+            row.iter()
+                .zip(errors)
+                .map(|(value, error)| value + 3e-3 * error)
+                .collect()
+        });
+        records.iter().cloned().chain(again).collect::<Rows>()
+    };
+    let x = twice(1);
+    let information =
+        Estimator::new().mutual_information(&columns(&x, 0..3), &columns(&x, 3..4))?;
+    assert_near(&information, 0.0, neighbour_noise(800));
+    let of_two = Estimator::new().mutual_information(&columns(&x, 0..1), &columns(&x, 1..2))?;
+    assert_near(&of_two, 0.0, neighbour_noise(800));
+    assert_noted!(information, Note::Repeated { .. });
+    assert_near(
+        &JensenShannon.estimate(&x, &twice(2))?,
+        0.0,
+        neighbour_noise(800),
     );
     Ok(())
 }

@@ -14,6 +14,10 @@ const LEAST_ATOM: u32 = 8;
 /// This many popular values make a coarse grid laid over a finer one, and fewer are atoms.
 const LEAST_HEAPS: usize = 6;
 
+/// Among values that all recur, a heap has this multiple of their mean count, and so many of its standard deviations more.
+const HEAP_CONTRAST: f64 = 2.0;
+const HEAP_DEVIATIONS: f64 = 2.0;
+
 /// A gap of this many steps holds an empty point of the grid. Beside a value with at least [`COMMON_COUNT`] rows that is
 /// unlikely, and the gap must be wider.
 const SKIPPING_GAP: f64 = 1.5;
@@ -60,9 +64,14 @@ fn meaning(values: &Values, index: usize, popular_count: u32) -> Meaning {
     let comparable = least_comparable_count(count);
     let has_peers =
         values.values.len() > 2 * LEAST_HEAPS && popular_count >= comparable && comparable > 1;
+    let least_heap = if adjacent_count < comparable {
+        comparable
+    } else {
+        least_above_background(values, index)
+    };
     if has_peers
-        && adjacent_count < comparable
-        && let Some(step) = distance_to_next_heap(values, index)
+        && count >= least_heap
+        && let Some(step) = distance_to_next_heap(values, index, least_heap.max(comparable))
     {
         return Meaning::Rounded([step / 2.0; 2]);
     }
@@ -84,10 +93,23 @@ fn meaning(values: &Values, index: usize, popular_count: u32) -> Meaning {
     }))
 }
 
-fn distance_to_next_heap(values: &Values, index: usize) -> Option<f64> {
+/// The fewest rows that stand out from the values around this one, by their ratio and by chance.
+fn least_above_background(values: &Values, index: usize) -> u32 {
+    let around = Direction::BOTH.map(|direction| values.outwards(index, direction).take(WINDOW));
+    let counts = Vec::from_iter(
+        around
+            .into_iter()
+            .flatten()
+            .map(|other| f64::from(values.counts[other])),
+    );
+    let mean = counts.iter().sum::<f64>() / counts.len() as f64;
+    (HEAP_CONTRAST * mean + HEAP_DEVIATIONS * mean.sqrt()).ceil() as u32
+}
+
+fn distance_to_next_heap(values: &Values, index: usize, least_count: u32) -> Option<f64> {
     Direction::BOTH
         .into_iter()
-        .filter_map(|direction| values.next_on_grid(index, direction))
+        .filter_map(|direction| values.next_with(index, direction, least_count))
         .map(|other| values.distance(index, other))
         .reduce(f64::min)
 }
@@ -127,9 +149,13 @@ fn local_step(values: &Values, index: usize) -> f64 {
     of_full_windows.or(smallest).unwrap_or(0.0)
 }
 
-/// The first [`WINDOW`] gaps in one direction.
+/// The first [`WINDOW`] gaps in one direction. A few stray values from a finer grid, between common ones, are passed over.
 fn gaps(values: &Values, index: usize, direction: Direction) -> impl Iterator<Item = f64> {
-    let outer = values.outwards(index, direction).take(WINDOW);
-    let inner = std::iter::once(index).chain(values.outwards(index, direction));
+    let next = move |&from: &usize| {
+        let adjacent = || values.outwards(from, direction).next();
+        values.next_on_grid(from, direction).or_else(adjacent)
+    };
+    let inner = std::iter::successors(Some(index), next);
+    let outer = inner.clone().skip(1).take(WINDOW);
     outer.zip(inner).map(|(a, b)| values.distance(a, b))
 }

@@ -150,9 +150,17 @@ impl Values {
 
     /// The nearest value in one direction that is common enough to be on the same grid, if there is one close by.
     pub(super) fn next_on_grid(&self, index: usize, direction: Direction) -> Option<usize> {
-        let count = self.counts[index];
-        let least = least_comparable_count(count);
-        self.within(index, direction, GRID_REACH * count as usize)
+        self.next_with(index, direction, least_comparable_count(self.counts[index]))
+    }
+
+    /// The nearest value in one direction that has at `least` so many rows, if there is one close by.
+    pub(super) fn next_with(
+        &self,
+        index: usize,
+        direction: Direction,
+        least: u32,
+    ) -> Option<usize> {
+        self.within(index, direction, GRID_REACH * self.counts[index] as usize)
             .find(|&other| self.counts[other] >= least)
     }
 

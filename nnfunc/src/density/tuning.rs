@@ -291,7 +291,7 @@ pub(super) const NOTED_LABEL_ALLOWANCE: f64 = 0.5;
 pub(super) fn tail_rows(rows: usize) -> usize {
     ((2.0 * (rows as f64).sqrt()) as usize).min(rows / 4)
 }
-pub(super) const TAIL_DEVIATIONS: f64 = 1.65;
+pub(super) const TAIL_DEVIATIONS: f64 = 2.0;
 
 /// A law that needed a flow has other features too, and its estimate is in doubt if the neighbours resolve less than this
 /// share of them.

@@ -16,7 +16,7 @@ use crate::ratio::surprisals;
 use crate::ratio::table::{Table, Target};
 use crate::ratio::tuning::{
     CAUTION_OF_ENTROPIES, LEAST_CHAINED_ROWS, LEAST_CHAINED_ROWS_PER_COLUMN, MOST_CHAINED_COLUMNS,
-    SHARE_OF_LINKS_BIAS, unfound_dependence,
+    SHARE_OF_LINKS_BIAS, UNFOUND_DEPENDENCE,
 };
 use crate::settings::Settings;
 use crate::simd::{BLOCK, block, logistic};
@@ -61,6 +61,7 @@ impl ByColumns {
         let correlation = chain::total_correlation(&columns, context)?;
 
         let beyond_normal = correlation.value - Copula::of(&columns).total_correlation;
+        let above = correlation.budget.above;
 
         // The rows share the correction for the models' error.
         let shift = sample.shift + correlation.value - mean(&correlation.rows, &table.weights);
@@ -86,7 +87,8 @@ impl ByColumns {
                 .collect(),
             ln_g: sample.ln_g,
             budget: correlation.budget,
-            unfound: unfound_dependence(beyond_normal.max(0.0), table.len()),
+            unfound: UNFOUND_DEPENDENCE
+                * (beyond_normal.max(0.0) * above.bias.hypot(above.faint)).sqrt(),
             table,
         })
     }

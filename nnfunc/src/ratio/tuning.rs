@@ -167,11 +167,9 @@ pub(crate) const MOST_CHAINED_COLUMNS: usize = 40;
 /// Two estimates of an entropy are compared at so many standard errors above their values.
 pub(crate) const CAUTION_OF_ENTROPIES: f64 = 1.0;
 
-/// A law with so many nats of dependence beyond that of normal scores has more that was not found. This is the standard
-/// error for it, which falls slowly with the rows.
-pub(crate) fn unfound_dependence(found: f64, rows: usize) -> f64 {
-    1.34 * (found * (1.0 + found)).sqrt() * (rows as f64).powf(-0.25)
-}
+/// The standard error for dependence that was not found: this multiple of the geometric mean of what was found beyond a
+/// normal law of the scores, and of what the links allow for. It is small if either the law is simple or the models fit.
+pub(crate) const UNFOUND_DEPENDENCE: f64 = 0.8;
 
 /// It covers part of what the links allow for, so they keep this share.
 pub(crate) const SHARE_OF_LINKS_BIAS: f64 = 0.5;

@@ -33,6 +33,11 @@ pub(crate) struct Neighbours {
 }
 
 impl Neighbours {
+    /// To the neighbour of this rank, from 0.
+    pub(crate) fn distance(&self, rank: usize, lane: usize) -> f64 {
+        self.squares[rank][lane].sqrt()
+    }
+
     /// By rank, the sum of the distances.
     pub(crate) fn total_distances(&self) -> Vec<f64> {
         let presence: Block = block!(|lane| f64::from(lane < self.positions.len()));

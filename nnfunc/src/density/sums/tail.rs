@@ -12,7 +12,7 @@ use std::ops::AddAssign;
 const HEAVY: f64 = 0.5;
 
 /// The estimate takes a tail to be no heavier than this. The interval has no such bound.
-const HEAVIEST_ADDED: f64 = 0.72;
+const HEAVIEST_ADDED: f64 = 0.7;
 
 /// The most values that are kept.
 const KEPT: usize = 200;

@@ -293,7 +293,9 @@ impl<'a> Explained<'a> {
     /// What the model likely misses beyond the error that it expects, and beyond what neighbours at this `radius` see.
     pub(super) fn unresolved_error(&self, radius: f64, context: Context<'_>) -> f64 {
         if self.is_useful() {
-            self.location.unresolved_error(radius) + self.cost_of_edges(context)
+            // A model that has moved the values by next to nothing has blurred no edge either.
+            let at_edges = self.cost_of_edges(context).min(self.gain(context.weights));
+            self.location.unresolved_error(radius) + at_edges
         } else {
             0.0
         }

@@ -10,6 +10,7 @@ mod nature;
 mod order;
 mod scaling;
 mod tally;
+mod twins;
 
 pub(crate) use column::{Column, NormalScores, Scale};
 pub(crate) use grids::{LEAST_UNMATCHED, Unmatched};
@@ -19,7 +20,7 @@ pub(crate) use tally::{counts, numbered};
 use crate::data::{Prepared, originals};
 use crate::inference::Design;
 use crate::points::Points;
-use crate::random::Stream;
+use crate::random::{Stream, mix};
 use crate::{Kind, Note, Side};
 use rayon::prelude::*;
 use std::ops::Range;
@@ -96,10 +97,17 @@ impl Table {
         } else {
             len
         };
-        if distinct < len {
-            if may_be_copies(target, &columns, &axes, &hashes, &classes, distinct) {
-                original = originals(&stacked(input)).0;
-            }
+        if distinct < len && may_be_copies(target, &columns, &axes, &hashes, &classes, distinct) {
+            original = originals(&stacked(input)).0;
+        }
+        let has_twins = join_twins(
+            &mut original,
+            &hashes,
+            &rows,
+            &sides(target, &columns, &axes),
+            &classes,
+        );
+        if distinct < len || has_twins {
             if let Target::Labels(_) = target {
                 keep_classes_apart(&mut original, &classes);
             }
@@ -222,6 +230,68 @@ fn may_be_copies(
         Target::Sides(sides) => sides.into_iter().all(agrees_with_rest),
         Target::AnyColumn => agrees_with_rest(&axes[..axes.len().min(1)]),
     }
+}
+
+/// The columns of each side of the target.
+fn sides<'a>(target: Target<'_>, columns: &'a [Column], axes: &[usize]) -> Vec<Vec<&'a Column>> {
+    let mut sides = vec![Vec::new()];
+    if let Target::Sides(named) = target {
+        sides.resize(3, Vec::new());
+        for (column, axis) in columns.iter().zip(axes) {
+            sides[named
+                .iter()
+                .position(|side| side.contains(axis))
+                .unwrap_or(2)]
+            .push(column);
+        }
+        // The order of the columns must not depend on which side is X.
+        sides.retain(|side| !side.is_empty());
+        sides.sort_by_key(|side| {
+            columns
+                .iter()
+                .position(|column| std::ptr::eq(column, side[0]))
+        });
+    } else {
+        sides[0].extend(columns);
+    }
+    sides
+}
+
+/// Makes near twins copies of one of them, and tells whether there were any. With classes, twins must share theirs as
+/// copies would: close rows with labels of their own are independent draws. `rows` are sorted by their `hashes`.
+fn join_twins(
+    original: &mut [u32],
+    hashes: &[u64],
+    rows: &[u32],
+    sides: &[Vec<&Column>],
+    classes: &[u32],
+) -> bool {
+    let distinct = Vec::from_iter(order::ties(hashes, rows).map(|tie| tie[0]));
+    let pairs = twins::find(sides, &distinct);
+    if pairs.is_empty() {
+        return false;
+    }
+    if !classes.is_empty() {
+        let mut records = Vec::from_iter(0..original.len() as u64);
+        for &[row, first] in &pairs {
+            records[row as usize] = records[first as usize];
+        }
+        let hashed = |values: &mut dyn Iterator<Item = u64>| Vec::from_iter(values.map(mix));
+        let labels = hashed(&mut classes.iter().map(|&class| u64::from(class)));
+        if !copies::agree([&hashed(&mut records.into_iter()), &labels]) {
+            return false;
+        }
+    }
+    let mut joined = Vec::from_iter(0..original.len() as u32);
+    for [row, first] in pairs {
+        if classes.get(row as usize) == classes.get(first as usize) {
+            joined[original[row as usize] as usize] = joined[original[first as usize] as usize];
+        }
+    }
+    for original in original {
+        *original = joined[*original as usize];
+    }
+    true
 }
 
 /// Makes categories of the recurring values whose order means nothing to what their column is compared with.
