@@ -1,10 +1,10 @@
 //! Divergences that depend on f/g alone, on tables whose densities are wild but whose ratio is simple.
 
 use crate::{
-    Laws, MOST_ERRORS, assert_calibrated, assert_capped, assert_holds, assert_reaches,
-    assert_refused, assert_same, assert_unmoved, bell, cancelling_at, columns_reversed, drawn,
-    exponential, integral, integrand, mapped, neighbour_noise, normal, poisson, rows_reversed,
-    width,
+    Laws, MOST_ERRORS, assert_calibrated, assert_capped, assert_holds, assert_noted,
+    assert_reaches, assert_refused, assert_same, assert_unmoved, bell, cancelling_at,
+    columns_reversed, drawn, exponential, integral, integrand, mapped, neighbour_noise, normal,
+    poisson, rows_reversed, to_step, width,
 };
 use nnfunc::*;
 use nnfunc_examples::{Law, Rng, Rows, repeat, rng};
@@ -464,5 +464,28 @@ fn a_sum_that_a_few_rows_carry_has_no_upper_bound() -> Result<(), Error> {
         // No order above 1 gives less than KL, which is ½ and plain to see.
         assert!(renyi.value > 0.5, "{renyi}");
     }
+    Ok(())
+}
+
+#[test]
+fn ties_on_the_coarser_of_two_grids_are_no_copies() -> Result<(), Error> {
+    let x = to_step(&normal(2000, 2, 0.0, 1), 0.1);
+    let y = to_step(&normal(2000, 2, 0.5, 2), 0.01);
+    let kl = Kl.estimate(&x, &y)?;
+    assert_holds(&kl, 0.25, 0.08);
+    assert!(
+        kl.notes
+            .iter()
+            .all(|note| matches!(note, Note::StepsDiffer { .. })),
+        "{kl:#}"
+    );
+    Ok(())
+}
+
+#[test]
+fn an_interval_that_a_transform_opens_has_a_note() -> Result<(), Error> {
+    let distance = Bhattacharyya.estimate(&normal(300, 2, 0.0, 1), &normal(300, 2, 30.0, 2))?;
+    assert!(distance.interval().high.is_infinite());
+    assert_noted!(distance, Note::NoOverlap { .. });
     Ok(())
 }

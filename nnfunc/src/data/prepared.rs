@@ -76,7 +76,7 @@ impl Prepared {
     /// Adds a note for each sample whose successive rows are correlated.
     pub(crate) fn note_serial(&mut self) {
         for (index, sample) in self.samples.iter().enumerate() {
-            let note = serial::note(&sample.points, Side::of(index), &self.columns);
+            let note = serial::note(&sample.points, Side::of(index), &self.columns, &self.kinds);
             self.notes.extend(note);
         }
     }

@@ -1,5 +1,6 @@
 //! Rows that depend on the rows before them.
 
+use super::Kind;
 use crate::Note;
 use crate::place::{Column, Side};
 use crate::points::Points;
@@ -14,11 +15,18 @@ const LEAST_SCORE: f64 = 5.0;
 const LEAST_SIGN_VARIANCE: f64 = 0.1;
 
 /// A note on the column with the strongest correlation between successive rows, unless the rows are merely sorted.
-pub(super) fn note(points: &Points, side: Side, columns: &[Column]) -> Option<Note> {
+pub(super) fn note(
+    points: &Points,
+    side: Side,
+    columns: &[Column],
+    kinds: &[Kind],
+) -> Option<Note> {
     let rows = points.len().min(ROWS_EXAMINED);
     let mut axes = 0..points.dimension();
     let (axis, of_signs) = axes
         .clone()
+        // Categories are numbered as they first appear, so their numbers rise in any order of the rows.
+        .filter(|&axis| kinds[axis] != Kind::Categorical)
         .map(|axis| (axis, sign_correlation(points, axis, rows)))
         .max_by(|(_, a), (_, b)| a.abs().total_cmp(&b.abs()))?;
     let is_significant = of_signs.abs() > LEAST_SCORE / (rows as f64).sqrt();
@@ -67,6 +75,7 @@ mod tests {
             &from_columns(columns),
             Side::X,
             &column_names(columns.len()),
+            &vec![Kind::Inferred; columns.len()],
         )
     }
 

@@ -97,6 +97,11 @@ impl Finding {
         [low, high]
     }
 
+    /// Whether the interval of `z` standard errors lacks an end.
+    pub(crate) fn is_open(&self, z: f64) -> bool {
+        self.interval(z).into_iter().any(f64::is_infinite)
+    }
+
     /// Whether the interval of `z` standard errors rules out none of the values that the truth can have.
     pub(crate) fn spans_range(&self, z: f64) -> bool {
         let [least, most] = self.range;

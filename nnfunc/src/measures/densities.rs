@@ -6,7 +6,7 @@ use crate::functional::Recipe;
 use crate::inference::Finding;
 use crate::report::Subject;
 use crate::settings::Settings;
-use crate::{Estimate, Method, Result, density, paper};
+use crate::{Estimate, Kind, Method, Result, density, paper};
 
 pub(super) fn estimate(
     settings: &Settings,
@@ -46,6 +46,11 @@ pub(super) fn find(
     ln_g: &[f64],
 ) -> Result<(Vec<Finding>, Prepared)> {
     let may_be_chained = entropy::suits(&input);
+    // Unwinding a circle repeats a law's features, which the neighbours then resolve less well.
+    let has_angles = input
+        .kinds
+        .iter()
+        .any(|kind| matches!(kind, Kind::Periodic { .. }));
     let options = density::Options {
         stream: settings.stream(),
         keeps_rows: settings.keeps_rows,
@@ -54,7 +59,7 @@ pub(super) fn find(
     };
     let (findings, input) = density::estimate(input, recipes, options)?;
     let needs_chain = |recipe: &Recipe<'_>, finding: &Finding| {
-        may_be_chained && entropy::is_shannon(recipe) && finding.is_in_doubt
+        may_be_chained && entropy::is_shannon(recipe) && (finding.is_in_doubt || has_angles)
     };
     if !recipes
         .iter()

@@ -171,6 +171,15 @@ impl<'a> Ratio<'a> {
         finding.range = scored.range.ends;
         (0..2).for_each(|own| self.allow_for_tail(&mut finding, own, &scored));
 
+        // A transform can open the interval of a bounded sum.
+        if finding.notes.is_empty() && finding.is_open(Level::DEFAULT.z()) {
+            let own = usize::from(self.tails[1].share > self.tails[0].share);
+            finding.notes.push(Note::NoOverlap {
+                side: Side::of(own),
+                share: self.tails[own].share,
+            });
+        }
+
         finding.curve = self.curve(first_order, measured, &shells);
         if keeps_rows {
             let remainder = finding.curve.last().map_or(value, |point| point.1) - plug_in;

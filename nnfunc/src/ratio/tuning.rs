@@ -165,7 +165,7 @@ pub(crate) const LEAST_CHAINED_ROWS_PER_COLUMN: usize = 10;
 pub(crate) const MOST_CHAINED_COLUMNS: usize = 40;
 
 /// Two estimates of an entropy are compared at so many standard errors above their values.
-pub(crate) const CAUTION_OF_ENTROPIES: f64 = 1.0;
+pub(crate) const CAUTION_OF_ENTROPIES: f64 = 2.0;
 
 /// The standard error for dependence that was not found: this multiple of the geometric mean of what was found beyond a
 /// normal law of the scores, and of what the links allow for. It is small if either the law is simple or the models fit.

@@ -73,7 +73,9 @@ impl Table {
         let mut notes = Vec::new();
         let mut unmatched = Vec::new();
         let mut scaled = Vec::new();
+        let mut aligned = Vec::new();
         for column in scaling::columns(input, stream.branch(0)) {
+            aligned.push(column.aligned);
             notes.extend(column.notes);
             unmatched.extend(column.unmatched);
             scaled.extend((column.column.levels > 1).then_some((column.column, column.axis)));
@@ -98,7 +100,7 @@ impl Table {
             len
         };
         if distinct < len && may_be_copies(target, &columns, &axes, &hashes, &classes, distinct) {
-            original = originals(&stacked(input)).0;
+            original = originals(&stacked(input, &aligned)).0;
         }
         let has_twins = join_twins(
             &mut original,
@@ -339,17 +341,15 @@ fn find_categories(columns: &mut [Column], axes: &[usize], classes: &[u32], targ
     }
 }
 
-/// All samples as one.
-fn stacked(input: &Prepared) -> Points {
+/// All samples as one, with the `aligned` values of any column that has them.
+fn stacked(input: &Prepared, aligned: &[Option<Vec<f64>>]) -> Points {
     let first = &input.samples[0].points;
     let last = &input.samples[input.samples.len() - 1].points;
     let len = input.samples.iter().map(|sample| sample.points.len()).sum();
-    let value = |row: usize, axis| {
-        if row < first.len() {
-            first.get(row, axis)
-        } else {
-            last.get(row - first.len(), axis)
-        }
+    let value = |row: usize, axis: usize| match &aligned[axis] {
+        Some(values) => values[row],
+        None if row < first.len() => first.get(row, axis),
+        None => last.get(row - first.len(), axis),
     };
     Points::from_fn(len, first.dimension(), value)
 }

@@ -17,6 +17,8 @@ const SPARSEST_SHARE: f64 = 0.02;
 pub(super) struct Scaled {
     pub(super) column: Column,
     pub(super) axis: usize,
+    /// The values on the coarser of two samples' grids, if those differ.
+    pub(super) aligned: Option<Vec<f64>>,
     pub(super) notes: Vec<Note>,
     pub(super) unmatched: Vec<Unmatched>,
 }
@@ -53,6 +55,7 @@ impl Scaled {
         let mut column = Column::new(&raw, kind, normal);
         let mut notes = Vec::new();
         let mut unmatched = Vec::new();
+        let mut aligned = None;
 
         if input.samples.len() == 2 && column.levels < raw.len() {
             let in_x = input.samples[0].points.len();
@@ -66,6 +69,7 @@ impl Scaled {
                     mismatch.align(raw.split_at_mut(in_x).into(), stream);
                     column = Column::new(&raw, kind, normal);
                     values = values_of(&raw);
+                    aligned = Some(raw.clone());
                     let [x, y] = grids.each_ref().map(Grid::typical_step);
                     notes.push(Note::StepsDiffer {
                         column: name(),
@@ -99,6 +103,7 @@ impl Scaled {
         Self {
             column,
             axis,
+            aligned,
             notes,
             unmatched,
         }
