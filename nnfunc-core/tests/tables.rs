@@ -64,3 +64,9 @@ fn growth_verdicts_are_right_and_nearly_all_sharp() {
         )
     );
 }
+
+#[test]
+fn a_proof_gives_up_before_its_fractions_grow_without_bound() {
+    let phi = "((1e-75f64.powf(u + 1.5) + v.powf(1e-300)).powf(1e-300).ln_1p() * v).ln()";
+    assert!(matches!(check(&formula(phi).terms, 3), Verdict::Unknown));
+}

@@ -9,6 +9,9 @@ use std::fmt;
 
 const MAX_CONES: usize = 200;
 
+/// Each split can lengthen a ray's fractions, and their arithmetic slows with the square of that.
+const MAX_RAY_BITS: u64 = 1024;
+
 /// Stands in for "any κ will do", which keeps the polygon of allowed values closed.
 const ANY: i64 = 1 << 60;
 
@@ -142,10 +145,12 @@ pub fn prove(terms: &[Term], beta: usize) -> Option<Class> {
             .collect::<Result<Vec<_>, _>>()
         {
             Ok(found) => constraints.extend(found.concat()),
-            Err(Stuck::Split(middle)) => {
+            Err(Stuck::Split(middle))
+                if middle.iter().all(|x| x.denom().bits() <= MAX_RAY_BITS) =>
+            {
                 pending.extend(edges.map(|edge| [edge, (*middle).clone()]))
             }
-            Err(Stuck::Unknown) => return None,
+            Err(_) => return None,
         }
     }
     None
