@@ -489,3 +489,13 @@ fn an_interval_that_a_transform_opens_has_a_note() -> Result<(), Error> {
     assert_noted!(distance, Note::NoOverlap { .. });
     Ok(())
 }
+
+#[test]
+fn a_record_with_many_copies_is_no_missing_category() -> Result<(), Error> {
+    let copied = |shift: f64, seed: u64| {
+        let records = normal(1000, 2, shift, seed).into_iter().enumerate();
+        Rows::from_iter(records.flat_map(|(index, row)| vec![row; 6 + index % 20]))
+    };
+    assert_holds(&Kl.estimate(&copied(0.0, 1), &copied(0.5, 2))?, 0.25, 0.12);
+    Ok(())
+}

@@ -101,13 +101,16 @@ pub(super) fn unmatched(
     found
 }
 
-/// The values that one sample lacks though it has those on both sides of them: categories, and not a shift.
+/// The values that one sample lacks though both have those on each side of them: categories, and not a shift or copies.
 pub(super) fn missing_categories(values: &[Values; 2]) -> impl Iterator<Item = f64> {
     let is_surrounded = |missing: &Unmatched| {
+        let own = &values[missing.sample];
         let other = &values[1 - missing.sample];
         let next = other.values.partition_point(|&found| found < missing.value);
-        let around = other.counts.get(next.wrapping_sub(1)..next + 1);
-        around.is_some_and(|counts| counts.iter().all(|&count| count >= LEAST_AROUND))
+        let is_shared = |index: usize| {
+            other.counts[index] >= LEAST_AROUND && own.count_of(other.values[index]) > 0
+        };
+        (1..other.values.len()).contains(&next) && is_shared(next - 1) && is_shared(next)
     };
     unmatched(values, 0, |_| true)
         .into_iter()
