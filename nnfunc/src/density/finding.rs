@@ -154,9 +154,12 @@ impl<'a> Context<'a> {
             };
             let [likely, possible] =
                 [unseen.likely, unseen.possible].map(|by| finding.scale.shift(finding.value, by));
+            let by_chance = finding.scale.shift_down(finding.value, unseen.of_largest);
             finding.value += likely;
             // A tail that looks heavy may be a few large values that chance has put in the sum already.
-            finding.budget.widen(-likely, 2.0 * likely.abs());
+            finding
+                .budget
+                .widen(-possible, 2.0 * likely.abs() + by_chance);
             finding.budget.widen(possible, (possible - likely).abs());
             if possible.is_infinite() && finding.notes.is_empty() {
                 finding.notes.push(Note::FewRows {

@@ -51,6 +51,15 @@ impl Scale {
         }
     }
 
+    /// How far it falls if the sum loses so much. A logarithm has no end if that is all of its sum.
+    pub(crate) fn shift_down(&self, inner: f64, by: f64) -> f64 {
+        if self.is_logarithmic {
+            -(-by / inner.exp()).max(-1.0).ln_1p()
+        } else {
+            by
+        }
+    }
+
     /// The derivative of `inwards`.
     pub(crate) fn slope(&self, sum: f64) -> f64 {
         if self.is_logarithmic {

@@ -41,6 +41,8 @@ pub(crate) struct Unseen {
     pub(crate) likely: f64,
     /// It may be infinite.
     pub(crate) possible: f64,
+    /// What the mean owes to its largest value being above the next, which chance may have put there.
+    pub(crate) of_largest: f64,
 }
 
 impl Extremes {
@@ -79,7 +81,13 @@ impl Extremes {
         };
         let likely = beyond(index.clamp(HEAVY, HEAVIEST_ADDED)) - beyond(HEAVY);
         let possible = beyond(index * (1.0 + TAIL_DEVIATIONS / independent.sqrt()));
-        Some(Unseen { likely, possible }).filter(|_| likely.is_finite())
+        let of_largest = (self.values[0].abs() - self.values[1].abs()) / rows as f64;
+        Some(Unseen {
+            likely,
+            possible,
+            of_largest,
+        })
+        .filter(|_| likely.is_finite())
     }
 }
 
