@@ -31,6 +31,11 @@ fn columns_with_two_modes_each() -> Result<(), Error> {
     let entropy = Shannon.estimate(&x)?;
     assert_near(&entropy, 6.0 * (NORMAL + LN_2), entropy_error(6, 3000));
     assert_noted!(entropy, Note::ByColumns);
+
+    for order in [0.75, 2f64] {
+        let truth = 6.0 * (LN_2 + 0.5 * TAU.ln() + 0.5 * order.ln() / (order - 1.0));
+        assert_holds(&RenyiEntropy::new(order)?.estimate(&x)?, truth, 0.3);
+    }
     Ok(())
 }
 

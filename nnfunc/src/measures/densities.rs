@@ -6,7 +6,7 @@ use crate::functional::Recipe;
 use crate::inference::Finding;
 use crate::report::Subject;
 use crate::settings::Settings;
-use crate::{Estimate, Kind, Method, Result, density, paper};
+use crate::{Estimate, Functional, Kind, Method, Result, Shannon, density, paper};
 
 pub(super) fn estimate(
     settings: &Settings,
@@ -45,34 +45,38 @@ pub(super) fn find(
     recipes: &[Recipe<'_>],
     ln_g: &[f64],
 ) -> Result<(Vec<Finding>, Prepared)> {
-    let may_be_chained = entropy::suits(&input);
-    // Unwinding a circle repeats a law's features, which the neighbours then resolve less well.
-    let has_angles = input
-        .kinds
-        .iter()
-        .any(|kind| matches!(kind, Kind::Periodic { .. }));
     let options = density::Options {
         stream: settings.stream(),
         keeps_rows: settings.keeps_rows,
         progress: settings.whole_progress(),
         ln_g,
     };
-    let (findings, input) = density::estimate(input, recipes, options)?;
-    let needs_chain = |recipe: &Recipe<'_>, finding: &Finding| {
-        may_be_chained && entropy::is_shannon(recipe) && (finding.is_in_doubt || has_angles)
-    };
-    if !recipes
+    if !entropy::suits(&input) {
+        return density::estimate(input, recipes, options);
+    }
+    // Unwinding a circle repeats a law's features, which the neighbours then resolve less well.
+    let has_angles = input
+        .kinds
         .iter()
-        .zip(&findings)
-        .any(|(recipe, finding)| needs_chain(recipe, finding))
-    {
+        .any(|kind| matches!(kind, Kind::Periodic { .. }));
+
+    // Shannon's entropy tells whether the densities are in doubt, and how far they are off.
+    let mut all = recipes.to_vec();
+    if !recipes.iter().all(entropy::is_shannon) {
+        all.push(Shannon.recipe());
+    }
+    let (mut findings, input) = density::estimate(input, &all, options)?;
+    let of_shannon = findings.split_off(recipes.len()).pop();
+    let mut witnesses = of_shannon.iter().chain(&findings);
+    if !has_angles && !witnesses.next().is_some_and(|finding| finding.is_in_doubt) {
         return Ok((findings, input));
     }
 
     let by_columns = ByColumns::new(density::Continuous::new(reload()?, options)?, settings)?;
-    let improved = |(recipe, finding): (&Recipe<'_>, Finding)| match needs_chain(recipe, &finding) {
-        true => by_columns.improve(recipe, finding),
-        false => finding,
+    let correction = of_shannon.map(|finding| by_columns.correction(finding));
+    let improved = |(recipe, finding): (&Recipe<'_>, Finding)| match &correction {
+        Some(correction) if !entropy::is_shannon(recipe) => correction.apply(finding),
+        _ => by_columns.improve(recipe, finding),
     };
     Ok((recipes.iter().zip(findings).map(improved).collect(), input))
 }

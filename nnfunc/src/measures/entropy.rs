@@ -15,12 +15,12 @@ use crate::ratio::model::Effort;
 use crate::ratio::surprisals;
 use crate::ratio::table::{Table, Target};
 use crate::ratio::tuning::{
-    CAUTION_OF_ENTROPIES, LEAST_CHAINED_ROWS, LEAST_CHAINED_ROWS_PER_COLUMN, MOST_CHAINED_COLUMNS,
-    SHARE_OF_LINKS_BIAS, UNFOUND_DEPENDENCE,
+    CAUTION_OF_ENTROPIES, ERROR_OF_BORROWED_CORRECTION, LEAST_CHAINED_ROWS,
+    LEAST_CHAINED_ROWS_PER_COLUMN, MOST_CHAINED_COLUMNS, SHARE_OF_LINKS_BIAS, UNFOUND_DEPENDENCE,
 };
 use crate::settings::Settings;
 use crate::simd::{BLOCK, block, logistic};
-use crate::{Kind, Note, Result};
+use crate::{Functional, Kind, Note, Result, Shannon};
 
 /// Whether the functional is a multiple of the entropy of one sample, plus what is known.
 pub(super) fn is_shannon(recipe: &Recipe<'_>) -> bool {
@@ -31,7 +31,8 @@ pub(super) fn is_shannon(recipe: &Recipe<'_>) -> bool {
 pub(super) fn suits(input: &Prepared) -> bool {
     let columns = input.columns.len();
     let least_rows = LEAST_CHAINED_ROWS.max(LEAST_CHAINED_ROWS_PER_COLUMN * columns);
-    columns <= MOST_CHAINED_COLUMNS
+    input.samples.len() == 1
+        && columns <= MOST_CHAINED_COLUMNS
         && input.samples[0].points.len() >= least_rows
         && !input.kinds.contains(&Kind::Categorical)
 }
@@ -145,6 +146,16 @@ impl ByColumns {
         finding
     }
 
+    /// From the neighbours' finding for Shannon's entropy.
+    pub(super) fn correction(&self, of_shannon: Finding) -> Correction {
+        let before = of_shannon.value;
+        let after = self.improve(&Shannon.recipe(), of_shannon);
+        Correction {
+            ln_factor: before - after.value,
+            unfound: after.budget.below.bias,
+        }
+    }
+
     fn contributions(&self, recipe: &Recipe<'_>) -> Vec<Contribution> {
         let mut rows = Vec::with_capacity(self.ln_f.len());
         for (index, ln_f) in self.ln_f.chunks(BLOCK).enumerate() {
@@ -160,5 +171,27 @@ impl ByColumns {
             }));
         }
         rows
+    }
+}
+
+/// How far the neighbours' log densities are short on average, for a functional that the chain cannot estimate itself.
+pub(super) struct Correction {
+    ln_factor: f64,
+    /// The standard error for their being shorter still.
+    unfound: f64,
+}
+
+impl Correction {
+    /// To first order, as if every density were short by the same factor.
+    pub(super) fn apply(&self, mut finding: Finding) -> Finding {
+        let slope = finding.components.sensitivity[0] * finding.scale.slope(finding.value.exp());
+        let shift = slope * self.ln_factor;
+        finding.value += shift;
+        finding.budget.model = finding
+            .budget
+            .model
+            .hypot(ERROR_OF_BORROWED_CORRECTION * shift);
+        finding.budget.add_bias(slope, slope.abs() * self.unfound);
+        finding
     }
 }

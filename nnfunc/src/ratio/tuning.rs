@@ -173,3 +173,6 @@ pub(crate) const UNFOUND_DEPENDENCE: f64 = 0.8;
 
 /// It covers part of what the links allow for, so they keep this share.
 pub(crate) const SHARE_OF_LINKS_BIAS: f64 = 0.5;
+
+/// Another functional weighs the rows otherwise than Shannon's, so its correction has this relative standard error.
+pub(crate) const ERROR_OF_BORROWED_CORRECTION: f64 = 0.3;
