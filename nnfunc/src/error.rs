@@ -172,6 +172,45 @@ pub enum Error {
     #[error("ln g is {value} at row {} of X; the known density must be positive and finite at every row", row + 1)]
     KnownDensityNotFinite { row: usize, value: f64 },
 
+    #[error(
+        "{side} has {rows} rows, but {values} weights or labels of clusters; each row needs one"
+    )]
+    SamplingLength {
+        side: Side,
+        rows: usize,
+        values: usize,
+    },
+
+    #[error("the weight of row {} of {side} is {value}; every weight must be a finite number", row + 1)]
+    WeightNotFinite { side: Side, row: usize, value: f64 },
+
+    #[error(
+        "{rows} rows of {side} have a negative weight, which no density can have; \
+         if these are logarithms, give them as log weights"
+    )]
+    NegativeWeights { side: Side, rows: usize },
+
+    #[error("every row of {side} has a weight of zero")]
+    ZeroWeights { side: Side },
+
+    #[error(
+        "the weights of {side} are so uneven that it has only {rows:.1} effective rows, and at least {needed} are needed"
+    )]
+    TooFewEffectiveRows {
+        side: Side,
+        rows: f64,
+        needed: usize,
+    },
+
+    #[error(
+        "only {rows} rows have their whole past of {reach} rows, without a gap and within their trial, and at least {needed} are needed"
+    )]
+    TooShortForLags {
+        rows: usize,
+        reach: usize,
+        needed: usize,
+    },
+
     #[error("the estimate was cancelled")]
     Cancelled,
 }
@@ -215,6 +254,12 @@ impl Error {
             | Self::UndefinedAtMeans { .. }
             | Self::KnownDensityLength { .. }
             | Self::KnownDensityNotFinite { .. }
+            | Self::SamplingLength { .. }
+            | Self::WeightNotFinite { .. }
+            | Self::NegativeWeights { .. }
+            | Self::ZeroWeights { .. }
+            | Self::TooFewEffectiveRows { .. }
+            | Self::TooShortForLags { .. }
             | Self::OutOfRange => ErrorKind::Data,
             Self::Rank { .. }
             | Self::UnstableWeights { .. }

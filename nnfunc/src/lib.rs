@@ -21,6 +21,7 @@
 //! - [`Shannon`], [`Kl`], [`Renyi`], [`JensenShannon`] and their neighbours are ready made.
 //! - [`Estimator`] has the options, mutual information and permutation tests.
 //! - [`Samples`] lists the ways to pass points, and [`Estimate`] is what comes back.
+//! - [`Sampling`] gives rows weights or clusters, and [`Lagged`] asks about time series.
 //! - [`Table`] has named columns of any [`Kind`], and [`Selection`] takes samples from tables.
 //! - [`theory`] tells whether the theorems of Berrett and Samworth (2023) apply.
 //!
@@ -52,8 +53,8 @@ mod settings;
 mod simd;
 
 pub use data::{
-    Cells, Coordinate, Flat, Heading, Kind, LazyTable, Omission, Row, Samples, Selected, Selection,
-    Selector, Table, TableError, TableErrorKind, TableNote,
+    Cells, Coordinate, Flat, Heading, Kind, LazyTable, Omission, Row, Samples, Sampling, Selected,
+    Selection, Selector, Table, TableError, TableErrorKind, TableNote,
 };
 pub use error::{Error, ErrorKind};
 pub use functional::{
@@ -63,14 +64,14 @@ pub use functional::{
 };
 pub use inference::{Allowance, Budget, Contribution};
 pub use limits::{MAX_COLUMNS, MAX_ROWS, MAX_VALUES};
-pub use measures::Estimator;
+pub use measures::{Estimator, Lagged};
 pub use nnfunc_core::Real;
 pub use note::{Importance, Note};
 pub use paper::{Weights, theory};
 pub use place::{Column, Side};
 pub use report::{
-    BayesError, CurvePoint, Estimate, Interval, Method, Provenance, Remark, RowOrigin, RowTable,
-    RowTerms, Summary, Test, TestSummary, Unit, Variance,
+    BayesError, CurvePoint, Estimate, Interval, Lags, Method, Provenance, Remark, RowOrigin,
+    RowTable, RowTerms, Summary, Test, TestSummary, Unit, Variance,
 };
 
 use error::Result;

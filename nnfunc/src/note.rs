@@ -41,7 +41,7 @@ pub enum Note {
     Constant { column: Column },
     /// A column that others determine was left out.
     LinearlyDependent { column: Column },
-    /// Successive rows are correlated, and the interval assumes that they are not.
+    /// Successive rows are correlated, most of all in this column. They were taken as a series.
     Serial {
         side: Side,
         column: Column,
@@ -63,6 +63,10 @@ pub enum Note {
     Uninformative,
     /// An entropy comes mostly from a model of each column given the others, which found more than the neighbours did.
     ByColumns,
+    /// The weights or the dependence of a sample's rows make them worth about so many independent rows of equal weight.
+    EffectiveRows { side: Side, rows: usize },
+    /// The history of a target was chosen from the data, and has so many values.
+    History { values: usize },
 }
 
 /// How much a [`Note`] matters. The greater matters more.
@@ -82,6 +86,12 @@ pub enum Importance {
 }
 
 impl Note {
+    /// To three digits, which is more than is known of it.
+    pub(crate) fn effective_rows(side: Side, rows: f64) -> Self {
+        let rows = brief(rows, 3).parse().unwrap_or(rows).round().max(1.0) as usize;
+        Self::EffectiveRows { side, rows }
+    }
+
     /// How much it matters.
     pub fn importance(&self) -> Importance {
         match self {
@@ -89,10 +99,12 @@ impl Note {
             | Self::NoOverlap { .. }
             | Self::FewRows { .. }
             | Self::NoLimit
-            | Self::Serial { .. }
             | Self::Shared { .. }
             | Self::SmallClasses { .. } => Importance::Warning,
             Self::StepsDiffer { .. }
+            | Self::Serial { .. }
+            | Self::EffectiveRows { .. }
+            | Self::History { .. }
             | Self::Counted
             | Self::Atom { .. }
             | Self::Repeated { .. }
@@ -168,9 +180,15 @@ impl fmt::Display for Note {
             Self::Serial { side, column, correlation } => write!(
                 f,
                 "successive rows of {side} are autocorrelated ({correlation:.2} in {}); \
-                 the interval assumes independent rows, and may be too narrow",
+                 they were taken as a series, and the result allows for that",
                 column.without_side()
             ),
+            Self::EffectiveRows { side, rows } => {
+                write!(f, "the rows of {side} are worth about {rows} independent ones of equal weight")
+            }
+            Self::History { values } => {
+                write!(f, "the history was chosen from the data, and has {values} past value(s)")
+            }
             Self::NoOverlap { side, share } => write!(
                 f,
                 "about {:.1}% of {side} lies where {} has no points, so the data cannot bound the value on one side",

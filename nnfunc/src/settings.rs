@@ -44,15 +44,14 @@ impl fmt::Debug for Settings {
 }
 
 impl Settings {
-    /// For two passes, which each report half of the progress.
-    pub(crate) fn in_halves(&self) -> [Self; 2] {
-        [0.0, 0.5].map(|start| {
-            let mut half = self.clone();
-            if let Some(callback) = self.callback.clone() {
-                half.callback = Some(Arc::new(move |share| callback(start + 0.5 * share)));
-            }
-            half
-        })
+    /// For one of so many passes, which each report their part of the progress.
+    pub(crate) fn part(&self, index: usize, parts: usize) -> Self {
+        let mut part = self.clone();
+        if let Some(callback) = self.callback.clone() {
+            let of_whole = move |share| callback((index as f64 + share) / parts as f64);
+            part.callback = Some(Arc::new(of_whole));
+        }
+        part
     }
 
     /// Refuses options that do not go together.

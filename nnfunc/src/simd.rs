@@ -76,3 +76,30 @@ pub(crate) fn dot(a: &Block, b: &Block) -> f64 {
 pub(crate) fn logistic(x: f64) -> f64 {
     (1.0 + nnfunc_core::Real::inline_exp(-x)).recip()
 }
+
+/// Σ aᵢ bᵢ, as far as the shorter goes.
+pub(crate) fn inner_product(a: &[f64], b: &[f64]) -> f64 {
+    inner_product_by(a, b, |a, b| a * b)
+}
+
+/// Σ `product`(aᵢ, bᵢ) likewise, in an order that vectorises and is the same on every processor.
+#[inline(always)]
+pub(crate) fn inner_product_by(a: &[f64], b: &[f64], product: impl Fn(f64, f64) -> f64) -> f64 {
+    const LANES: usize = 16;
+    let len = a.len().min(b.len());
+    let (a, rest_of_a) = a[..len].as_chunks::<LANES>();
+    let (b, rest_of_b) = b[..len].as_chunks::<LANES>();
+    let mut sums = [0.0; LANES];
+    vectorized(
+        #[inline(always)]
+        || {
+            for (a, b) in a.iter().zip(b) {
+                for lane in 0..LANES {
+                    sums[lane] += product(a[lane], b[lane]);
+                }
+            }
+        },
+    );
+    let rest = rest_of_a.iter().zip(rest_of_b);
+    sums.iter().sum::<f64>() + rest.map(|(&a, &b)| product(a, b)).sum::<f64>()
+}

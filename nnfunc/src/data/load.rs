@@ -1,9 +1,11 @@
 //! The checks that every method makes, and the copy that they all work on.
 
+use super::arrange::arrange;
 use super::declared::{self, Declared};
-use super::{Prepared, Sample};
+use super::{Prepared, Sample, Sampling};
 use crate::place::{Column, Side};
 use crate::points::{Columns, Points};
+use crate::settings::Settings;
 use crate::simd::{BLOCK, block, vectorized};
 use crate::{Error, MAX_COLUMNS, MAX_ROWS, MAX_VALUES, Result, Samples};
 use std::ops::Range;
@@ -13,6 +15,7 @@ pub(crate) trait Source: Sync {
     fn shape(&self) -> Result<(usize, usize)>;
     fn declarations(&self) -> Vec<Declared<'_>>;
     fn fill(&self, first_row: usize, last_row: usize, columns: &mut Columns);
+    fn sampling(&self) -> Result<Sampling>;
 
     /// The number of columns that the limit applies to.
     fn widest_side(&self) -> usize {
@@ -48,6 +51,10 @@ impl<S: Samples> Source for S {
         for (axis, column) in columns.iter_mut().enumerate() {
             column.0 = block!(|lane| self.value((first_row + lane).min(last_row), axis));
         }
+    }
+
+    fn sampling(&self) -> Result<Sampling> {
+        Ok(Samples::sampling(self))
     }
 }
 
@@ -126,6 +133,13 @@ impl Source for Joined<'_> {
         }
     }
 
+    fn sampling(&self) -> Result<Sampling> {
+        let mut sources = self.sources.iter();
+        sources.try_fold(Sampling::new(), |all, source| {
+            all.merged(source.sampling()?)
+        })
+    }
+
     fn column(&self, axis: usize) -> Column {
         let source = self.columns.partition_point(|range| range.end <= axis);
         Column {
@@ -149,6 +163,27 @@ pub(crate) enum Purpose {
     Ratios,
 }
 
+impl Purpose {
+    fn least_rows(self, columns: usize) -> usize {
+        least_rows(if self == Self::Densities { columns } else { 0 })
+    }
+}
+
+/// The samples as the default method takes them: [loaded](load), weighted, and in order if their rows are dependent.
+pub(crate) fn prepare(
+    sources: &[&dyn Source],
+    settings: &Settings,
+    purpose: Purpose,
+) -> Result<Prepared> {
+    let input = load(sources, &settings.names, purpose)?;
+    let samplings: Vec<Sampling> = sources
+        .iter()
+        .map(|source| source.sampling())
+        .collect::<Result<_>>()?;
+    let needed = purpose.least_rows(input.columns.len());
+    arrange(input, &samplings, needed, settings.stream().branch(4))
+}
+
 /// Copies the samples. Afterwards each column has one kind in all of them, categories are numbered from 0 in the order
 /// of their labels, and periodic values lie in [0, period). `names` count before the samples' own.
 pub(crate) fn load(
@@ -162,11 +197,7 @@ pub(crate) fn load(
         .collect::<Result<Vec<_>>>()?;
     for (index, &(rows, columns)) in shapes.iter().enumerate() {
         let side = Side::of(index);
-        let needed = least_rows(if purpose == Purpose::Densities {
-            columns
-        } else {
-            0
-        });
+        let needed = purpose.least_rows(columns);
         if columns == 0 {
             return Err(Error::NoColumns);
         } else if (1..needed).contains(&rows) && columns > rows && columns >= least_rows(0) {

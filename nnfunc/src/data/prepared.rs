@@ -1,9 +1,9 @@
 //! The checked copy of the caller's data that estimators work on.
 
-use super::{Kind, serial};
+use super::{Kind, effective_rows};
 use crate::Note;
-use crate::place::{Column, Side};
-use crate::points::Points;
+use crate::place::Column;
+use crate::points::{Points, at_rows};
 use std::ops::Range;
 
 /// Magnitudes whose squares, and sums of those, neither overflow nor underflow.
@@ -12,25 +12,98 @@ const SAFE_MAGNITUDES: Range<f64> = 1e-60..1e60;
 /// The largest power of two that a column is multiplied by. 2¹⁰²⁴ would overflow.
 const MOST_EXPONENT: f64 = 1000.0;
 
+/// However slow a series is, it is taken to be worth so many rows.
+const LEAST_EFFECTIVE_ROWS: f64 = 4.0;
+
+/// For each row before some were left out or joined, the row that stands for it afterwards, if any does.
+pub(crate) type Survivors = Vec<Option<u32>>;
+
 #[derive(Clone)]
 pub(crate) struct Sample {
     pub(crate) points: Points,
-    pub(crate) repeats: Option<Repeats>,
+    /// By row, and positive. Empty if they are all equal.
+    pub(crate) weights: Vec<f64>,
+    pub(crate) order: Order,
+    /// If an estimator thinned the rows.
+    pub(crate) survivors: Option<Survivors>,
 }
 
-/// What an estimator did about the repeated rows of a sample.
+/// How the rows depend on each other.
 #[derive(Clone)]
-pub(crate) struct Repeats {
-    /// If it thinned them: for each row of the input, the row that stands for it, if any is left.
-    pub(crate) survivors: Option<Vec<Option<u32>>>,
+pub(crate) enum Order {
+    Independent,
+    /// Each depends on those near it.
+    Series(Memory),
+    /// Those with one label stand together, and may depend on each other in any way.
+    Clusters(Memory, Vec<u64>),
+}
+
+/// Autocorrelation times, in rows.
+#[derive(Clone, Copy)]
+pub(crate) struct Memory {
+    /// Of any column's level or size.
+    pub(crate) slowest: f64,
+    /// The mean over the columns' levels.
+    pub(crate) typical: f64,
 }
 
 impl Sample {
     pub(crate) fn new(points: Points) -> Self {
         Self {
             points,
-            repeats: None,
+            weights: Vec::new(),
+            order: Order::Independent,
+            survivors: None,
         }
+    }
+
+    /// These rows, in this order.
+    pub(crate) fn select(&self, rows: &[u32]) -> Self {
+        Self {
+            weights: at_rows(&self.weights, rows),
+            order: match &self.order {
+                Order::Clusters(memory, labels) => Order::Clusters(*memory, at_rows(labels, rows)),
+                other => other.clone(),
+            },
+            ..Self::new(self.points.select(rows))
+        }
+    }
+
+    /// For each row, its place among these distinct `rows`.
+    pub(crate) fn places_of(&self, rows: &[u32]) -> Survivors {
+        let mut places = vec![None; self.points.len()];
+        for (&row, place) in rows.iter().zip(0..) {
+            places[row as usize] = Some(place);
+        }
+        places
+    }
+
+    pub(crate) fn weight(&self, row: usize) -> f64 {
+        self.weights.get(row).copied().unwrap_or(1.0)
+    }
+
+    pub(crate) fn is_dependent(&self) -> bool {
+        !matches!(self.order, Order::Independent)
+    }
+
+    /// Whether the rows are independent, and of equal weight.
+    pub(crate) fn is_plain(&self) -> bool {
+        self.weights.is_empty() && !self.is_dependent()
+    }
+
+    /// The number of plain rows that would give the mean of a typical column as precisely.
+    pub(crate) fn effective_rows(&self) -> f64 {
+        let rows = self.points.len() as f64;
+        // The variance of the mean is Σw², from each row with itself, plus what the rows near it add.
+        let of_weights = match self.weights[..] {
+            [] => 1.0,
+            _ => rows / effective_rows(&self.weights),
+        };
+        let of_order = match self.order {
+            Order::Independent => 0.0,
+            Order::Series(memory) | Order::Clusters(memory, _) => memory.typical - 1.0,
+        };
+        (rows / (of_weights + of_order)).max(LEAST_EFFECTIVE_ROWS)
     }
 }
 
@@ -42,14 +115,27 @@ pub(crate) struct Prepared {
     /// The kind that the caller gave each of them.
     pub(crate) kinds: Vec<Kind>,
     pub(crate) notes: Vec<Note>,
+    /// By sample: where the caller's rows went, if they were rearranged.
+    pub(crate) origins: Vec<Option<Survivors>>,
 }
 
 impl Prepared {
     /// Samples that need no more preparation, and so no names for their columns.
     pub(crate) fn of(samples: Vec<Sample>) -> Self {
         Self {
+            origins: vec![None; samples.len()],
             samples,
             ..Self::default()
+        }
+    }
+
+    /// These `rows` of each sample, as independent ones of equal weight.
+    pub(crate) fn drawn(&self, rows: &[Vec<u32>]) -> Self {
+        let draw = |(sample, rows): (&Sample, &Vec<u32>)| Sample::new(sample.points.select(rows));
+        Self {
+            columns: self.columns.clone(),
+            kinds: self.kinds.clone(),
+            ..Self::of(self.samples.iter().zip(rows).map(draw).collect())
         }
     }
 
@@ -73,12 +159,23 @@ impl Prepared {
         }
     }
 
-    /// Adds a note for each sample whose successive rows are correlated.
-    pub(crate) fn note_serial(&mut self) {
-        for (index, sample) in self.samples.iter().enumerate() {
-            let note = serial::note(&sample.points, Side::of(index), &self.columns, &self.kinds);
-            self.notes.extend(note);
-        }
+    /// The number of rows that the caller gave.
+    pub(crate) fn given_rows(&self, sample: usize) -> usize {
+        let origins = self.origins[sample].as_ref();
+        origins.map_or(self.samples[sample].points.len(), Vec::len)
+    }
+
+    /// The first of the caller's rows that a row of a sample stands for.
+    pub(crate) fn given_row(&self, sample: usize, row: usize) -> usize {
+        let mut places = self.origins[sample].iter().flatten();
+        places
+            .position(|&place| place == Some(row as u32))
+            .unwrap_or(row)
+    }
+
+    /// Whether all rows are independent, and of equal weight.
+    pub(crate) fn is_plain(&self) -> bool {
+        self.samples.iter().all(Sample::is_plain)
     }
 
     /// The largest magnitude in each column, over all the samples.

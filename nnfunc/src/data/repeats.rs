@@ -39,7 +39,7 @@ pub(crate) fn is_beyond_chance(found: f64, expected: f64) -> bool {
 pub(crate) fn originals(points: &Points) -> (Vec<u32>, f64) {
     let rows = points.len() as f64;
     let index = RowIndex::new(points);
-    let mean_count = rows / index.groups().count() as f64;
+    let mean_count = rows / index.distinct_rows() as f64;
     // A row that stands out by its count is an atom, which shows in its columns.
     let most_copies = (RARE_SHARE * rows).max(ATOM_CONTRAST * mean_count);
     let groups = || {
@@ -88,6 +88,10 @@ impl RowIndex {
         let hash = hash(values);
         let rest = &self.0[self.0.partition_point(|entry| entry.hash < hash)..];
         &rest[..rest.partition_point(|entry| entry.hash == hash)]
+    }
+
+    pub(super) fn distinct_rows(&self) -> usize {
+        self.groups().count()
     }
 
     /// The sets of equal rows, in an order that is as good as random.

@@ -1,6 +1,6 @@
 //! The ways to hand points to the library.
 
-use super::Kind;
+use super::{Kind, Sampling};
 use crate::{Error, Result};
 
 /// Points, one in each row. They are read, and never changed.
@@ -45,6 +45,11 @@ pub trait Samples: Sync {
     /// Two samples are compared by label, so their lists may differ. Without a list, the values are the labels.
     fn column_labels(&self, _column: usize) -> Option<&[String]> {
         None
+    }
+
+    /// The weights and the clusters of the rows. [`Sampling::of`] gives them to any samples.
+    fn sampling(&self) -> Sampling {
+        Sampling::new()
     }
 }
 
@@ -160,6 +165,10 @@ macro_rules! forward {
 
             fn column_labels(&self, column: usize) -> Option<&[String]> {
                 <$target>::column_labels(self, column)
+            }
+
+            fn sampling(&self) -> Sampling {
+                <$target>::sampling(self)
             }
         }
     )*};

@@ -11,10 +11,11 @@
 //! | [`sums`] | the mean of φ at each rank, after [`debiasing`], and the sums for its [`variance`] |
 //! | [`finding`] | the value at radius zero, by [`extrapolation`], and its interval |
 //!
-//! The constants that were set by measurement are in [`tuning`].
+//! It takes independent rows of equal weight. Any others become several [`draws`] of such rows first. The constants that were set by measurement are in [`tuning`].
 
 mod circle;
 mod debiasing;
+mod draws;
 mod extrapolation;
 mod finding;
 mod geometry;
@@ -31,6 +32,8 @@ mod ties;
 mod tuning;
 mod variance;
 
+pub(crate) use draws::Draws;
+
 // What the paper's estimators share with this one.
 pub(crate) use debiasing::{debiased_weights, plain_weights};
 pub(crate) use geometry::ln_unit_volume;
@@ -38,7 +41,7 @@ pub(crate) use noise::{Noise, zeta};
 pub(crate) use sweep::Sweep;
 pub(crate) use variance::{Queries, VarianceSums, components};
 
-use crate::data::{self, Kind, Prepared, Repeats, require_full_rank, safe_factor};
+use crate::data::{self, Kind, Prepared, require_full_rank, safe_factor};
 use crate::functional::Recipe;
 use crate::inference::Finding;
 use crate::points::Points;
@@ -79,7 +82,6 @@ pub(crate) fn estimate(
         ));
     }
     let labels = labels::of_rows(&input, &categorical)?;
-    input.note_serial();
     if measured.is_empty() {
         let findings = labels::counted(recipes, &labels, options.keeps_rows);
         return Ok((findings, input));
@@ -113,8 +115,8 @@ fn of_measurements(
     input
         .samples
         .extend(untied.survivors.into_iter().map(|survivors| data::Sample {
-            points: Points::default(),
-            repeats: Some(Repeats { survivors }),
+            survivors,
+            ..data::Sample::new(Points::default())
         }));
     Ok((findings, input))
 }

@@ -1,7 +1,7 @@
 //! A sample on its way from the input to the search.
 
-use crate::inference::Design;
-use crate::points::Points;
+use crate::data::effective_rows;
+use crate::points::{Points, at_rows};
 use crate::random::Stream;
 use crate::simd::{BLOCK, Block, block};
 
@@ -33,11 +33,6 @@ impl Sample {
 
     /// These rows of a sample that has not been mapped yet. `originals` count among them.
     pub(super) fn select(&self, rows: &[u32], originals: Option<Vec<u32>>) -> Self {
-        fn at_rows<T: Copy>(values: &[T], rows: &[u32]) -> Vec<T> {
-            rows.iter()
-                .filter_map(|&row| values.get(row as usize).copied())
-                .collect()
-        }
         Self {
             side: self.side,
             labels: at_rows(&self.labels, rows),
@@ -104,8 +99,8 @@ impl Copies {
         for &count in &counts {
             law[count as usize] += (counts.len() as f64).recip();
         }
-        let rows = originals.len();
-        let redundancy = rows as f64 / Design::Clustered(&originals).effective_rows(rows);
+        let weights = Vec::from_iter(counts.into_iter().map(f64::from));
+        let redundancy = originals.len() as f64 / effective_rows(&weights);
         Self {
             originals,
             law,

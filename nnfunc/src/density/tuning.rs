@@ -4,6 +4,26 @@
 
 use std::ops::RangeInclusive;
 
+// Draws from weighted or dependent rows. `validation/rows.py` checks these.
+
+/// A draw has this share of the rows that the weights are worth, but no more than so many copies of the heaviest.
+pub(super) const DRAWN_PER_EFFECTIVE_ROW: f64 = 0.7;
+pub(super) const MOST_DRAWN_COPIES: f64 = 6.0;
+
+/// A series is thinned until the mean autocorrelation of its directions is below this, or until the next row raises the
+/// density at a row by less than this share.
+pub(super) const MOST_LEFT_CORRELATION: f64 = 0.3;
+pub(super) const MOST_RETURN_BIAS: f64 = 0.01;
+
+/// It is never thinned to fewer rows than this.
+pub(super) fn least_drawn_rows(dimension: usize) -> usize {
+    40 + 3 * dimension
+}
+
+/// There are as many draws as make up so many rows, within these bounds.
+pub(super) const ROWS_IN_ALL_DRAWS: f64 = 4000.0;
+pub(super) const DRAWS: RangeInclusive<usize> = 5..=12;
+
 // Ties.
 
 /// Ties are sought in this many rows for each root of their number. That finds them if one row in 200 has one.

@@ -25,6 +25,7 @@ mod archive;
 mod columnar;
 mod fault;
 mod format;
+mod getdist;
 mod grid;
 mod index;
 mod limits;

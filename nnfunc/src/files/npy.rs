@@ -5,6 +5,7 @@ use super::format::NPY_MAGIC;
 use super::limits::{self, MAX_LINE_BYTES};
 use super::source::Stream;
 use super::typed::{Column, Value};
+use crate::Sampling;
 use crate::data::tables::{
     Content, Contents, Header, LazyTable, Need, Result, Rows, TableError, TableErrorKind,
     require_within_limits,
@@ -81,6 +82,7 @@ impl Array {
         read: impl FnOnce(&Self, &[Need]) -> Result<Contents> + Send + 'static,
     ) -> LazyTable {
         LazyTable {
+            sampling: Sampling::new(),
             header: Header::new(vec![""; self.width]),
             seems_measured: vec![!self.is_text(); self.width],
             read: Box::new(move |_, needs| read(&self, needs)),

@@ -4,7 +4,7 @@ use super::fault::{cannot_open, damaged, without_panic};
 use super::format::{Format, not_read};
 use super::options::{Decimal, Options};
 use super::source::{Stored, Stream};
-use super::{archive, columnar, npy, text, workbook};
+use super::{archive, columnar, getdist, npy, text, workbook};
 use crate::data::tables::{LazyTable, Result, TableError};
 use flate2::read::MultiGzDecoder;
 use std::fs::File;
@@ -88,7 +88,13 @@ impl Reader {
             // A named pipe cannot be opened a second time.
             let is_regular = file.metadata().map_err(cannot_open)?.is_file();
             let stream = Stream::new(file).map_err(cannot_open)?;
-            self.decode(&name, stream, is_regular.then(|| path.to_owned()))
+            let mut table = self.decode(&name, stream, is_regular.then(|| path.to_owned()))?;
+            if !table.header.has_names()
+                && let Some(header) = getdist::header(path, table.header.len())
+            {
+                table.header = header;
+            }
+            Ok(table)
         })
     }
 

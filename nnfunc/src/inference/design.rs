@@ -1,57 +1,364 @@
-//! How rows were drawn, which turns their influences into a variance.
+//! Which rows depend on which. That turns their influences into a variance, and keeps them out of each other's models.
+//!
+//! Rows are summed in **batches**. An independent row or a cluster is one batch, and a series is cut into many, which
+//! may be correlated with those near them. A **block** is a batch or a longer stretch of a series, and depends on no block
+//! but the two next to it in number. A **fold** is a set of whole blocks.
 
-/// How the rows of one sample were drawn.
-#[derive(Clone, Copy)]
-pub(crate) enum Design<'a> {
-    /// Independently, with equal weights.
-    Independent,
-    /// Independently, each with a weight.
-    Weighted(&'a [f64]),
-    /// In clusters that are independent of each other, such as the copies of one record. Each row has its cluster's
-    /// number, counted from 0.
-    Clustered(&'a [u32]),
+use crate::data::{Order, Sample, effective_rows};
+use crate::points::{BATCHES, LongRun, at_rows, order_by};
+use crate::simd::inner_product;
+use foldhash::HashMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+/// More folds give each model more rows, but each row fewer neighbours.
+pub(crate) const FOLDS: usize = 4;
+
+/// A series is cut into the first of these numbers of blocks that leaves each so many autocorrelation times, or else the
+/// last.
+const BLOCKS: [usize; 3] = [32, 16, 8];
+const TIMES_PER_BLOCK: f64 = 5.0;
+
+/// A test's stretches are so many autocorrelation times long, if that leaves as many as the fewest blocks.
+const TIMES_PER_STRETCH: f64 = 8.0;
+
+/// A variance is taken to have at least so many degrees of freedom.
+const LEAST_FREEDOM: f64 = 2.0;
+
+/// The default is for rows that are independent and in a random order.
+#[derive(Clone, Default)]
+pub(crate) struct Design {
+    /// By row, or empty.
+    places: Arc<[Place]>,
+    /// The batches of each series. They come after all others.
+    series: Arc<[Range<usize>]>,
 }
 
-impl Design<'_> {
-    /// The variance of the mean of the rows' `influences`.
-    pub(crate) fn variance(self, influences: &[f64]) -> f64 {
-        let rows = influences.len() as f64;
-        match self {
-            Self::Independent => {
-                let centre = influences.iter().sum::<f64>() / rows;
-                influences
-                    .iter()
-                    .map(|value| ((value - centre) / rows).powi(2))
-                    .sum()
+#[derive(Clone, Copy)]
+struct Place {
+    batch: u32,
+    block: u32,
+    sample: u8,
+    fold: u8,
+}
+
+/// How much a weighted sum varies.
+#[derive(Clone, Copy)]
+pub(crate) struct Spread {
+    pub(crate) variance: f64,
+    /// The degrees of freedom of that.
+    freedom: f64,
+}
+
+/// Groups of rows that a test may treat as independent.
+pub(crate) struct Stretches {
+    /// Each row's group.
+    pub(crate) of_rows: Vec<u32>,
+    /// The share of a sum's variance that the squares of the groups' sums miss.
+    pub(crate) lost_share: f64,
+}
+
+impl Spread {
+    /// The ratio of Student's 97.5% point to the normal one, in Fisher's expansion.
+    pub(crate) fn widening(self) -> f64 {
+        let x = self.freedom.max(LEAST_FREEDOM).recip();
+        1.0 + x * (1.21 + x * (1.44 + x * 1.8))
+    }
+}
+
+impl Design {
+    /// For the samples' rows, one sample after the other. `records` number the rows from 0, with one number for all the
+    /// copies of a row.
+    pub(crate) fn new(samples: &[Sample], records: &[u32]) -> Self {
+        let mut clusters = HashMap::default();
+        for sample in samples {
+            if let Order::Clusters(_, labels) = &sample.order {
+                for &label in labels {
+                    let next = records.len() + clusters.len();
+                    clusters.entry(label).or_insert(next);
+                }
             }
-            Self::Weighted(weights) => {
-                let centre = mean(influences, weights);
-                let terms = influences
-                    .iter()
-                    .zip(weights)
-                    .map(|(value, weight)| weight * (value - centre));
-                terms.map(|term| term * term).sum::<f64>() / weights.iter().sum::<f64>().powi(2)
+        }
+        let mut batches = records.len() + clusters.len();
+        let mut places = Vec::with_capacity(records.len());
+        let mut series = Vec::new();
+        for (index, sample) in (0..).zip(samples) {
+            let rows = sample.points.len();
+            let place = |batch: usize, block: usize| Place {
+                batch: batch as u32,
+                block: block as u32,
+                sample: index,
+                fold: 0,
+            };
+            // Even numbers keep these blocks from being next to each other.
+            let alone = |batch: usize| place(batch, 2 * batch);
+            match &sample.order {
+                Order::Independent => {
+                    let own = &records[places.len()..][..rows];
+                    places.extend(own.iter().map(|&record| alone(record as usize)));
+                }
+                Order::Clusters(_, labels) => {
+                    places.extend(labels.iter().map(|label| alone(clusters[label])));
+                }
+                Order::Series(memory) => {
+                    let count = BATCHES.min(rows);
+                    let fits = |&blocks: &usize| {
+                        rows as f64 >= TIMES_PER_BLOCK * memory.slowest * blocks as f64
+                    };
+                    let blocks = BLOCKS.into_iter().find(fits).unwrap_or(BLOCKS[2]);
+                    places.extend((0..rows).map(|row| {
+                        place(
+                            batches + row * count / rows,
+                            2 * batches + row * blocks / rows,
+                        )
+                    }));
+                    series.push(batches..batches + count);
+                    batches += BATCHES;
+                }
             }
-            Self::Clustered(clusters) => {
-                let centre = influences.iter().sum::<f64>() / rows;
-                let totals = totals_by(
-                    clusters,
-                    influences.iter().map(|value| (value - centre) / rows),
-                );
-                totals.iter().map(|total| total * total).sum()
-            }
+        }
+        Self {
+            places: places.into(),
+            series: series.into(),
         }
     }
 
-    /// Kish's count for so many `rows`: the number of independent rows of equal weight whose mean would be as precise, if
-    /// the rows of a cluster are all alike.
-    pub(crate) fn effective_rows(self, rows: usize) -> f64 {
-        match self {
-            Self::Independent => rows as f64,
-            Self::Weighted(weights) => effective_rows(weights),
-            Self::Clustered(clusters) => {
-                effective_rows(&totals_by(clusters, std::iter::repeat(1.0)))
+    pub(crate) fn is_independent(&self) -> bool {
+        self.places.is_empty()
+    }
+
+    /// These rows, dealt into folds.
+    pub(crate) fn select(&self, rows: &[u32]) -> Self {
+        let mut places = at_rows(&self.places, rows);
+        deal(&mut places);
+        Self {
+            places: places.into(),
+            series: self.series.clone(),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn fold(&self, row: u32) -> usize {
+        match self.places.get(row as usize) {
+            Some(place) => usize::from(place.fold),
+            None => row as usize % FOLDS,
+        }
+    }
+
+    /// The block of each of these rows, or none if the rows are independent.
+    pub(crate) fn blocks(&self, rows: &[u32]) -> Vec<u32> {
+        let places = at_rows(&self.places, rows);
+        places.iter().map(|place| place.block).collect()
+    }
+
+    /// Groups of rows whose sums of some `series` of values are nearly independent.
+    pub(crate) fn stretches(
+        &self,
+        series: impl IntoIterator<Item = Vec<f64>>,
+        weights: &[f64],
+    ) -> Stretches {
+        let terms = self.standardised(series, weights);
+        let counts = self.batch_sums(&vec![1.0; weights.len()]);
+        let apart = self.batches_apart(counts.len());
+        let sums = Vec::from_iter(terms.iter().map(|terms| self.batch_sums(terms)));
+        let mut variance: f64 = sums.iter().map(|sums| squares(&sums[..apart])).sum();
+        let mut lost = variance
+            / counts[..apart]
+                .iter()
+                .filter(|&&count| count > 0.0)
+                .count()
+                .max(1) as f64;
+
+        let of_row = |row: usize| terms.iter().map(|terms| terms[row].powi(2)).sum();
+        let if_independent = self.batch_sums(&Vec::from_iter((0..weights.len()).map(of_row)));
+        let mut numbers = Vec::from_iter(0..counts.len() as u32);
+        for batches in self.series.iter() {
+            let total = |values: &[f64]| values[batches.clone()].iter().sum::<f64>();
+            let own = long_run(&sums, batches);
+            let time = (own / total(&if_independent)).max(1.0);
+            let times = total(&counts) / time;
+            let count = ((times / TIMES_PER_STRETCH) as usize)
+                .max(BLOCKS[2])
+                .min(batches.len());
+            for (index, number) in numbers[batches.clone()].iter_mut().enumerate() {
+                *number = (batches.start + index * count / batches.len()) as u32;
             }
+            // Each cut loses about (τ − 1)/2 rows' worth of the variance, and centring loses τ.
+            variance += own;
+            lost += own * (0.5 * (time - 1.0) * count as f64 + time) / total(&counts).max(1.0);
+        }
+        Stretches {
+            of_rows: match self.is_independent() {
+                true => numbers,
+                false => self
+                    .places
+                    .iter()
+                    .map(|place| numbers[place.batch as usize])
+                    .collect(),
+            },
+            lost_share: lost / variance.max(f64::MIN_POSITIVE),
+        }
+    }
+
+    /// Of the weighted mean of the `values`.
+    pub(crate) fn variance(&self, values: &[f64], weights: &[f64]) -> f64 {
+        let terms = self.centred(values, weights);
+        self.spread(&terms, weights).variance / weights.iter().sum::<f64>().powi(2)
+    }
+
+    /// Each weight times its value's distance from the weighted mean of its sample.
+    pub(crate) fn centred(&self, values: &[f64], weights: &[f64]) -> Vec<f64> {
+        let sample = |row: usize| {
+            self.places
+                .get(row)
+                .map_or(0, |place| usize::from(place.sample))
+        };
+        let mut sums = [[0.0; 2]; 2];
+        for (row, (value, weight)) in values.iter().zip(weights).enumerate() {
+            sums[sample(row)][0] += weight * value;
+            sums[sample(row)][1] += weight;
+        }
+        let means = sums.map(|[total, weight]| total / weight);
+        let rows = values.iter().zip(weights).enumerate();
+        rows.map(|(row, (value, weight))| weight * (value - means[sample(row)]))
+            .collect()
+    }
+
+    /// Of the sum of some `terms` that are centred, and carry these `weights`.
+    pub(crate) fn spread(&self, terms: &[f64], weights: &[f64]) -> Spread {
+        let sums = self.batch_sums(terms);
+        let apart = self.batches_apart(sums.len());
+        // Satterthwaite's count, if each batch varies as the square of its weight.
+        let totals = self.batch_sums(weights);
+        let variances = Vec::from_iter(totals[..apart].iter().map(|total| total * total));
+        let freedom = (effective_rows(&variances) - 1.0).max(LEAST_FREEDOM);
+        let of_apart = squares(&sums[..apart]) * (1.0 + freedom.recip());
+
+        let mut variance = of_apart;
+        let mut uncertainty = of_apart.powi(2) / freedom;
+        for batches in self.series.iter() {
+            let long_run = LongRun::of(&[&sums[batches.clone()]]);
+            variance += long_run.variance;
+            uncertainty += long_run.variance.powi(2) / long_run.freedom;
+        }
+        let freedom = variance.powi(2) / uncertainty;
+        Spread {
+            // Dependence seldom helps, and never enough to be trusted to.
+            variance: variance.max(squares(terms)),
+            freedom: if freedom.is_nan() {
+                f64::INFINITY
+            } else {
+                freedom
+            },
+        }
+    }
+
+    /// The sum of the variances of the totals of several `series` of centred terms, which is steadier than each.
+    pub(crate) fn total_variance(&self, series: &[Vec<f64>]) -> f64 {
+        let sums = Vec::from_iter(series.iter().map(|terms| self.batch_sums(terms)));
+        let apart = self.batches_apart(sums[0].len());
+        let mut variance: f64 = sums.iter().map(|sums| squares(&sums[..apart])).sum();
+        variance += self
+            .series
+            .iter()
+            .map(|batches| long_run(&sums, batches))
+            .sum::<f64>();
+        variance.max(series.iter().map(|terms| squares(terms)).sum())
+    }
+
+    /// How many times as much the weighted means of several `series` vary as they would among independent rows.
+    pub(crate) fn inflation(
+        &self,
+        series: impl IntoIterator<Item = Vec<f64>>,
+        weights: &[f64],
+    ) -> f64 {
+        if self.is_independent() {
+            return 1.0;
+        }
+        match &self.standardised(series, weights)[..] {
+            [] => 1.0,
+            terms => self.total_variance(terms) / terms.len() as f64,
+        }
+    }
+
+    /// The centred terms of each series that is not constant, with squares that add up to 1.
+    fn standardised(
+        &self,
+        series: impl IntoIterator<Item = Vec<f64>>,
+        weights: &[f64],
+    ) -> Vec<Vec<f64>> {
+        let of_values = |values: Vec<f64>| {
+            let terms = self.centred(&values, weights);
+            let size = squares(&terms).sqrt();
+            (size > 0.0).then(|| terms.iter().map(|term| term / size).collect())
+        };
+        series.into_iter().filter_map(of_values).collect()
+    }
+
+    fn batch_sums(&self, terms: &[f64]) -> Vec<f64> {
+        if self.is_independent() {
+            return terms.to_vec();
+        }
+        let last = self.places.iter().map(|place| place.batch as usize).max();
+        let len = self
+            .series
+            .last()
+            .map_or(last.unwrap_or(0) + 1, |batches| batches.end);
+        let mut sums = vec![0.0; len];
+        for (place, term) in self.places.iter().zip(terms) {
+            sums[place.batch as usize] += term;
+        }
+        sums
+    }
+
+    /// How many of so many `batches` are in no series.
+    fn batches_apart(&self, batches: usize) -> usize {
+        self.series.first().map_or(batches, |first| first.start)
+    }
+}
+
+fn squares(values: &[f64]) -> f64 {
+    inner_product(values, values)
+}
+
+/// The sum of the long-run variances of several lists of `sums`, over the `batches` of one series.
+fn long_run(sums: &[Vec<f64>], batches: &Range<usize>) -> f64 {
+    match &Vec::from_iter(sums.iter().map(|sums| &sums[batches.clone()]))[..] {
+        [] => 0.0,
+        own => LongRun::of(own).variance,
+    }
+}
+
+/// Gives each block to the fold that has the least of its samples so far. If that leaves a fold short, as when a few blocks
+/// hold most of the rows, blocks are cut.
+fn deal(places: &mut [Place]) {
+    let order = order_by(places.len(), |row| {
+        u64::from(places[row].block) << 32 | u64::from(places[row].batch)
+    });
+    let mut blocks = Vec::from_iter(
+        order.chunk_by(|&a, &b| places[a as usize].block == places[b as usize].block),
+    );
+    // Large blocks go first. Those of a series differ by a row at most, and stay in order so that they take turns.
+    blocks.sort_by_key(|block| {
+        std::cmp::Reverse((3 * block.len() * BATCHES / order.len()).checked_ilog2())
+    });
+    let mut loads = [[0; 2]; FOLDS];
+    for block in blocks {
+        let mut own = [0; 2];
+        for &row in block {
+            own[usize::from(places[row as usize].sample)] += 1;
+        }
+        let crowding = |&fold: &usize| loads[fold][0] * own[0] + loads[fold][1] * own[1];
+        let fold = (0..FOLDS).min_by_key(crowding).unwrap_or(0);
+        loads[fold] = [0, 1].map(|sample| loads[fold][sample] + own[sample]);
+        block
+            .iter()
+            .for_each(|&row| places[row as usize].fold = fold as u8);
+    }
+    let is_short = |[x, y]: &[usize; 2]| 3 * FOLDS * (x + y) <= 2 * order.len();
+    if loads.iter().any(is_short) {
+        for (rank, &row) in order.iter().enumerate() {
+            places[row as usize].fold = (rank * FOLDS / order.len()) as u8;
         }
     }
 }
@@ -74,28 +381,80 @@ pub(crate) fn mean(values: &[f64], weights: &[f64]) -> f64 {
     total / weights.iter().sum::<f64>()
 }
 
-/// (Σ w)² / Σ w².
-pub(crate) fn effective_rows(weights: &[f64]) -> f64 {
-    weights.iter().sum::<f64>().powi(2) / weights.iter().map(|weight| weight * weight).sum::<f64>()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::data::Memory;
+    use crate::points::testing::{autoregression, normal_points};
 
-    #[test]
-    fn copies_in_a_cluster_count_as_one_weighted_row() {
-        let clustered = Design::Clustered(&[0, 1, 1, 2, 1]);
-        let weighted = Design::Weighted(&[1.0, 3.0, 1.0]);
-        // The mean is 2, and the clusters' totals about it are 3, −3 and 0.
-        assert!((clustered.variance(&[5.0, 1.0, 1.0, 2.0, 1.0]) - 18.0 / 25.0).abs() < 1e-15);
-        assert!((weighted.variance(&[5.0, 1.0, 2.0]) - 18.0 / 25.0).abs() < 1e-15);
-        assert_eq!(clustered.effective_rows(5), 25.0 / 11.0);
-        assert_eq!(weighted.effective_rows(3), 25.0 / 11.0);
+    const MEMORY: Memory = Memory {
+        slowest: 20.0,
+        typical: 20.0,
+    };
+
+    fn design(rows: usize, order: Order) -> Design {
+        let sample = Sample {
+            order,
+            ..Sample::new(normal_points(rows, 1, 1))
+        };
+        let all = Vec::from_iter(0..rows as u32);
+        Design::new(&[sample], &all).select(&all)
     }
 
     #[test]
     fn independent_rows_give_their_variance_over_their_number() {
-        assert_eq!(Design::Independent.variance(&[1.0, 3.0, 1.0, 3.0]), 0.25);
+        let variance = Design::default().variance(&[1.0, 3.0, 1.0, 3.0], &[1.0; 4]);
+        assert!((variance - 4.0 / 3.0 / 4.0).abs() < 1e-15);
+    }
+
+    #[test]
+    fn equal_rows_in_a_cluster_count_as_one_weighted_row() {
+        let clustered = design(5, Order::Clusters(MEMORY, vec![7, 8, 8, 8, 9]));
+        let variance = clustered.variance(&[5.0, 1.0, 1.0, 1.0, 2.0], &[1.0; 5]);
+        let weighted = Design::default().variance(&[5.0, 1.0, 2.0], &[1.0, 3.0, 1.0]);
+        assert!((variance - weighted).abs() < 1e-15);
+    }
+
+    #[test]
+    fn a_series_has_its_long_run_variance() {
+        let series = design(10_000, Order::Series(MEMORY));
+        let variance = |seed| series.variance(&autoregression(10_000, 0.9, seed), &[1.0; 10_000]);
+        let mean = (0..100).map(variance).sum::<f64>() / 100.0;
+        // (1 + ρ)/(1 − ρ) over the rows.
+        assert!((mean / 19e-4 - 1.0).abs() < 0.15, "{mean}");
+    }
+
+    #[test]
+    fn the_blocks_of_a_series_take_turns_in_the_folds() {
+        let series = design(3210, Order::Series(MEMORY));
+        let rows = Vec::from_iter(0..3210);
+        let blocks = series.blocks(&rows);
+        for row in 1..3210 {
+            let is_same_block = blocks[row as usize] == blocks[row as usize - 1];
+            assert_eq!(is_same_block, series.fold(row) == series.fold(row - 1));
+        }
+    }
+
+    #[test]
+    fn no_fold_is_short_even_if_one_block_holds_most_rows() {
+        let labels = (0..1000).map(|row| row.max(900)).collect();
+        let lopsided = design(1000, Order::Clusters(MEMORY, labels));
+        for fold in 0..FOLDS {
+            assert_eq!(
+                (0..1000).filter(|&row| lopsided.fold(row) == fold).count(),
+                250
+            );
+        }
+    }
+
+    #[test]
+    fn few_degrees_of_freedom_widen_the_error_as_students_law_does() {
+        for (freedom, point) in [(2.0, 4.303), (5.0, 2.571), (30.0, 2.042)] {
+            let spread = Spread {
+                variance: 1.0,
+                freedom,
+            };
+            assert!((1.96 * spread.widening() / point - 1.0).abs() < 0.005);
+        }
     }
 }

@@ -73,6 +73,47 @@ impl Finding {
         }
     }
 
+    /// The mean of several findings of one functional, whose errors are much the same. It has no rows.
+    pub(crate) fn mean<'a>(findings: impl Iterator<Item = &'a Self>) -> Self {
+        let findings = Vec::from_iter(findings);
+        let linear = findings
+            .iter()
+            .find(|finding| !finding.scale.is_logarithmic);
+        let first = *linear.unwrap_or(&findings[0]);
+        let mut mean = Self {
+            rows: Vec::new(),
+            ..first.clone()
+        };
+        let mut open = [0; 2];
+        for (index, finding) in findings.iter().enumerate() {
+            let share = (index as f64 + 1.0).recip();
+            let [value, slope] = mean.scale.converted(&finding.scale, finding.value);
+            let mut budget = finding.budget.times(slope);
+            for (count, side) in open.iter_mut().zip([&mut budget.below, &mut budget.above]) {
+                if side.reach.is_infinite() {
+                    *count += 1;
+                    side.reach = 0.0;
+                }
+            }
+            mean.value += share * (value - mean.value);
+            mean.budget = budget.mixed_with(if index == 0 { budget } else { mean.budget }, share);
+        }
+        // An end is open if it is for most of them, and the notes are those of one that agrees.
+        let ends = open.map(|count| 2 * count >= findings.len());
+        mean.budget.open(ends);
+        let agrees = |finding: &&&Self| {
+            let Budget { below, above, .. } = finding.budget;
+            [below, above].map(|side| side.reach.is_infinite()) == ends
+        };
+        mean.notes
+            .clone_from(&findings.iter().find(agrees).unwrap_or(&first).notes);
+        for point in &mut mean.curve {
+            point.1 += mean.value - first.value;
+            point.2 += mean.value - first.value;
+        }
+        mean
+    }
+
     /// The interval of `z` standard errors, as reported values.
     pub(super) fn interval(&self, z: f64) -> [f64; 2] {
         let centre = self.scale.outwards(self.value);

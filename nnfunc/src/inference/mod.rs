@@ -6,6 +6,7 @@ mod design;
 mod finding;
 mod intervals;
 mod level;
+mod observations;
 mod scale;
 mod tabulated;
 #[cfg(feature = "serde")]
@@ -14,8 +15,9 @@ pub(crate) mod unbounded;
 pub use budget::{Allowance, Budget};
 pub use contribution::Contribution;
 
-pub(crate) use design::{Design, effective_rows, mean, totals_by};
+pub(crate) use design::{Design, FOLDS, mean, totals_by};
 pub(crate) use finding::{Components, Finding};
 pub(crate) use intervals::Intervals;
 pub(crate) use level::Level;
+pub(crate) use observations::Observations;
 pub(crate) use scale::Scale;

@@ -42,6 +42,20 @@ impl Scale {
         if self.is_logarithmic { sum.ln() } else { sum }
     }
 
+    /// An `inner` value of `other` on this scale, and the derivative of that. The scales have one transform.
+    pub(super) fn converted(&self, other: &Self, inner: f64) -> [f64; 2] {
+        let factor = (other.ln_factor - self.ln_factor).exp();
+        let sum = if other.is_logarithmic {
+            inner.exp()
+        } else {
+            inner
+        };
+        [
+            self.inwards(factor * sum),
+            self.slope(factor * sum) * factor / other.slope(sum),
+        ]
+    }
+
     /// How far an `inner` value moves if the sum does by so much. A logarithm's sum is taken to stay positive.
     pub(crate) fn shift(&self, inner: f64, by: f64) -> f64 {
         if self.is_logarithmic {

@@ -3,7 +3,6 @@
 use super::copula::Copula;
 use super::splits::{self, Subject};
 use crate::Result;
-use crate::inference::Design;
 use crate::ratio::Context;
 use crate::ratio::gain::{Gain, Leftover};
 use crate::ratio::model::{Effort, Inputs, screen};
@@ -96,7 +95,7 @@ pub(super) fn between(
     let forward = towards(&narrow, &wide, given, rest.part(0, 2))?;
     // Among many rows the neighbours would have seen a poor model.
     if context.weights.len() >= MANY_ROWS
-        && forward.budget.above.bias.powi(2) < forward.variance(context.weights)
+        && forward.budget.above.bias.powi(2) < forward.variance(context)
     {
         return Ok(forward);
     }
@@ -107,15 +106,13 @@ pub(super) fn between(
         .zip(&reverse.rows)
         .map(|(a, b)| a - b)
         .collect();
-    let noise = Design::Weighted(context.weights).variance(&differences)
-        + forward.budget.variance()
-        + reverse.budget.variance();
+    let noise =
+        context.variance(&differences) + forward.budget.variance() + reverse.budget.variance();
     // A later link can also find too much, which its budget knows.
     let surely = |gain: &Gain| gain.value - 2.0 * gain.budget.below.bias;
     // Otherwise each counts by its precision.
-    let squared_error = |gain: &Gain| {
-        gain.variance(context.weights) + gain.budget.above.bias.powi(2) + f64::MIN_POSITIVE
-    };
+    let squared_error =
+        |gain: &Gain| gain.variance(context) + gain.budget.above.bias.powi(2) + f64::MIN_POSITIVE;
     let z = (surely(&forward) - surely(&reverse)) / noise.sqrt().max(f64::MIN_POSITIVE);
     Ok(Gain::blend(
         &forward,

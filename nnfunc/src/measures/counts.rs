@@ -1,6 +1,9 @@
 //! Information among discrete columns that fill their table, where counting beats any model.
 
-use crate::inference::{effective_rows, totals_by};
+use crate::data::effective_rows;
+use crate::inference::totals_by;
+use crate::random::Stream;
+use crate::ratio::Context;
 use crate::ratio::gain::Gain;
 use crate::ratio::table::{Column, numbered};
 use std::hash::Hash;
@@ -8,6 +11,9 @@ use std::hash::Hash;
 /// Miller and Madow's correction holds for cells with at least so many rows. This share of the cells may have fewer.
 const LEAST_COUNT: f64 = 5.0;
 const MOST_SPARSE_SHARE: f64 = 0.1;
+
+/// So many random contrasts show what the rows' dependence adds to the noise of the counts.
+const CONTRASTS: usize = 8;
 
 /// Each row's cell in the table of some discrete columns, numbered from 0.
 #[derive(Clone)]
@@ -47,9 +53,30 @@ impl Cells {
         totals_by(&self.0, weights.iter().copied())
     }
 
+    /// For each row, a random number between ±½ that its cell has.
+    fn signs(&self, stream: Stream) -> impl Iterator<Item = f64> {
+        self.0
+            .iter()
+            .map(move |&cell| stream.uniform(cell as usize) - 0.5)
+    }
+
+    /// The same, less its mean among the rows that share a `given` cell, which these cells refine.
+    fn contrast(&self, given: &Self, weights: &[f64], stream: Stream) -> Vec<f64> {
+        let weighted = self
+            .signs(stream)
+            .zip(weights)
+            .map(|(sign, weight)| sign * weight);
+        let sums = totals_by(&given.0, weighted);
+        let counts = given.counts(weights);
+        let rows = self.signs(stream).zip(&given.0);
+        rows.map(|(sign, &cell)| sign - sums[cell as usize] / counts[cell as usize])
+            .collect()
+    }
+
     /// The most that anything can tell of the cells: their entropy, at the shares that they have here. If those are equal
     /// to within chance, it is the logarithm of their number.
-    pub(super) fn ceiling(&self, weights: &[f64]) -> f64 {
+    pub(super) fn ceiling(&self, context: Context<'_>) -> f64 {
+        let weights = context.weights;
         let counts = self.counts(weights);
         let rows = weights.len() as f64;
         let entropy: f64 = counts
@@ -60,7 +87,8 @@ impl Cells {
         // The G statistic, against about the 99.9% point of its χ² law.
         let most = (counts.len() as f64).ln();
         let freedom = counts.len() as f64 - 1.0;
-        if 2.0 * rows * (most - entropy) < (freedom.sqrt() + 2.3).powi(2) {
+        let effective = worth(context, |stream| self.signs(stream).collect());
+        if 2.0 * effective * (most - entropy) < (freedom.sqrt() + 2.3).powi(2) {
             most
         } else {
             entropy
@@ -68,13 +96,30 @@ impl Cells {
     }
 }
 
+/// The independent rows that the rows are worth, for the means of random `contrast`s.
+fn worth(context: Context<'_>, contrast: impl Fn(Stream) -> Vec<f64>) -> f64 {
+    let contrasts = (0..CONTRASTS).map(|index| contrast(context.stream.branch(index)));
+    effective_rows(context.weights) / context.design.inflation(contrasts, context.weights)
+}
+
 /// Σ H(group | given) − H(all groups | given), with Miller and Madow's correction. `None` if the table is too sparse.
-pub(super) fn information(groups: &[Cells], given: &Cells, weights: &[f64]) -> Option<Gain> {
-    let all = groups
-        .iter()
-        .fold(given.clone(), |cells, group| cells.crossed(group));
+pub(super) fn information(groups: &[Cells], given: &Cells, context: Context<'_>) -> Option<Gain> {
+    let weights = context.weights;
+    let crossed = |groups: &[Cells]| {
+        let groups = groups.iter();
+        groups.fold(given.clone(), |cells, group| cells.crossed(group))
+    };
+    let all = crossed(groups);
+    // Chance makes up information in the products of a contrast of some groups with one of the others.
+    let rows = worth(context, |stream| {
+        let (some, others) = groups.split_at(groups.len() / 2);
+        let first = crossed(some).contrast(given, weights, stream.branch(0));
+        let second = crossed(others).contrast(given, weights, stream.branch(1));
+        first.iter().zip(second).map(|(a, b)| a * b).collect()
+    });
     let counts = all.counts(weights);
-    let sparse = counts.iter().filter(|&&count| count < LEAST_COUNT).count() as f64;
+    let least = LEAST_COUNT * weights.len() as f64 / rows;
+    let sparse = counts.iter().filter(|&&count| count < least).count() as f64;
     if sparse > MOST_SPARSE_SHARE * counts.len() as f64 {
         return None;
     }
@@ -93,7 +138,7 @@ pub(super) fn information(groups: &[Cells], given: &Cells, weights: &[f64]) -> O
             .for_each(|(row, cell)| *row += sign * surprisals[cell as usize]);
         freedom -= sign * (surprisals.len() - 1) as f64;
     }
-    let rows = effective_rows(weights);
+    gain.effective_rows = rows;
     gain.value = crate::inference::mean(&gain.rows, weights) - 0.5 * freedom / rows;
     // The χ² noise under independence, and the cells that are too rare to have been seen.
     let variance = (0.5 * f64::abs(freedom).max(1.0) + (0.25 * sparse).powi(2)) / (rows * rows);

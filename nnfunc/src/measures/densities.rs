@@ -1,12 +1,13 @@
 //! Functionals that need the densities themselves, and the paper's methods.
 
+use super::averaging;
 use super::entropy::{self, ByColumns};
-use crate::data::{Prepared, Purpose, Source, load};
+use crate::data::{Prepared, Purpose, Source, load, prepare};
 use crate::functional::Recipe;
 use crate::inference::Finding;
 use crate::report::Subject;
 use crate::settings::Settings;
-use crate::{Estimate, Functional, Kind, Method, Result, Shannon, density, paper};
+use crate::{Error, Estimate, Functional, Kind, Method, Result, Shannon, density, paper};
 
 pub(super) fn estimate(
     settings: &Settings,
@@ -16,8 +17,11 @@ pub(super) fn estimate(
     if recipes.is_empty() {
         return Ok(Vec::new());
     }
-    let reload = || load(sources, &settings.names, Purpose::Densities);
-    let input = reload()?;
+    let reload = || prepare(sources, settings, Purpose::Densities);
+    let input = match settings.method {
+        Method::Auto => reload()?,
+        _ => as_given(settings, sources)?,
+    };
     let subject = Subject::of(&input, settings.method);
     let (findings, input) = if settings.method == Method::Auto {
         let balanced = recipes.iter().cloned().map(Recipe::over_both_samples);
@@ -36,9 +40,36 @@ pub(super) fn estimate(
     recipes.iter().zip(findings).map(report).collect()
 }
 
+/// For the paper's methods.
+fn as_given(settings: &Settings, sources: &[&dyn Source]) -> Result<Prepared> {
+    for source in sources {
+        if !source.sampling()?.is_plain() {
+            return Err(Error::Setting(
+                "the paper's methods take no weights or clusters; use the default method",
+            ));
+        }
+    }
+    load(sources, &settings.names, Purpose::Densities)
+}
+
 /// By the default method. `ln_g` has a value for each row if g is known, and is otherwise empty. The `input` is used up,
 /// to save memory, and the rare estimate that needs it again calls `reload`.
 pub(super) fn find(
+    settings: &Settings,
+    input: Prepared,
+    reload: impl FnOnce() -> Result<Prepared>,
+    recipes: &[Recipe<'_>],
+    ln_g: &[f64],
+) -> Result<(Vec<Finding>, Prepared)> {
+    if input.is_plain() {
+        return of_plain_rows(settings, input, reload, recipes, ln_g);
+    }
+    averaging::over_draws(settings, input, ln_g, |settings, draw, ln_g| {
+        of_plain_rows(settings, draw()?, draw, recipes, ln_g)
+    })
+}
+
+fn of_plain_rows(
     settings: &Settings,
     input: Prepared,
     reload: impl FnOnce() -> Result<Prepared>,

@@ -1,8 +1,9 @@
 //! The default method for functionals of f/g alone.
 
 use super::relations;
-use crate::data::{Prepared, Purpose, Source, label_at, load, without_shared_relations};
+use crate::data::{Prepared, Purpose, Source, label_at, prepare, without_shared_relations};
 use crate::functional::Recipe;
+use crate::ratio::Context;
 use crate::ratio::divergence::Ratio;
 use crate::ratio::table::{Table, Target, Unmatched};
 use crate::report::Subject;
@@ -19,9 +20,8 @@ pub(super) fn estimate(
     if recipes.is_empty() {
         return Ok(Vec::new());
     }
-    let mut input = load(sources, &settings.names, Purpose::Ratios)?;
+    let mut input = prepare(sources, settings, Purpose::Ratios)?;
     let subject = Subject::of(&input, settings.method);
-    input.note_serial();
     let fewest_rows = input
         .samples
         .iter()
@@ -44,11 +44,7 @@ pub(super) fn estimate(
         return Err(refusal(unmatched, &input, sources));
     }
 
-    let ratio = Ratio::new(
-        &table,
-        input.samples[0].points.len(),
-        settings.whole_progress(),
-    )?;
+    let ratio = Ratio::new(&table, Context::new(&table, settings))?;
     let estimate = |recipe: &Recipe<'_>| {
         let mut finding = ratio.estimate(recipe, settings.keeps_rows);
         for sample in (0..2).filter(|&sample| is_infinite(recipe, sample)) {
@@ -86,7 +82,7 @@ fn refusal(unmatched: &Unmatched, input: &Prepared, sources: &[&dyn Source]) -> 
         .position(|other| other == value);
     match row.filter(|_| input.kinds[axis] == Kind::Categorical) {
         Some(row) => {
-            let label = label_at(sources[sample], row, column.index);
+            let label = label_at(sources[sample], input.given_row(sample, row), column.index);
             Error::UnmatchedCategory {
                 side,
                 column,

@@ -11,7 +11,6 @@ use crate::density::Continuous;
 use crate::functional::{Form, Recipe};
 use crate::inference::{Budget, Contribution, Finding, mean};
 use crate::ratio::Context;
-use crate::ratio::model::Effort;
 use crate::ratio::surprisals;
 use crate::ratio::table::{Table, Target};
 use crate::ratio::tuning::{
@@ -52,12 +51,7 @@ pub(super) struct ByColumns {
 impl ByColumns {
     pub(super) fn new(sample: Continuous, settings: &Settings) -> Result<Self> {
         let table = Table::new(&sample.input, Target::AnyColumn, settings.stream());
-        let context = Context {
-            weights: &table.weights,
-            effort: Effort::Full,
-            stream: settings.stream().branch(2),
-            progress: settings.whole_progress(),
-        };
+        let context = Context::new(&table, settings);
         let columns = Vec::from_iter(&table.columns);
         let correlation = chain::total_correlation(&columns, context)?;
 
@@ -81,11 +75,7 @@ impl ByColumns {
             }
         }
         Ok(Self {
-            ln_f: table
-                .row_of
-                .iter()
-                .map(|&row| ln_densities[row as usize])
-                .collect(),
+            ln_f: table.at_input(&ln_densities),
             ln_g: sample.ln_g,
             budget: correlation.budget,
             unfound: UNFOUND_DEPENDENCE
@@ -105,9 +95,9 @@ impl ByColumns {
         let budget = Budget {
             sampling: self
                 .table
-                .design(0..rows.len())
-                .variance(&influences)
-                .sqrt(),
+                .observations
+                .sampling_error(&influences)
+                .standard_error,
             rounding: finding.budget.rounding,
             ..of_links.times(slope)
         };

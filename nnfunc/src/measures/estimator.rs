@@ -142,16 +142,16 @@ impl Estimator {
         of_sums(&settings, recipes, sources)
     }
 
-    pub(crate) fn load(&self, sources: &[&dyn Source]) -> Result<Prepared> {
-        data::load(sources, &self.settings.names, Purpose::Ratios)
+    /// The samples of an information or a test.
+    pub(super) fn load(&self, sources: &[&dyn Source]) -> Result<Prepared> {
+        self.require_default_method("information and tests have only the default method")?;
+        data::prepare(sources, &self.settings, Purpose::Ratios)
     }
 
-    pub(crate) fn require_default_method(&self) -> Result<()> {
+    pub(super) fn require_default_method(&self, refusal: &'static str) -> Result<()> {
         match self.settings.method {
             Method::Auto => self.settings.check(),
-            _ => Err(Error::Setting(
-                "information and tests have only the default method",
-            )),
+            _ => Err(Error::Setting(refusal)),
         }
     }
 }

@@ -7,11 +7,11 @@ use crate::data::{Joined, Prepared, Source};
 use crate::inference::{Budget, Components, Finding, Scale};
 use crate::ratio::Context;
 use crate::ratio::gain::Gain;
-use crate::ratio::model::{Effort, Inputs};
+use crate::ratio::model::Inputs;
 use crate::ratio::table::{Column, Nature, NormalScores, Table, Target};
 use crate::ratio::tuning::LEAST_ROWS;
 use crate::report::{self as estimate, Quantity};
-use crate::{Contribution, Error, Estimate, Estimator, Method, Note, Result, Samples};
+use crate::{Contribution, Estimate, Estimator, Method, Note, Result, Samples};
 use std::hash::Hash;
 
 const MUTUAL_INFORMATION: &str = "Mutual information";
@@ -73,19 +73,13 @@ impl Estimator {
         x: &(impl Samples + ?Sized),
         labels: &[impl Eq + Hash],
     ) -> Result<Estimate> {
-        let (joint, _) = self.load_joined(&[&x])?;
-        let rows = joint.samples[0].points.len();
-        if labels.len() != rows {
-            return Err(Error::LengthMismatch {
-                x: rows,
-                y: labels.len(),
-            });
-        }
-        self.about_classes(
-            &estimate::Subject::of(&joint, Method::Auto),
-            joint,
-            &Cells::new(labels.iter()).0,
-        )
+        let labels = Cells::new(labels.iter()).0;
+        // As a side of their own, the labels stay with their rows, and have their say in whether those are a series.
+        let (mut joint, groups) = self.load_joined(&[&x, &labels])?;
+        let codes = joint.samples[0].points.column(groups[1][0]);
+        let labels = Cells::new(codes.map(f64::to_bits)).0;
+        joint.keep(&groups[0]);
+        self.about_classes(&estimate::Subject::of(&joint, Method::Auto), joint, &labels)
     }
 
     /// The conditional mutual information I(X; Y | Z), where Z is `given`.
@@ -117,6 +111,7 @@ impl Estimator {
         let (mut joint, groups) = self.load_joined(&[&x])?;
         let subject = estimate::Subject::of(&joint, Method::Auto);
         let table = Table::new(&joint, Target::AnyColumn, self.settings.stream());
+        let context = Context::new(&table, &self.settings);
         let singles: Vec<Vec<usize>> = groups[0].iter().map(|&axis| vec![axis]).collect();
         super::relations::independent_axes(&mut joint, &table, &singles, &[])?;
         let columns: Vec<&Column> = table.columns.iter().collect();
@@ -124,11 +119,10 @@ impl Estimator {
             .chunks(1)
             .map(|column| Cells::of(column, table.len()))
             .collect();
-        let counted = groups.and_then(|groups| {
-            counts::information(&groups, &Cells::one(table.len()), &table.weights)
-        });
+        let counted = groups
+            .and_then(|groups| counts::information(&groups, &Cells::one(table.len()), context));
         let answer = Answer::new(&table, counted, f64::INFINITY, || {
-            chain::total_correlation(&columns, self.context(&table))
+            chain::total_correlation(&columns, context)
         })?;
         self.report("Total correlation", &subject, joint, &table, answer)
     }
@@ -138,18 +132,8 @@ impl Estimator {
         &self,
         sources: &[&dyn Source],
     ) -> Result<(Prepared, Vec<Vec<usize>>)> {
-        self.require_default_method()?;
         let joined = Joined::new(sources)?;
         Ok((self.load(&[&joined])?, joined.groups()))
-    }
-
-    pub(super) fn context<'a>(&'a self, table: &'a Table) -> Context<'a> {
-        Context {
-            weights: &table.weights,
-            effort: Effort::Full,
-            stream: self.settings.stream().branch(2),
-            progress: self.settings.whole_progress(),
-        }
     }
 
     fn about_classes(
@@ -165,22 +149,22 @@ impl Estimator {
             std::slice::from_ref(&table.axes),
             &[],
         )?;
+        let context = Context::new(&table, &self.settings);
         let columns = table.columns_from(&axes[0]);
         let classes = Cells(table.classes.clone());
         let cells = Cells::of(&columns, table.len());
         let ceiling = cells
             .iter()
             .chain([&classes])
-            .map(|cells| cells.ceiling(&table.weights))
+            .map(|cells| cells.ceiling(context))
             .fold(f64::INFINITY, f64::min);
         let counted = cells.and_then(|cells| {
-            counts::information(&[cells, classes], &Cells::one(table.len()), &table.weights)
+            counts::information(&[cells, classes], &Cells::one(table.len()), context)
         });
         let as_column = Column::of_classes(&table.classes, &NormalScores::new(table.len()));
         // Many classes are simpler as an input than as a target, if the columns are few.
         let is_input = as_column.has_many_categories()
             && chain::models_for(&[&as_column]) > chain::models_for(&columns);
-        let context = self.context(&table);
         let modelled = || {
             if is_input {
                 chain::between([&columns, &[&as_column]], &[], context)
@@ -228,23 +212,22 @@ impl Estimator {
             groups.get(2).map_or(&[], |axes| axes),
         )?;
         table.sort_sides(&mut axes[..2]);
+        let context = Context::new(&table, &self.settings);
         let [x, y, given] = [0, 1, 2].map(|index| table.columns_from(&axes[index]));
         let [of_x, of_y, of_given] =
             [&x, &y, &given].map(|columns| Cells::of(columns, table.len()));
         let ceiling_of = |side: &[&Column]| match side {
             [] => 0.0,
-            [column] if column.nature.is_discrete() => {
-                Cells::of_values(column).ceiling(&table.weights)
-            }
+            [column] if column.nature.is_discrete() => Cells::of_values(column).ceiling(context),
             _ => f64::INFINITY,
         };
         let ceiling = ceiling_of(&x).min(ceiling_of(&y));
         let counted = match (of_x, of_y, of_given) {
-            (Some(x), Some(y), Some(given)) => counts::information(&[x, y], &given, &table.weights),
+            (Some(x), Some(y), Some(given)) => counts::information(&[x, y], &given, context),
             _ => None,
         };
         let answer = Answer::new(&table, counted, ceiling, || {
-            chain::between([&x, &y], &given, self.context(&table))
+            chain::between([&x, &y], &given, context)
         })?;
         self.report(name, subject, joint, &table, answer)
     }
@@ -262,21 +245,17 @@ impl Estimator {
             ceiling,
             is_counted,
         } = answer;
-        let influences: Vec<f64> = table
-            .row_of
-            .iter()
-            .map(|&row| gain.rows[row as usize])
-            .collect();
-        let design = table.design(0..influences.len());
-        let sampling = design.variance(&influences);
-        let size = design.effective_rows(influences.len());
+        let influences = table.at_input(&gain.rows);
+        let sampling = table.observations.sampling_error(&influences);
+        let variance = sampling.variances[0];
+        let size = sampling.sizes[0].unwrap_or(gain.effective_rows.min(influences.len() as f64));
         let components = Components {
-            efficient: [sampling * size, 0.0],
-            oracle: sampling,
+            efficient: [variance * size, 0.0],
+            oracle: variance,
             ..Components::default()
         };
         let budget = Budget {
-            sampling: sampling.sqrt(),
+            sampling: sampling.standard_error,
             ..gain.budget
         };
         let mut finding = Finding::new(
@@ -300,7 +279,6 @@ impl Estimator {
             };
             finding.rows = vec![influences.into_iter().map(of_row).collect()];
         }
-        joint.note_serial();
         joint.notes.extend(table.notes.iter().cloned());
         Estimate::new(
             Quantity {

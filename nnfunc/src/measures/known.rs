@@ -2,12 +2,12 @@
 
 use super::densities;
 use super::recipes::{linearised, recipe_of};
-use crate::data::{Prepared, Purpose, Source, load};
+use crate::data::{Prepared, Purpose, Source, load, prepare};
 use crate::functional::{Range, Recipe};
 use crate::inference::Finding;
 use crate::report::Subject;
 use crate::settings::Settings;
-use crate::{Error, Estimate, Estimator, Kind, Method, Result, Samples, TwoSample};
+use crate::{Error, Estimate, Estimator, Kind, Result, Samples, TwoSample};
 
 impl Estimator {
     /// Estimates a functional of the density of `x` and of a known density g, whose logarithm at a point is `ln_g`.
@@ -36,7 +36,8 @@ impl Estimator {
         x: &(impl Samples + ?Sized),
         mut ln_g: impl FnMut(&[f64]) -> f64,
     ) -> Result<Estimate> {
-        let input = measurements(&self.settings, &x)?;
+        let input = load(&[&x], &self.settings.names, Purpose::Densities)?;
+        require_measurements(&input)?;
         let points = &input.samples[0].points;
         let mut point = Vec::new();
         let at_row = |row: usize| {
@@ -59,6 +60,7 @@ impl Estimator {
         x: &(impl Samples + ?Sized),
         ln_g: &[f64],
     ) -> Result<Estimate> {
+        self.require_default_method("a known density has only the default method")?;
         let recipes = vec![recipe_of(functional, 2)?];
         let (recipes, settings) = linearised(&self.settings, recipes, |settings, means| {
             estimate(settings, means, &x, ln_g)
@@ -67,14 +69,7 @@ impl Estimator {
     }
 }
 
-fn measurements(settings: &Settings, x: &dyn Source) -> Result<Prepared> {
-    settings.check()?;
-    if settings.method != Method::Auto {
-        return Err(Error::Setting(
-            "a known density has only the default method",
-        ));
-    }
-    let input = load(&[x], &settings.names, Purpose::Densities)?;
+fn require_measurements(input: &Prepared) -> Result<()> {
     match input
         .kinds
         .iter()
@@ -85,7 +80,7 @@ fn measurements(settings: &Settings, x: &dyn Source) -> Result<Prepared> {
             cause: "a known density needs columns of measurements; draw a sample from it instead"
                 .to_owned(),
         }),
-        None => Ok(input),
+        None => Ok(()),
     }
 }
 
@@ -95,20 +90,17 @@ fn estimate(
     x: &dyn Source,
     ln_g: &[f64],
 ) -> Result<Vec<Estimate>> {
-    let input = measurements(settings, x)?;
-    let rows = input.samples[0].points.len();
+    let reload = || prepare(&[x], settings, Purpose::Densities);
+    let input = reload()?;
+    require_measurements(&input)?;
+    let rows = input.given_rows(0);
     if ln_g.len() != rows {
         return Err(Error::KnownDensityLength {
             rows,
             values: ln_g.len(),
         });
     }
-    if let Some(row) = ln_g.iter().position(|value| !value.is_finite()) {
-        return Err(Error::KnownDensityNotFinite {
-            row,
-            value: ln_g[row],
-        });
-    }
+    let ln_g = &at_used_rows(ln_g, &input)?;
 
     let range = |recipe: &Recipe<'_>| recipe.is_of_ratio().then(|| Range::of(recipe));
     let ranges: Vec<Option<Range>> = recipes.iter().map(range).collect();
@@ -117,13 +109,7 @@ fn estimate(
         .map(Recipe::over_x_alone)
         .collect::<Result<_>>()?;
     let subject = Subject::of(&input, settings.method);
-    let (findings, input) = densities::find(
-        settings,
-        input,
-        || measurements(settings, x),
-        &recipes,
-        ln_g,
-    )?;
+    let (findings, input) = densities::find(settings, input, reload, &recipes, ln_g)?;
     let report = |((recipe, mut finding), range): ((&Recipe<'_>, Finding), Option<Range>)| {
         if let Some(range) = range {
             keep_within(&mut finding, &range);
@@ -136,6 +122,23 @@ fn estimate(
         .zip(ranges)
         .map(report)
         .collect()
+}
+
+/// A row without weight may lie where g is 0.
+fn at_used_rows(ln_g: &[f64], input: &Prepared) -> Result<Vec<f64>> {
+    let mut used = vec![0.0; input.samples[0].points.len()];
+    for (row, &value) in ln_g.iter().enumerate() {
+        let place = match &input.origins[0] {
+            Some(places) => places[row],
+            None => Some(row as u32),
+        };
+        match place {
+            Some(place) if value.is_finite() => used[place as usize] = value,
+            Some(_) => return Err(Error::KnownDensityNotFinite { row, value }),
+            None => {}
+        }
+    }
+    Ok(used)
 }
 
 fn keep_within(finding: &mut Finding, range: &Range) {

@@ -1,5 +1,6 @@
 //! What users ask for beyond one functional: information of every kind, and tests.
 
+mod averaging;
 mod chain;
 mod copula;
 mod counts;
@@ -11,7 +12,9 @@ mod information;
 mod known;
 mod recipes;
 mod relations;
+mod series;
 mod splits;
 mod testing;
 
 pub use estimator::Estimator;
+pub use series::Lagged;

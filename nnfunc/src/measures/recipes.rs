@@ -33,7 +33,7 @@ pub(super) fn linearised<'a>(
     if means.is_empty() {
         return Ok((recipes, settings.clone()));
     }
-    let [mut first, rest] = settings.in_halves();
+    let [mut first, rest] = [0, 1].map(|pass| settings.part(pass, 2));
     first.keeps_rows = false;
     let mut found = estimate(&first, means)?.into_iter();
     let tangent = |recipe: Recipe<'a>| {

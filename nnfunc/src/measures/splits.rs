@@ -128,7 +128,7 @@ pub(super) fn information(
     let len = context.weights.len();
     if len < LEAST_ROWS {
         let mut gain = Gain::zero(len);
-        gain.budget.above.reach = subject.cells().ceiling(weights);
+        gain.budget.above.reach = subject.cells().ceiling(context);
         return Ok(gain);
     }
     let answers = match subject.step() {
@@ -177,6 +177,7 @@ fn among(
     weights.iter_mut().for_each(|weight| *weight /= mean_weight);
     let context = Context {
         weights: &weights,
+        design: &context.design.select(rows),
         ..context
     };
     let inputs = inputs.select(rows);

@@ -1,10 +1,12 @@
 //! The layout that points have between the input and the search.
 
+mod autocorrelation;
 mod moments;
 mod order;
 #[cfg(test)]
 pub(crate) mod testing;
 
+pub(crate) use autocorrelation::{BATCHES, LongRun, autocorrelation_time};
 pub(crate) use moments::Moments;
 pub(crate) use order::{order_by, order_of, ordered_bits, quantile, sort};
 
@@ -239,4 +241,11 @@ impl Points {
     pub(crate) fn all_columns(&self) -> &Columns {
         &self.columns
     }
+}
+
+/// The values at these rows, or none if there are none.
+pub(crate) fn at_rows<T: Copy>(values: &[T], rows: &[u32]) -> Vec<T> {
+    rows.iter()
+        .filter_map(|&row| values.get(row as usize).copied())
+        .collect()
 }

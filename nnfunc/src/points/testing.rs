@@ -45,3 +45,12 @@ pub(crate) fn column_names(count: usize) -> Vec<Column> {
         })
         .collect()
 }
+
+/// A stationary series of variance 1, in which each value is `feedback` times the last plus normal noise.
+pub(crate) fn autoregression(count: usize, feedback: f64, seed: u64) -> Vec<f64> {
+    let mut series = normal_values(count, seed);
+    for row in 1..count {
+        series[row] = feedback * series[row - 1] + (1.0 - feedback * feedback).sqrt() * series[row];
+    }
+    series
+}

@@ -1,19 +1,50 @@
 //! What every stage of an estimate is handed besides its columns.
 
-use super::model::Effort;
+use super::model::{Effort, Loss, Targets};
+use super::table::Table;
+use crate::inference::Design;
 use crate::progress::Progress;
 use crate::random::Stream;
+use crate::settings::Settings;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Context<'a> {
     /// Of the rows. Their mean is 1.
     pub(crate) weights: &'a [f64],
+    pub(crate) design: &'a Design,
     pub(crate) effort: Effort,
     pub(crate) stream: Stream,
     pub(crate) progress: Progress<'a>,
 }
 
-impl Context<'_> {
+impl<'a> Context<'a> {
+    /// For all the rows of a table, and the whole of the work.
+    pub(crate) fn new(table: &'a Table, settings: &'a Settings) -> Self {
+        Self {
+            weights: &table.weights,
+            design: &table.design,
+            effort: Effort::Full,
+            stream: settings.stream().branch(2),
+            progress: settings.whole_progress(),
+        }
+    }
+
+    /// For these `values`, which are predicted by the `offsets` without a model.
+    pub(super) fn targets(self, loss: Loss, values: Vec<f64>, offsets: Vec<f64>) -> Targets {
+        Targets {
+            loss,
+            values,
+            offsets,
+            weights: self.weights.to_vec(),
+            design: self.design.clone(),
+        }
+    }
+
+    /// Of the weighted mean of some values.
+    pub(crate) fn variance(self, values: &[f64]) -> f64 {
+        self.design.variance(values, self.weights)
+    }
+
     /// For a first stage that takes this share of the work, and for the rest.
     pub(crate) fn split(self, share: f64) -> (Self, Self) {
         let stage = |index, from, to| Self {

@@ -1,9 +1,10 @@
 //! Functionals of f/g, all from one model of the label "is from X".
 
+use super::Context;
 use super::error::ModelError;
 use super::histogram::{BIN_WIDTH, Bin, Histogram};
 use super::label::{self, Odds};
-use super::model::{Effort, Inputs};
+use super::model::Inputs;
 use super::neighbours::products::{self, SHELLS};
 use super::rule::{Rule, Scores};
 use super::table::Table;
@@ -13,7 +14,6 @@ use super::tuning::{
 };
 use crate::functional::{Range, Recipe};
 use crate::inference::{Budget, Components, Finding, Level, Scale};
-use crate::progress::Progress;
 use crate::simd::logistic;
 use crate::{Contribution, Note, Result, Side};
 
@@ -23,8 +23,6 @@ const SIGNS: [f64; 2] = [1.0, -1.0];
 /// The estimate of ln(f/g) at the pooled rows of two samples.
 pub(crate) struct Ratio<'a> {
     table: &'a Table,
-    /// The number of rows of X in the input.
-    in_x: usize,
     /// The log odds of X without a model.
     prior: f64,
     ln_ratios: Vec<f64>,
@@ -43,10 +41,9 @@ struct Scored<'a> {
 }
 
 impl<'a> Ratio<'a> {
-    /// The first `in_x` rows of the table's input are X.
-    pub(crate) fn new(table: &'a Table, in_x: usize, progress: Progress<'_>) -> Result<Self> {
+    pub(crate) fn new(table: &'a Table, context: Context<'_>) -> Result<Self> {
         // The label is the table's second class, so that swapping the samples gives the very same model.
-        let of_x = table.shares_of_first(in_x);
+        let of_x = table.shares_of_first();
         let sign = if table.is_first_class_first {
             -1.0
         } else {
@@ -56,15 +53,15 @@ impl<'a> Ratio<'a> {
             .iter()
             .map(|&of_x| if sign > 0.0 { of_x } else { 1.0 - of_x })
             .collect();
-        let targets = label::targets(labels, table.weights.clone());
+        let targets = label::targets(labels, context);
         let mut odds = if table.columns.is_empty() || table.len() < LEAST_ROWS {
             Odds::without_model(&targets)
         } else {
             Odds::new(
                 &Inputs::of(&Vec::from_iter(&table.columns)),
                 &targets,
-                Effort::Full,
-                progress,
+                context.effort,
+                context.progress,
             )?
         };
 
@@ -78,21 +75,14 @@ impl<'a> Ratio<'a> {
             .iter()
             .map(|seen| ln_ratio(seen.prediction))
             .collect();
-        let shared = of_x
-            .iter()
-            .filter(|&&of_x| 0.0 < of_x && of_x < 1.0)
-            .count() as f64;
-        let tails = [0, 1].map(|own| {
-            let is_own: Vec<bool> = of_x.iter().map(|&of_x| of_x == [1.0, 0.0][own]).collect();
-            Tail::new(table, &ln_ratios, SIGNS[own], &is_own, shared)
-        });
+        let of_y = Vec::from_iter(of_x.iter().map(|of_x| 1.0 - of_x));
+        let tails = [0, 1].map(|own| Tail::new(table, &ln_ratios, SIGNS[own], [&of_x, &of_y][own]));
         for ln_ratio in ln_ratios.iter_mut().chain(&mut seen) {
             *ln_ratio = -tails[1].temper(-tails[0].temper(*ln_ratio));
         }
         let histogram = Histogram::new(&ln_ratios, &seen, &of_x, &table.weights, &odds);
         Ok(Self {
             table,
-            in_x,
             prior: sign * targets.offsets[0],
             ln_ratios,
             histogram,
@@ -103,7 +93,8 @@ impl<'a> Ratio<'a> {
 
     pub(crate) fn estimate(&self, recipe: &Recipe<'_>, keeps_rows: bool) -> Finding {
         let histogram = &self.histogram;
-        let sizes = [0, 1].map(|sample| histogram.sum(|_, bin| bin.squares[sample]).recip());
+        let observations = &self.table.observations;
+        let sizes = &observations.sizes;
         // A row that counts for more than the root of its sample's size adds more noise than all the others together.
         let rule = Rule::new(
             recipe,
@@ -112,10 +103,7 @@ impl<'a> Ratio<'a> {
         let ln_ratios = histogram.ln_ratios();
         let scored = Scored {
             scores: if recipe.has_kink() {
-                rule.across_kinks(
-                    &ln_ratios,
-                    self.kink_window(&ln_ratios, sizes[0] + sizes[1]),
-                )
+                rule.across_kinks(&ln_ratios, self.kink_window(&ln_ratios))
             } else {
                 rule.at(&ln_ratios)
             },
@@ -127,11 +115,7 @@ impl<'a> Ratio<'a> {
 
         let influences =
             [0, 1].map(|sample| self.at_rows(sample, |bin| scores[bin].influences[sample]));
-        let variances = [0, 1].map(|sample| {
-            self.table
-                .design(self.rows_of(sample))
-                .variance(&influences[sample])
-        });
+        let sampling = observations.sampling_error(&influences.concat());
         let [terms_x, terms_y] =
             [0, 1].map(|sample| histogram.mean(sample, |bin| scores[bin].terms[sample]));
         let first_order = (0..2)
@@ -157,15 +141,16 @@ impl<'a> Ratio<'a> {
             .into_iter()
             .find(|&sum| scale.outwards(sum).is_finite())
             .unwrap_or(plug_in);
-        let efficient = [0, 1].map(|sample| variances[sample] * sizes[sample]);
+        let sizes = [0, 1].map(|sample| sampling.sizes[sample].unwrap_or(sizes[sample]));
+        let efficient = [0, 1].map(|sample| sampling.variances[sample] * sizes[sample]);
         let components = Components {
             efficient,
             oracle: terms_x[1] + terms_y[1],
             ..Components::default()
         };
         let budget = Budget {
-            sampling: (variances[0] + variances[1]).sqrt(),
-            ..self.budget_of_model(sizes[0] + sizes[1], &costs, &scored.ln_ratios)
+            sampling: sampling.standard_error,
+            ..self.budget_of_model(&costs, &scored.ln_ratios)
         };
         let mut finding = Finding::new(scale, value, budget, components, sizes.into());
         finding.range = scored.range.ends;
@@ -191,17 +176,16 @@ impl<'a> Ratio<'a> {
     /// The half-width in ln r over which a kink is spread. An error of standard deviation s costs a kink at the row
     /// 0.4 s, as it does a window of 0.625 s, and s is taken at the upper end of the model's error. Where the ratios vary
     /// far more than that, a wider window costs the same and has more rows.
-    fn kink_window(&self, ln_ratios: &[f64], rows: f64) -> f64 {
+    fn kink_window(&self, ln_ratios: &[f64]) -> f64 {
         let mean = |value: &dyn Fn(f64) -> f64| {
             self.histogram
                 .sum(|index, bin| self.pooled_share(bin) * value(ln_ratios[index]))
         };
         let information = mean(&|ln_ratio| self.label_variance(ln_ratio));
-        let loss = self.error.budget(rows).ends(
-            self.error.total(),
-            Level::DEFAULT.z(),
-            [0.0, f64::INFINITY],
-        )[1];
+        let loss =
+            self.error
+                .budget()
+                .ends(self.error.total(), Level::DEFAULT.z(), [0.0, f64::INFINITY])[1];
         // The label's loss is ½ s² times its variance.
         let of_error = 0.625 * (2.0 * loss / information).sqrt();
         let of_spread = KINK_WINDOW_PER_SPREAD * mean(&|ln_ratio| ln_ratio * ln_ratio).sqrt();
@@ -235,7 +219,7 @@ impl<'a> Ratio<'a> {
 
     /// The model's budget, which is in units of the label's loss, at the mean cost. A model errs where the label is
     /// in doubt, so the mean is weighted by the label's standard deviation.
-    fn budget_of_model(&self, rows: f64, costs: &[f64], ln_ratios: &[f64]) -> Budget {
+    fn budget_of_model(&self, costs: &[f64], ln_ratios: &[f64]) -> Budget {
         let total = |value: &dyn Fn(f64) -> f64| {
             self.histogram.sum(|index, bin| {
                 self.pooled_share(bin)
@@ -244,7 +228,7 @@ impl<'a> Ratio<'a> {
             })
         };
         let size = total(&f64::abs);
-        let budget = self.error.budget(rows).times(size / total(&|_| 1.0));
+        let budget = self.error.budget().times(size / total(&|_| 1.0));
         // An error hides part of a convex functional, and adds to a concave one.
         let convex_share = total(&|cost| cost.max(0.0)) / size.max(f64::MIN_POSITIVE);
         budget.mixed_with(budget.times(-1.0), convex_share.min(1.0))
@@ -284,7 +268,7 @@ impl<'a> Ratio<'a> {
                 self.histogram
                     .sum(|index, bin| bin.squares[own] * size(index).powi(2)),
             ];
-            let carriers = LEAST_CARRIERS.min(0.1 * finding.sizes[own]);
+            let carriers = LEAST_CARRIERS.min(0.1 * self.table.observations.sizes[own]);
             if carried.powi(2) < carriers * squares && scored.range.unbounded[own] != [false; 2] {
                 finding.budget.open(scored.range.unbounded[own]);
                 finding.notes.push(Note::FewRows {
@@ -332,18 +316,9 @@ impl<'a> Ratio<'a> {
             .collect()
     }
 
-    /// A sample's rows among those of the input.
-    fn rows_of(&self, sample: usize) -> std::ops::Range<usize> {
-        if sample == 0 {
-            0..self.in_x
-        } else {
-            self.in_x..self.table.row_of.len()
-        }
-    }
-
     /// ln(f/g) at a sample's rows, in the input's order.
     fn ln_ratios_of(&self, sample: usize) -> impl Iterator<Item = f64> {
-        self.table.row_of[self.rows_of(sample)]
+        self.table.row_of[self.table.observations.samples[sample].clone()]
             .iter()
             .map(|&row| self.ln_ratios[row as usize])
     }

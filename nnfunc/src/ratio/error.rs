@@ -29,6 +29,8 @@ pub(crate) struct ModelError {
     pub(super) hidden_by_lone_rows: f64,
     /// The number of columns that a signal may be spread over.
     pub(super) new_columns: usize,
+    /// The independent rows that the model's rows are worth.
+    pub(super) rows: f64,
     pub(super) extrapolation: Extrapolation,
 }
 
@@ -63,8 +65,9 @@ impl ModelError {
         }
     }
 
-    /// The uncertainty of the total, for so many rows.
-    pub(super) fn budget(&self, rows: f64) -> Budget {
+    /// The uncertainty of the total.
+    pub(super) fn budget(&self) -> Budget {
+        let rows = self.rows;
         let expected = self.expected.max(0.0);
         let surplus = (self.measured - self.expected).max(0.0);
         // With p parameters the error is χ²ₚ/2n, whose variance is its mean over n. Choosing a model takes one at least.

@@ -8,7 +8,7 @@ use super::number::Number;
 use super::table::Column;
 use super::tuning::{BELOW_PER_OWED, LEAST_CLASS_ROWS, OWED_TAKEN_OFF};
 use crate::Result;
-use crate::inference::{Budget, Design, effective_rows, mean};
+use crate::inference::{Budget, mean};
 
 /// An amount of information.
 pub(crate) struct Gain {
@@ -16,6 +16,8 @@ pub(crate) struct Gain {
     /// Each row's pointwise information, which is also its influence.
     pub(crate) rows: Vec<f64>,
     pub(crate) budget: Budget,
+    /// The fewest independent rows that any of its models' rows were worth. It is infinite without a model.
+    pub(crate) effective_rows: f64,
 }
 
 impl Gain {
@@ -24,6 +26,7 @@ impl Gain {
             value: 0.0,
             rows: vec![0.0; rows],
             budget: Budget::default(),
+            effective_rows: f64::INFINITY,
         }
     }
 
@@ -31,6 +34,7 @@ impl Gain {
     pub(crate) fn add_part(&mut self, part: &Self, rows: impl Iterator<Item = usize>, share: f64) {
         self.value += share * part.value;
         self.budget += part.budget.times(share);
+        self.effective_rows = self.effective_rows.min(part.effective_rows / share);
         rows.zip(&part.rows)
             .for_each(|(row, value)| self.rows[row] += value);
     }
@@ -39,8 +43,8 @@ impl Gain {
         self.add_part(other, 0..other.rows.len(), 1.0);
     }
 
-    pub(crate) fn variance(&self, weights: &[f64]) -> f64 {
-        Design::Weighted(weights).variance(&self.rows) + self.budget.variance()
+    pub(crate) fn variance(&self, context: Context<'_>) -> f64 {
+        context.variance(&self.rows) + self.budget.variance()
     }
 
     /// The mean of two estimates of one gain, with this share of the first. Their errors are much the same.
@@ -55,6 +59,8 @@ impl Gain {
                 .map(|(&a, &b)| mix(a, b))
                 .collect(),
             budget: first.budget.mixed_with(second.budget, share),
+            effective_rows: mix(first.effective_rows.recip(), second.effective_rows.recip())
+                .recip(),
         }
     }
 
@@ -64,7 +70,7 @@ impl Gain {
         inputs: &Inputs<'_>,
         context: Context<'_>,
     ) -> Result<Self> {
-        let mut targets = label::targets(labels, context.weights.to_vec());
+        let mut targets = label::targets(labels, context);
         let (first, second) = context.split(if inputs.given.is_empty() { 0.0 } else { 0.5 });
         let mut given_error = 0.0;
         if let Some(conditions) = inputs.conditions() {
@@ -75,14 +81,15 @@ impl Gain {
         let odds = Odds::new(inputs, &targets, second.effort, second.progress)?;
         let rows = label::gains(&targets, &odds.held_out);
         let value = mean(&rows, context.weights) + odds.error.total();
-        let mut budget = odds.error.budget(effective_rows(context.weights));
-        let ones: f64 = targets.values.iter().sum();
-        let rarer = ones.min(targets.len() as f64 - ones);
+        let mut budget = odds.error.budget();
+        let share = mean(&targets.values, context.weights);
+        let rarer = share.min(1.0 - share) * odds.error.rows;
         budget.above.reach += odds.error.loss * (1.0 - rarer / LEAST_CLASS_ROWS).max(0.0).sqrt();
         Ok(Self {
             value,
             rows,
             budget,
+            effective_rows: odds.error.rows,
         }
         .allowing_for_given(given_error, 0.0))
     }
@@ -113,14 +120,15 @@ impl Gain {
         let mut gain = Self {
             value: mean(&explained.gains, context.weights),
             rows: explained.gains,
-            budget: missed.error.budget(effective_rows(context.weights)),
+            budget: missed.error.budget(),
+            effective_rows: missed.error.rows,
         };
         gain.budget.above.bias += missed.beyond_gaps;
         match missed.gross {
             Some(rows) => gain.add(&Self {
                 value: mean(&rows, context.weights),
                 rows,
-                budget: Budget::default(),
+                ..Self::zero(0)
             }),
             None => gain.value += missed.error.total(),
         }

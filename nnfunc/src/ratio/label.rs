@@ -1,5 +1,6 @@
 //! The log odds of a label given some columns: a model, and what its neighbours add.
 
+use super::Context;
 use super::error::ModelError;
 use super::model::{Effort, Fit, Inputs, Loss, Reading, Seen, Targets, label_loss};
 use super::neighbours::extrapolate::{Extrapolation, Sign};
@@ -9,6 +10,8 @@ use super::neighbours::values::RowValues;
 use super::neighbours::{Among, Found, Search};
 use super::tuning::{GROSS_SCORE, SELECTION_ROWS, SUSPECT_SCORE};
 use crate::Result;
+use crate::data::effective_rows;
+use crate::inference::mean;
 use crate::progress::Progress;
 use crate::search::Neighbours;
 use crate::simd::logistic;
@@ -23,19 +26,10 @@ pub(super) struct Odds {
 }
 
 /// `labels` are between 0 and 1, and have both values. They are predicted by their mean.
-pub(super) fn targets(labels: Vec<f64>, weights: Vec<f64>) -> Targets {
-    let ones: f64 = labels
-        .iter()
-        .zip(&weights)
-        .map(|(label, weight)| label * weight)
-        .sum();
-    let log_odds = (ones / (weights.iter().sum::<f64>() - ones)).ln();
-    Targets {
-        loss: Loss::Label,
-        offsets: vec![log_odds; labels.len()],
-        values: labels,
-        weights,
-    }
+pub(super) fn targets(labels: Vec<f64>, context: Context<'_>) -> Targets {
+    let share = mean(&labels, context.weights);
+    let offsets = vec![(share / (1.0 - share)).ln(); labels.len()];
+    context.targets(Loss::Label, labels, offsets)
 }
 
 impl Odds {
@@ -93,6 +87,7 @@ impl Odds {
                 Extrapolation::new(
                     &products,
                     &targets.weights,
+                    &targets.design,
                     &radii,
                     fit.expected_error,
                     sign,
@@ -100,9 +95,8 @@ impl Odds {
                 products,
             ))
         };
-        let (extrapolation, products) = Among::own_fold(targets.len(), examine, |(rule, _)| {
-            rule.score > SUSPECT_SCORE
-        })?;
+        let (extrapolation, products) =
+            Among::own_fold(fit, examine, |(rule, _)| rule.score > SUSPECT_SCORE)?;
         let loss = mean_loss(targets, |row| fit.held_out[row]);
         let error = ModelError {
             expected: fit.expected_error,
@@ -112,6 +106,7 @@ impl Odds {
             loss,
             hidden_by_lone_rows: fit.lone_share() * loss,
             new_columns: fit.new_columns,
+            rows: fit.effective_rows(),
             loss_where_sure: loss_where_sure(targets, &fit.held_out),
             hidden_by_rounding: fit.hidden_by_rounding(),
             extrapolation,
@@ -129,7 +124,10 @@ impl Odds {
         Self {
             held_out: targets.offsets.clone(),
             seen: Vec::new(),
-            error: ModelError::default(),
+            error: ModelError {
+                rows: effective_rows(&targets.weights),
+                ..ModelError::default()
+            },
             products: RowValues::new(Vec::new(), 1),
         }
     }
@@ -231,7 +229,7 @@ fn products_of(
     targets: &Targets,
     log_odds: &[f64],
 ) -> Result<Found<Products>> {
-    let share = targets.values.iter().sum::<f64>() / targets.len() as f64;
+    let share = mean(&targets.values, &targets.weights);
     let floor = LEAST_VARIANCE * share * (1.0 - share);
     let standardised = |row: usize| {
         let chance = logistic(log_odds[row]);

@@ -32,10 +32,38 @@ enum Ties {
     Once,
 }
 
-/// Some values at the table's rows, and whether each row is in the own sample alone.
+/// What a row is to one sample's tail.
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    /// It is in that sample alone.
+    Own,
+    Other,
+    /// It is left out, so that those that count are much like independent rows of equal weight.
+    Spare,
+}
+
+/// Some values at the table's rows.
 struct Split<'a, I> {
     values: I,
-    is_own: &'a [bool],
+    roles: &'a [Role],
+}
+
+/// `of_own` is the share of each row that is in the own sample.
+fn roles(table: &Table, of_own: &[f64]) -> Vec<Role> {
+    let per_weight = table.observations.weights.iter().sum::<f64>() / table.len() as f64;
+    // The rows are in a random order, and one counts each time that its sample's weight passes a whole number.
+    let mut owed = [0.5; 2];
+    let role = |(&of_own, weight): (&f64, &f64)| {
+        let is_own = of_own == 1.0;
+        let owed = &mut owed[usize::from(is_own)];
+        *owed += (per_weight * weight).min(1.0);
+        if *owed < 1.0 {
+            return Role::Spare;
+        }
+        *owed -= 1.0;
+        if is_own { Role::Own } else { Role::Other }
+    };
+    of_own.iter().zip(&table.weights).map(role).collect()
 }
 
 impl<I: Iterator<Item = f64> + Clone> Split<'_, I> {
@@ -43,8 +71,10 @@ impl<I: Iterator<Item = f64> + Clone> Split<'_, I> {
     fn outermost(&self, ties: Ties) -> Vec<f64> {
         let mut largest = Vec::new();
         let mut threshold = f64::NEG_INFINITY;
-        for (value, &is_own) in self.values.clone().zip(self.is_own) {
-            if (value > threshold) & !is_own && (ties == Ties::Each || !largest.contains(&value)) {
+        for (value, &role) in self.values.clone().zip(self.roles) {
+            if (value > threshold) & (role == Role::Other)
+                && (ties == Ties::Each || !largest.contains(&value))
+            {
                 largest.insert(largest.partition_point(|&other| other > value), value);
                 largest.truncate(OUTERMOST);
                 threshold = largest.get(OUTERMOST - 1).copied().unwrap_or(threshold);
@@ -57,30 +87,28 @@ impl<I: Iterator<Item = f64> + Clone> Split<'_, I> {
     fn above(&self, limit: f64) -> f64 {
         self.values
             .clone()
-            .zip(self.is_own)
-            .map(|(value, &is_own)| u32::from(is_own & (value > limit)))
+            .zip(self.roles)
+            .map(|(value, &role)| u32::from((role == Role::Own) & (value > limit)))
             .sum::<u32>()
             .into()
     }
 }
 
 impl Tail {
-    /// `sign` turns the `ln_ratios` into ln(own/other). Besides the rows that are its own alone, the sample has `shared` ones.
-    pub(super) fn new(
-        table: &Table,
-        ln_ratios: &[f64],
-        sign: f64,
-        is_own: &[bool],
-        shared: f64,
-    ) -> Self {
+    /// `sign` turns the `ln_ratios` into ln(own/other). `of_own` is the share of each row that is in the own sample.
+    pub(super) fn new(table: &Table, ln_ratios: &[f64], sign: f64, of_own: &[f64]) -> Self {
+        let roles = &roles(table, of_own);
         let logs = Split {
             values: ln_ratios.iter().map(|ln_ratio| sign * ln_ratio),
-            is_own,
+            roles,
         };
-        let own_rows = logs.above(f64::NEG_INFINITY) + shared;
-        let other_rows = is_own.len() as f64 - own_rows + shared;
+        let others = || of_own.iter().zip(roles).filter(|row| *row.1 == Role::Other);
+        let shared = others().filter(|row| *row.0 > 0.0).count();
+        let own_rows = logs.above(f64::NEG_INFINITY) + shared as f64;
+        let other_rows = others().count() as f64;
         let others = logs.outermost(Ties::Each);
-        let reach = others[0];
+        let of_others = logs.values.clone().zip(of_own).filter(|row| *row.1 < 1.0);
+        let reach = of_others.map(|row| row.0).fold(others[0], f64::max);
         let beyond = logs.above(others[0]);
 
         // For equal laws, so many of the own rows lie between two of the other's.
@@ -89,7 +117,7 @@ impl Tail {
         let far = table
             .columns
             .iter()
-            .map(|column| far_rows(column, is_own))
+            .map(|column| far_rows(column, roles))
             .fold(0.0, f64::max);
         let least = LEAST_FAR_ROWS * by_chance.max(1.0);
         let is_apart = beyond > (MOST_SHARE_BEYOND * own_rows).max(least);
@@ -120,7 +148,7 @@ impl Tail {
 ///
 /// Distances are on the scale asinh x, where even a tail that falls as a power is exponential. Equal values may come from
 /// one source, so the other's tail is measured on its distinct values, and a few far rows must have several.
-fn far_rows(column: &Column, is_own: &[bool]) -> f64 {
+fn far_rows(column: &Column, roles: &[Role]) -> f64 {
     if !column.nature.is_linear() {
         return 0.0;
     }
@@ -129,7 +157,7 @@ fn far_rows(column: &Column, is_own: &[bool]) -> f64 {
         let values = column.values.iter().map(|value| f64::from(sign * value));
         let others = Split {
             values: values.clone(),
-            is_own,
+            roles,
         }
         .outermost(Ties::Once);
         let others = Vec::from_iter(others.into_iter().map(f64::asinh));
@@ -143,8 +171,9 @@ fn far_rows(column: &Column, is_own: &[bool]) -> f64 {
         let limit = (others[0] + FAR_TAIL_LENGTHS * length).sinh();
         far.extend(
             values
-                .filter(|&value| value > limit)
-                .map(|value| f64::from(sign) * value),
+                .zip(roles)
+                .filter(|&(value, &role)| value > limit && role == Role::Own)
+                .map(|(value, _)| f64::from(sign) * value),
         );
     }
     let rows = far.len() as f64;

@@ -3,8 +3,7 @@
 
 // The model.
 
-/// More folds give each model more rows, but each row fewer neighbours.
-pub(crate) const FOLDS: usize = 4;
+pub(crate) use crate::inference::FOLDS;
 
 /// With fewer rows, a fold has too few for neighbours.
 pub(crate) const LEAST_ROWS: usize = 3 * FOLDS;
@@ -59,6 +58,11 @@ pub(crate) const MOST_SINGLE_COLUMNS: usize = 32;
 
 /// So many of the commonest categories of a column have a coordinate each, so that they can interact with other columns.
 pub(crate) const MOST_FLAGS: usize = 16;
+
+/// Among dependent rows, a model is fitted again, at most so many times, if its residuals show the rows to be worth this
+/// multiple of what it assumed.
+pub(crate) const MOST_REFITS: usize = 2;
+pub(crate) const REFITTING_RATIO: f64 = 1.6;
 
 // The neighbours.
 

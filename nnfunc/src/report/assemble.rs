@@ -1,11 +1,11 @@
 //! From what an estimator finds to what the caller gets.
 
 use super::{CurvePoint, Estimate, Method, Unit, Variance};
-use crate::data::{Prepared, Sample};
+use crate::data::{Prepared, Survivors};
 use crate::functional::Recipe;
 use crate::inference::{Contribution, Finding, Intervals, Level};
 use crate::note::ranked;
-use crate::{Error, Note, Result};
+use crate::{Error, Note, Result, Side};
 
 /// How a functional is reported.
 pub(crate) struct Quantity<'a> {
@@ -27,15 +27,19 @@ impl<'a> From<&Recipe<'a>> for Quantity<'a> {
 /// The input as the caller gave it.
 pub(crate) struct Subject {
     rows: Vec<usize>,
+    /// By sample: whether its rows are independent, and of equal weight.
+    are_plain: Vec<bool>,
     dimension: usize,
     method: Method,
 }
 
 impl Subject {
     pub(crate) fn of(raw: &Prepared, method: Method) -> Self {
-        let rows = raw.samples.iter().map(|sample| sample.points.len());
         Self {
-            rows: rows.collect(),
+            rows: (0..raw.samples.len())
+                .map(|sample| raw.given_rows(sample))
+                .collect(),
+            are_plain: raw.samples.iter().map(|sample| sample.is_plain()).collect(),
             dimension: raw.columns.len(),
             method,
         }
@@ -63,12 +67,21 @@ impl Estimate {
         }
         notes.extend_from_slice(&finding.notes);
         notes.extend_from_slice(&prepared.notes);
+        for (sample, &size) in finding.sizes.iter().enumerate() {
+            if !subject.are_plain[sample] {
+                notes.push(Note::effective_rows(Side::of(sample), size));
+            }
+        }
         if quantity.non_negative && value < 0.0 {
             notes.push(Note::Negative);
         }
 
-        let by_sample = finding.rows.iter().zip(&prepared.samples);
-        let contributions = by_sample.map(|(rows, sample)| in_input_order(rows, sample));
+        let in_input_order = |(sample, rows): (usize, &Vec<Contribution>)| {
+            let found = rows.iter().copied().map(Some).collect();
+            let before_thinning = expanded(found, prepared.samples[sample].survivors.as_ref());
+            expanded(before_thinning, prepared.origins[sample].as_ref())
+        };
+        let contributions = finding.rows.iter().enumerate().map(in_input_order);
         Ok(Self {
             name: quantity.name.to_owned(),
             value,
@@ -77,6 +90,8 @@ impl Estimate {
             unit: quantity.nats.then_some(Unit::Nats),
             m: subject.rows[0],
             n: subject.rows.get(1).copied(),
+            effective_rows: finding.sizes.clone(),
+            lags: None,
             dimension: subject.dimension,
             method: subject.method,
             variance: variance(&finding),
@@ -115,13 +130,13 @@ fn curve(finding: &Finding) -> Vec<CurvePoint> {
         .collect()
 }
 
-fn in_input_order(rows: &[Contribution], sample: &Sample) -> Vec<Option<Contribution>> {
-    let repeats = sample.repeats.as_ref();
-    match repeats.and_then(|repeats| repeats.survivors.as_ref()) {
-        Some(survivors) => survivors
-            .iter()
-            .map(|row| row.map(|row| rows[row as usize]))
-            .collect(),
-        None => rows.iter().copied().map(Some).collect(),
+/// For each row before some were left out or joined, the contribution of the row that stands for it.
+pub(crate) fn expanded(
+    rows: Vec<Option<Contribution>>,
+    survivors: Option<&Survivors>,
+) -> Vec<Option<Contribution>> {
+    match survivors {
+        Some(survivors) => survivors.iter().map(|&row| rows[row? as usize]).collect(),
+        None => rows,
     }
 }

@@ -28,7 +28,7 @@ impl fmt::Display for Summary {
         let name_width = widest(lines.iter().map(|line| &line.name));
         let value_width = widest(lines.iter().map(|line| &line.value));
         let mut separator = "";
-        for (line, estimate) in lines.iter().zip(&self.estimates) {
+        for (index, (line, estimate)) in lines.iter().zip(&self.estimates).enumerate() {
             let Line {
                 name,
                 value,
@@ -38,6 +38,9 @@ impl fmt::Display for Summary {
                 f,
                 "{separator}{name:name_width$} {value:value_width$} {interval}"
             )?;
+            if let Some(test) = self.tests.get(index) {
+                write!(f, ", p = {}", p_value(test))?;
+            }
             write_budget(f, &estimate.budget)?;
             separator = "\n";
         }
@@ -135,12 +138,18 @@ fn widest<'a>(cells: impl Iterator<Item = &'a String>) -> usize {
     cells.map(|cell| cell.chars().count()).max().unwrap_or(0)
 }
 
-fn write_outcome(f: &mut Formatter<'_>, test: &Test) -> fmt::Result {
+fn p_value(test: &Test) -> String {
     let decimals = test.permutations.to_string().len().max(LEAST_DECIMALS);
+    format!("{:.decimals$}", test.p_value)
+}
+
+fn write_outcome(f: &mut Formatter<'_>, test: &Test) -> fmt::Result {
     write!(
         f,
-        "p = {:.decimals$} from {} permutations (statistic {:.2})",
-        test.p_value, test.permutations, test.statistic
+        "p = {} from {} permutations (statistic {:.2})",
+        p_value(test),
+        test.permutations,
+        test.statistic
     )
 }
 

@@ -1,6 +1,6 @@
 //! What an estimator returns.
 
-use super::{CurvePoint, Interval, Method, Unit, Variance};
+use super::{CurvePoint, Interval, Lags, Method, Unit, Variance};
 use crate::inference::{Budget, Contribution, Intervals, Level};
 use crate::{Note, Result};
 
@@ -25,6 +25,10 @@ pub struct Estimate {
     pub m: usize,
     /// The number of rows of Y, if there is a second sample.
     pub n: Option<usize>,
+    /// By sample: how many independent rows of equal weight would have made this estimate as precise.
+    pub effective_rows: Vec<f64>,
+    /// Which earlier rows were used, if it is about time series.
+    pub lags: Option<Lags>,
     /// The number of columns.
     pub dimension: usize,
     /// The method that was used.
@@ -36,7 +40,8 @@ pub struct Estimate {
     /// What was found in the data, and what was done about it. The most important comes first.
     pub notes: Vec<Note>,
     /// By sample and then in the input's row order, if [`Estimator::contributions`](crate::Estimator::contributions) asked
-    /// for them. A row has none only if an entropy thinned it out of a sample that consists mostly of copies.
+    /// for them. A row has none if it has next to no weight, lacks its past, or was thinned out of an entropy's
+    /// sample because others repeat it or are close to it in time.
     pub contributions: Vec<Vec<Option<Contribution>>>,
     pub(super) intervals: Intervals,
 }

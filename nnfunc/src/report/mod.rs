@@ -8,6 +8,7 @@ mod estimate;
 mod interval;
 #[cfg(feature = "serde")]
 mod json;
+mod lags;
 mod method;
 #[cfg(feature = "plot")]
 mod plot;
@@ -21,6 +22,7 @@ mod variance;
 pub use curve::CurvePoint;
 pub use estimate::Estimate;
 pub use interval::Interval;
+pub use lags::Lags;
 pub use method::Method;
 pub use remark::Remark;
 pub use rows::{RowOrigin, RowTable, RowTerms};
@@ -29,4 +31,4 @@ pub use test::Test;
 pub use unit::Unit;
 pub use variance::Variance;
 
-pub(crate) use assemble::{Quantity, Subject};
+pub(crate) use assemble::{Quantity, Subject, expanded};

@@ -88,6 +88,7 @@ impl From<&TableNote> for Remark {
                 reason: Omission::Index | Omission::Empty,
                 ..
             } => Importance::Routine,
+            TableNote::NamedLikeWeights { .. } => Importance::Warning,
             _ => Importance::Notice,
         };
         Self::new(importance, note.to_string())
@@ -223,8 +224,12 @@ impl Case {
                 column,
                 correlation,
             } => case(
-                "the interval assumes independent rows, and may be too narrow, as successive rows are autocorrelated",
+                "the result allows for successive rows being autocorrelated",
                 format!("{correlation:.2} in {} of {side}", column.without_side()),
+            ),
+            Note::EffectiveRows { side, rows } => case(
+                "the rows are worth fewer independent ones of equal weight",
+                format!("about {rows} in {side}"),
             ),
             Note::NoOverlap { side, share } => case(
                 "the data cannot bound the value on one side, as rows lie where the other sample has no points",

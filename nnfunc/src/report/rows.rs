@@ -14,7 +14,7 @@ pub struct RowTable {
     pub rows: Vec<RowTerms>,
 }
 
-/// One line of a [`RowTable`]. A row that was thinned out of a sample of copies has no values.
+/// One line of a [`RowTable`]. A row without a [contribution](Estimate::contributions) has no values.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RowTerms {

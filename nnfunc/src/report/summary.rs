@@ -37,6 +37,8 @@ pub struct Summary {
     pub provenance: Provenance,
     /// What [`Summary::with_bayes_error`] adds.
     pub bayes_error: Option<BayesError>,
+    /// None, or for each estimate the test of whether it is zero.
+    pub tests: Vec<Test>,
     pub(super) level: Level,
 }
 
@@ -80,6 +82,7 @@ impl Summary {
             estimates,
             provenance,
             bayes_error: None,
+            tests: Vec::new(),
             level: Level::new(level)?,
         })
     }

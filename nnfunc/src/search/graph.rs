@@ -8,7 +8,7 @@ use super::precision::{Precision, Single};
 use super::selection::Selection;
 use super::tree::{SingleCopy, Subtree, Tree};
 use super::walk::{NAME_MASK, Walk};
-use crate::points::Points;
+use crate::points::{Points, at_rows};
 use crate::simd::{BLOCK, Block, block, dot, vectorized};
 use fearless_simd::{Level, dispatch, prelude::*};
 use rayon::prelude::*;
@@ -21,6 +21,8 @@ pub(crate) struct Graph {
     rows: Vec<u32>,
     dimension: usize,
     single: SingleCopy,
+    /// By position, up to a whole leaf. Empty if any two rows may be neighbours.
+    stamps: Vec<u32>,
 }
 
 /// The neighbours of one block of points. Positions are those of [`Graph::rows`].
@@ -65,7 +67,17 @@ impl Graph {
             rows,
             dimension: points.dimension(),
             single,
+            stamps: Vec::new(),
         }
+    }
+
+    /// Keeps rows from being neighbours if their `stamps` differ by at most 1, unless no others are near. The points'
+    /// spread must be about 1. Without stamps, nothing changes.
+    pub(crate) fn apart(mut self, stamps: &[u32]) -> Self {
+        self.stamps = at_rows(stamps, &self.rows);
+        self.stamps
+            .resize(self.stamps.len().next_multiple_of(BLOCK), 0);
+        self
     }
 
     /// The row at each position.
@@ -126,6 +138,7 @@ impl Graph {
             len,
             root,
             naming: Some(start as u32),
+            stamps: &self.stamps,
         };
         let queries = &self.single.leaves[leaf * self.dimension..][..self.dimension];
         let cell_start = (root.first_leaf() * BLOCK) as u32;
@@ -238,6 +251,22 @@ mod tests {
             near.sort_unstable();
             near.dedup();
             assert_eq!(near.len(), 5);
+        }
+    }
+
+    #[test]
+    fn rows_with_close_stamps_are_not_neighbours() {
+        let points = uniform(700, 2);
+        let stamps = Vec::from_iter((0..700).map(|row| (10.0 * points.get(row, 0)) as u32));
+        let graph = Graph::new(points.clone()).apart(&stamps);
+        let nearest = |block: &Neighbours| block.near[0][..block.positions.len()].to_vec();
+        for (&row, position) in graph.rows.iter().zip(graph.map_blocks(1, nearest).concat()) {
+            let [row, found] = [row, graph.rows[position as usize]].map(|row| row as usize);
+            let allowed = (0..700).filter(|&other| stamps[row].abs_diff(stamps[other]) > 1);
+            let least = allowed
+                .map(|other| square(&points, row, other))
+                .fold(9.0, f64::min);
+            assert!((square(&points, row, found) / least - 1.0).abs() < 2e-3);
         }
     }
 

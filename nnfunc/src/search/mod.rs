@@ -52,6 +52,7 @@ impl Tree {
             len,
             root: tree::Subtree::root(len),
             naming: None,
+            stamps: &[],
         }
     }
 }

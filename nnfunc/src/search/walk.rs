@@ -18,11 +18,16 @@ pub(super) struct Walk<'a, T> {
     pub(super) root: Subtree,
     /// If the keys are to name their points: the position in the tree of the queries' block.
     pub(super) naming: Option<u32>,
+    /// With names, there may be one for each position. Points whose stamps differ by at most 1 count as far apart.
+    pub(super) stamps: &'a [u32],
 }
 
 /// In a key that names its point, these low bits hold the exclusive or of the point's position and the query's. A query
 /// thus comes first among its own neighbours, and equal points do not all share the same few.
 pub(super) const NAME_MASK: u32 = (1 << 13) - 1;
+
+/// The key of that far distance, whose square is 64.
+const FAR_KEY: u32 = 64f32.to_bits();
 
 impl<T: Copy> Walk<'_, T> {
     /// Finds the nearest points to the queries from lane `first` on. `D` is the dimension, or 0 to read it at run time.
@@ -143,6 +148,16 @@ impl<T: Copy> Walk<'_, T> {
                     for (vector, keys) in keys.iter_mut().enumerate() {
                         *keys = (*keys & !NAME_MASK)
                             | ((lane_numbers + (start + vector * lanes) as u32) ^ apart);
+                    }
+                    if let Some(&own) = self.stamps.get(block as usize + first + lane) {
+                        let stamps = self.stamps[leaf * BLOCK + start..].chunks(lanes);
+                        for (keys, stamps) in keys.iter_mut().zip(stamps) {
+                            let name = *keys & NAME_MASK;
+                            let step = S::u32s::from_slice(simd, stamps) - own + 1;
+                            // The query itself has the name 0, and stays first.
+                            let is_barred = step.simd_le(2) & name.simd_gt(0);
+                            *keys = is_barred.select((name | FAR_KEY).max(*keys), *keys);
+                        }
                     }
                 }
                 if len < BLOCK {

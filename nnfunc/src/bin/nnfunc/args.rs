@@ -11,11 +11,14 @@ Examples:
   nnfunc compare trial.csv --by arm --groups treated,control
   nnfunc custom --phi 'v / (u + v)' x.npy y.npy
   nnfunc mi trial.csv --x 1-3 --y outcome
+  nnfunc kl posterior.csv prior.csv --weights weight
+  nnfunc te river.csv --source rain --target flow --lag 1-10 --plot te.svg
   nnfunc explain --phi '(u / v).ln().powi(2)' --dimension 3";
 
 /// The file name that stands for standard input.
 pub(crate) const STANDARD_STREAM: &str = "-";
 
+const ROWS: &str = "Options for rows that are weighted or dependent";
 const AMBIGUOUS: &str = "Options for files that are ambiguous";
 
 /// Entropies, divergences and other functionals of densities, from samples, with confidence intervals
@@ -111,12 +114,17 @@ pub(crate) enum Command {
     Mi {
         #[command(flatten)]
         sides: Sides,
+        /// The rows are steps in time, and X leads Y by so many; a range such as 0-10 or -5..5 gives a list
+        #[arg(long, value_name = "L", value_parser = lags, allow_hyphen_values = true, conflicts_with = "independent")]
+        lag: Option<Lags>,
         #[command(flatten)]
-        format: Format,
-        /// Write each row's pointwise information to this CSV file
-        #[arg(long, value_name = "FILE")]
-        rows: Option<PathBuf>,
+        findings: Findings,
     },
+    /// Transfer entropy: what one series tells of another's next value, beyond that one's own past
+    Te(Transfer),
+    /// Active information storage: what a series' past tells of its next value
+    #[command(visible_alias = "storage")]
+    Ais(Storage),
     /// Total correlation of the columns
     TotalCorrelation {
         #[command(flatten)]
@@ -207,13 +215,15 @@ pub(crate) struct SampleFiles {
     #[command(flatten)]
     pub(crate) kinds: Kinds,
     #[command(flatten)]
+    pub(crate) drawing: Drawing,
+    #[command(flatten)]
     pub(crate) dialect: Dialect,
 }
 
 #[derive(Args)]
 pub(crate) struct Sides {
-    /// Text, .npy, .npz, Parquet, Arrow or a workbook, with one observation in each row; - is standard input
-    pub(crate) file: PathBuf,
+    #[command(flatten)]
+    pub(crate) file: OneFile,
     /// The columns of X: names or numbers from 1, with ranges
     #[arg(long, value_name = "COLS")]
     pub(crate) x: String,
@@ -223,10 +233,92 @@ pub(crate) struct Sides {
     /// Columns to condition on
     #[arg(long, value_name = "COLS")]
     pub(crate) given: Option<String>,
+}
+
+#[derive(Args)]
+pub(crate) struct OneFile {
+    /// Text, .npy, .npz, Parquet, Arrow or a workbook, with one observation in each row; - is standard input
+    #[arg(value_name = "FILE")]
+    pub(crate) path: PathBuf,
     #[command(flatten)]
     pub(crate) kinds: Kinds,
     #[command(flatten)]
+    pub(crate) drawing: Drawing,
+    #[command(flatten)]
     pub(crate) dialect: Dialect,
+}
+
+#[derive(Args)]
+pub(crate) struct Transfer {
+    /// The columns of the series that may drive the other
+    #[arg(long, value_name = "COLS")]
+    pub(crate) source: String,
+    /// The source's newest value is so many rows before the target's next; a range such as 1-10 gives a list
+    #[arg(long, value_name = "L", default_value = "1", value_parser = lags, allow_hyphen_values = true)]
+    pub(crate) lag: Lags,
+    /// The number of the source's values, from that lag back
+    #[arg(long, value_name = "H", default_value_t = 1)]
+    pub(crate) source_history: usize,
+    #[command(flatten)]
+    pub(crate) of_target: Storage,
+}
+
+#[derive(Args)]
+pub(crate) struct Storage {
+    #[command(flatten)]
+    pub(crate) past: Past,
+    #[command(flatten)]
+    pub(crate) findings: Findings,
+}
+
+#[derive(Args)]
+pub(crate) struct Past {
+    /// The columns of the series whose next value is predicted
+    #[arg(long, value_name = "COLS", conflicts_with = "independent")]
+    pub(crate) target: String,
+    /// Other series, whose past is given too
+    #[arg(long, value_name = "COLS")]
+    pub(crate) given: Option<String>,
+    /// The number of past values of the target and of each given series [default: chosen from the data]
+    #[arg(long, value_name = "H")]
+    pub(crate) history: Option<usize>,
+    #[command(flatten)]
+    pub(crate) file: OneFile,
+}
+
+/// What is wanted of an information.
+#[derive(Args)]
+pub(crate) struct Findings {
+    #[command(flatten)]
+    pub(crate) format: Format,
+    /// Also test whether it is zero, against so many surrogates
+    #[arg(long, value_name = "N")]
+    pub(crate) permutations: Option<usize>,
+    /// Write each row's pointwise information to this CSV file
+    #[arg(long, value_name = "FILE")]
+    pub(crate) rows: Option<PathBuf>,
+    /// Draw the estimate at each lag, with its interval, in this SVG file
+    #[arg(long, value_name = "FILE")]
+    pub(crate) plot: Option<PathBuf>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Lags(pub(crate) Vec<isize>);
+
+#[derive(Args)]
+pub(crate) struct Drawing {
+    /// This column holds each row's weight: a count, or an importance weight on any scale
+    #[arg(long, help_heading = ROWS, value_name = "COL")]
+    pub(crate) weights: Option<String>,
+    /// This column holds the natural logarithm of each row's weight
+    #[arg(long, help_heading = ROWS, value_name = "COL", conflicts_with = "weights")]
+    pub(crate) log_weights: Option<String>,
+    /// This column names each row's subject, chain or trial; those are independent of each other
+    #[arg(long, help_heading = ROWS, visible_alias = "trials", value_name = "COL")]
+    pub(crate) clusters: Option<String>,
+    /// The rows are independent, whatever their order suggests
+    #[arg(long, help_heading = ROWS, conflicts_with = "clusters")]
+    pub(crate) independent: bool,
 }
 
 #[derive(Args)]
@@ -333,6 +425,28 @@ fn periodic(text: &str) -> Result<(String, f64), &'static str> {
     split()
         .filter(|&(_, period): &(_, f64)| period > 0.0 && period.is_finite())
         .ok_or("expected columns and a positive period, such as wind=360")
+}
+
+/// Lags and ranges of them, with commas between. A range is cut just past what the library takes, for it to refuse.
+fn lags(text: &str) -> Result<Lags, &'static str> {
+    const MOST: usize = 10_001;
+    let range = |item: &str| {
+        let item = item.trim();
+        // A dash that does not lead is no sign.
+        let dash = item.match_indices('-').find(|(at, _)| *at > 0);
+        let (first, last) = item
+            .split_once("..")
+            .or(item.split_once(':'))
+            .or(dash.map(|(at, _)| (&item[..at], &item[at + 1..])))
+            .unwrap_or((item, item));
+        let [first, last] = [first, last].map(|end| end.trim().parse::<isize>().ok());
+        Some(first?..=last?).filter(|range| !range.is_empty())
+    };
+    let ranges: Option<Vec<_>> = text.split(',').map(range).collect();
+    let ranges = ranges.ok_or(
+        "expected whole numbers of rows or rising ranges of them, such as 3, 1-10 or -5..5",
+    )?;
+    Ok(Lags(ranges.into_iter().flatten().take(MOST).collect()))
 }
 
 fn delimiter(text: &str) -> Result<u8, &'static str> {

@@ -1,15 +1,14 @@
 //! Each subcommand as a call to the library.
 
-use crate::args::{Cli, Command, Format, Job, Method, SampleFiles, Sides};
+use crate::args::{Cli, Command, Findings, Job, Method, SampleFiles, Sides};
 use crate::failure::{Failure, Result};
 use crate::input::Input;
 use crate::report::{Report, Style};
-use crate::{explain, outputs};
+use crate::{explain, outputs, series};
 use clap::CommandFactory;
 use indicatif::{ProgressBar, ProgressStyle};
 use nnfunc::*;
 use std::ops::ControlFlow;
-use std::path::Path;
 use std::time::Duration;
 
 /// Work that ends sooner shows no progress bar.
@@ -129,9 +128,19 @@ impl Session {
             }
             Command::Mi {
                 sides,
-                format,
-                rows,
-            } => self.information(&sides, format, rows.as_deref()),
+                lag,
+                findings,
+            } => Ok(match lag {
+                Some(lags) => series::information(&self.estimator, &sides, &lags.0, &findings),
+                None => self.information(&sides, &findings),
+            }?
+            .print(self.style)),
+            Command::Te(request) => {
+                Ok(series::transfer(&self.estimator, &request)?.print(self.style))
+            }
+            Command::Ais(request) => {
+                Ok(series::storage(&self.estimator, &request)?.print(self.style))
+            }
             Command::TotalCorrelation { samples, format } => {
                 let (input, estimator) = self.read(&samples, 1, None)?;
                 Ok(Report::new(
@@ -163,19 +172,10 @@ impl Session {
                 permutations,
             } => {
                 let input = Input::sides(&sides)?;
-                let estimator = self.estimator.clone().column_names(&input.names);
-                let x = &input.samples[0].table;
-                let y = &input.samples[1].table;
-                let count = permutations.permutations;
-                let (null, test) = match input.samples.get(2) {
-                    Some(z) => (
-                        "X and Y are independent given Z",
-                        estimator.test_independent_given(x, y, &z.table, count)?,
-                    ),
-                    None => (
-                        "X and Y are independent",
-                        estimator.test_independent(x, y, count)?,
-                    ),
+                let test = self.test_independent(&input, permutations.permutations)?;
+                let null = match input.samples.len() {
+                    2 => "X and Y are independent",
+                    _ => "X and Y are independent given Z",
                 };
                 Ok(crate::report::test(null, &test, &input, self.style))
             }
@@ -266,32 +266,45 @@ impl Session {
             }
         };
         let report = Report::new(vec![estimate(&estimator, &input)?], &input, job.format)?;
-        job.rows
-            .iter()
-            .try_for_each(|path| report.write_rows(&input, path))?;
-        job.plot
-            .iter()
-            .try_for_each(|path| report.write_plot(path))?;
+        report.write(&input, job.rows.as_deref(), job.plot.as_deref())?;
         Ok(report)
     }
 
-    fn information(&self, sides: &Sides, format: Format, rows: Option<&Path>) -> Result<String> {
-        outputs::check(std::slice::from_ref(&sides.file), rows)?;
+    fn information(&self, sides: &Sides, findings: &Findings) -> Result<Report> {
+        if findings.plot.is_some() {
+            return Err(Failure::usage(
+                "--plot shows the information at each lag, so it needs --lag",
+            ));
+        }
+        outputs::check(std::slice::from_ref(&sides.file.path), &findings.rows)?;
         let input = Input::sides(sides)?;
         let estimator = self
             .estimator
             .clone()
-            .contributions(rows.is_some())
+            .contributions(findings.rows.is_some())
             .column_names(&input.names);
         let x = &input.samples[0].table;
         let y = &input.samples[1].table;
         let estimate = match input.samples.get(2) {
             Some(given) => estimator.conditional_information(x, y, &given.table),
             None => estimator.mutual_information(x, y),
-        };
-        let report = Report::new(vec![estimate?], &input, format)?;
-        rows.iter()
-            .try_for_each(|path| report.write_rows(&input, path))?;
-        Ok(report.print(self.style))
+        }?;
+        let test = findings
+            .permutations
+            .map(|count| self.test_independent(&input, count));
+        let tests = Vec::from_iter(test.transpose()?);
+        let report = Report::new(vec![estimate], &input, findings.format)?.with_tests(tests);
+        report.write(&input, findings.rows.as_deref(), None)?;
+        Ok(report)
+    }
+
+    fn test_independent(&self, input: &Input, permutations: usize) -> Result<Test> {
+        let estimator = self.estimator.clone().column_names(&input.names);
+        let x = &input.samples[0].table;
+        let y = &input.samples[1].table;
+        Ok(match input.samples.get(2) {
+            Some(given) => estimator.test_independent_given(x, y, &given.table, permutations),
+            None => estimator.test_independent(x, y, permutations),
+        }?)
     }
 }

@@ -1,12 +1,15 @@
 //! From the arguments that name files, columns and groups, to the library's samples.
 
-use crate::args::{Answer, Decimal, Dialect, Kinds, STANDARD_STREAM, SampleFiles, Sides};
+use crate::args::{
+    Answer, Decimal, Dialect, Drawing, Kinds, OneFile, STANDARD_STREAM, SampleFiles, Sides,
+};
 use crate::failure::{Failure, Result};
 use nnfunc::files::{self, Reader};
-use nnfunc::{Kind, LazyTable, Selected, Selection, Table, TableNote};
-use std::path::Path;
+use nnfunc::{Kind, LazyTable, Selected, Selection, Table, TableError, TableNote};
+use std::path::{Path, PathBuf};
 
 pub(crate) struct Input {
+    pub(crate) files: Vec<PathBuf>,
     pub(crate) samples: Vec<Sample>,
     /// What to call each column that is used.
     pub(crate) names: Vec<String>,
@@ -51,7 +54,7 @@ impl Input {
             }
         };
         check_files(request, count)?;
-        let mut selection = selection(&request.kinds);
+        let mut selection = selection(&request.kinds, &request.drawing);
         if let Some(columns) = &request.columns {
             selection = selection.columns(columns.as_str());
         }
@@ -97,6 +100,7 @@ impl Input {
             }
         };
         Ok(Self {
+            files: request.files.clone(),
             samples: samples.into_iter().enumerate().map(sample).collect(),
             names,
             notes,
@@ -106,13 +110,29 @@ impl Input {
 
     /// Two or three sets of columns of the same rows.
     pub(crate) fn sides(request: &Sides) -> Result<Self> {
-        let sides = [&request.x, &request.y]
-            .into_iter()
-            .chain(&request.given)
-            .map(String::as_str);
+        let sides = [&request.x, &request.y].into_iter().chain(&request.given);
+        Self::of_one(&request.file, |selection, table| {
+            selection.sides(table, sides.map(String::as_str))
+        })
+    }
+
+    /// Sets of columns of the same steps in time.
+    pub(crate) fn series<'a>(
+        file: &OneFile,
+        series: impl Iterator<Item = &'a String>,
+    ) -> Result<Self> {
+        Self::of_one(file, |selection, table| {
+            selection.series(table, series.map(String::as_str))
+        })
+    }
+
+    fn of_one(
+        file: &OneFile,
+        select: impl FnOnce(&Selection, LazyTable) -> std::result::Result<Selected, TableError>,
+    ) -> Result<Self> {
         let Selected { samples, notes, .. } = quietly(|| {
-            let file = open(&request.file, &request.dialect, 0, 1)?;
-            Ok(selection(&request.kinds).sides(file, sides)?)
+            let table = open(&file.path, &file.dialect, 0, 1)?;
+            Ok(select(&selection(&file.kinds, &file.drawing), table)?)
         })?;
         let sample = |table: Table| {
             let noun = if table.headings().len() > 1 {
@@ -127,6 +147,7 @@ impl Input {
             }
         };
         Ok(Self {
+            files: vec![file.path.clone()],
             names: samples.iter().flat_map(names).collect(),
             samples: samples.into_iter().map(sample).collect(),
             notes,
@@ -159,8 +180,20 @@ fn check_files(request: &SampleFiles, count: usize) -> Result<()> {
     Err(Failure::usage(fault))
 }
 
-fn selection(kinds: &Kinds) -> Selection {
+fn selection(kinds: &Kinds, drawing: &Drawing) -> Selection {
     let mut selection = Selection::new();
+    if let Some(column) = &drawing.weights {
+        selection = selection.weights(column.as_str());
+    }
+    if let Some(column) = &drawing.log_weights {
+        selection = selection.log_weights(column.as_str());
+    }
+    if let Some(column) = &drawing.clusters {
+        selection = selection.clusters(column.as_str());
+    }
+    if drawing.independent {
+        selection = selection.independent();
+    }
     for columns in &kinds.categorical {
         selection = selection.declare(columns.as_str(), Kind::Categorical);
     }

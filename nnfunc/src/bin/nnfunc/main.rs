@@ -7,6 +7,7 @@ mod failure;
 mod input;
 mod outputs;
 mod report;
+mod series;
 
 use clap::Parser;
 use failure::Failure;

@@ -4,7 +4,8 @@ use crate::args::Format;
 use crate::failure::{Failure, Result};
 use crate::input::Input;
 use nnfunc::{
-    Estimate, HenzePenrose, Importance, Provenance, Remark, RowOrigin, Summary, Test, TestSummary,
+    Estimate, HenzePenrose, Importance, Provenance, Remark, RowOrigin, Summary, TableNote, Test,
+    TestSummary,
 };
 use std::fmt::Display;
 use std::fs::{self, File};
@@ -53,6 +54,11 @@ impl Report {
         self
     }
 
+    pub(crate) fn with_tests(mut self, tests: Vec<Test>) -> Self {
+        self.0.tests = tests;
+        self
+    }
+
     pub(crate) fn print(&self, style: Style) -> String {
         if style.json {
             self.0.to_json()
@@ -61,7 +67,19 @@ impl Report {
         }
     }
 
-    pub(crate) fn write_rows(&self, input: &Input, path: &Path) -> Result<()> {
+    /// Writes the files of `--rows` and `--plot`, if they were named.
+    pub(crate) fn write(
+        &self,
+        input: &Input,
+        rows: Option<&Path>,
+        plot: Option<&Path>,
+    ) -> Result<()> {
+        rows.into_iter()
+            .try_for_each(|path| self.write_rows(input, path))?;
+        plot.into_iter().try_for_each(|path| self.write_plot(path))
+    }
+
+    fn write_rows(&self, input: &Input, path: &Path) -> Result<()> {
         let rows = self.0.estimates[0].row_table_from(|sample, row| {
             let (table, row) = input.samples[sample].origin(row);
             RowOrigin { table, row }
@@ -71,8 +89,8 @@ impl Report {
             .map_err(|error| Failure::data(error).within(path.display()))
     }
 
-    pub(crate) fn write_plot(&self, path: &Path) -> Result<()> {
-        let svg = self.0.estimates[0].plot(self.0.level())?;
+    fn write_plot(&self, path: &Path) -> Result<()> {
+        let svg = self.0.plot()?;
         fs::write(path, svg).map_err(|error| Failure::data(error).within(path.display()))
     }
 }
@@ -92,7 +110,14 @@ pub(crate) fn test(hypothesis: &str, test: &Test, input: &Input, style: Style) -
 
 fn provenance(input: &Input) -> Provenance {
     let titles = input.samples.iter().map(|sample| sample.title.clone());
-    let remarks = input.notes.iter().map(Remark::from);
+    // The library knows nothing of the command's options.
+    let remarks = input.notes.iter().map(|note| match note {
+        TableNote::NamedLikeWeights { .. } => Remark::new(
+            Importance::Warning,
+            format!("{note} with --weights or --log-weights"),
+        ),
+        _ => Remark::from(note),
+    });
     Provenance {
         samples: titles.collect(),
         remarks: remarks.collect(),

@@ -41,7 +41,7 @@ impl Header {
         self.headings.iter().map(|heading| heading.name.as_deref())
     }
 
-    pub(super) fn has_names(&self) -> bool {
+    pub(crate) fn has_names(&self) -> bool {
         self.names().any(|name| name.is_some())
     }
 

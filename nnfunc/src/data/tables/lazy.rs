@@ -6,6 +6,7 @@ use super::header::Header;
 use super::heading::Heading;
 use super::note::{Omission, TableNote};
 use super::table::{Rows, Table};
+use crate::data::Sampling;
 use std::collections::BTreeMap;
 use std::fmt;
 
@@ -18,6 +19,8 @@ pub struct LazyTable {
     /// For each column, whether it looks like measurements so far.
     pub(crate) seems_measured: Vec<bool>,
     pub(crate) read: Read,
+    /// That of a table that was built with one. A file has none.
+    pub(crate) sampling: Sampling,
 }
 
 /// Reads the rows, given a need for each column.
@@ -79,6 +82,7 @@ impl LazyTable {
     /// If the file is damaged, ambiguous or too large, or a column of numbers has a cell that is none.
     pub fn read(self) -> Result<(Table, Vec<TableNote>), TableError> {
         let needs = vec![Need::Values; self.header.len()];
+        let sampling = self.sampling.clone();
         let (header, mut contents) = self.contents(&needs)?;
         let mut kept = Vec::new();
         let mut left_out = Vec::new();
@@ -92,10 +96,9 @@ impl LazyTable {
         }
         contents.note_left_out(&header, left_out);
         let (columns, cells): (Vec<_>, Vec<_>) = kept.into_iter().unzip();
-        Ok((
-            Table::new(header.only(&columns), cells, contents.rows),
-            contents.notes,
-        ))
+        let mut table = Table::new(header.only(&columns), cells, contents.rows);
+        table.sampling = sampling;
+        Ok((table, contents.notes))
     }
 
     pub(super) fn contents(self, needs: &[Need]) -> Result<(Header, Contents)> {
@@ -153,6 +156,7 @@ impl From<&Table> for LazyTable {
                 .map(|content| content.omission.is_none())
                 .collect(),
             read: Box::new(|_, _| Ok(contents)),
+            sampling: table.sampling.clone(),
         }
     }
 }

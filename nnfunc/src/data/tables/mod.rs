@@ -1,6 +1,7 @@
 //! Tables with named columns of several kinds, and the ways from them to samples.
 
 mod cells;
+mod conventions;
 mod error;
 mod groups;
 mod header;
@@ -9,6 +10,7 @@ mod lazy;
 mod note;
 mod pairing;
 mod plan;
+mod roles;
 mod selection;
 mod selector;
 mod table;
@@ -24,6 +26,7 @@ pub use table::Table;
 
 #[cfg(feature = "files")]
 pub(crate) use {
+    conventions::CHAIN_COLUMNS,
     error::Result,
     header::Header,
     heading::listed,

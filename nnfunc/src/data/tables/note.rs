@@ -40,6 +40,12 @@ pub enum TableNote {
     Summary { table: String, lines: Vec<u64> },
     /// So many comments among the data would be rows without their marks.
     CommentedRows { table: String, rows: usize },
+    /// This column was not asked for as the rows' weights, but has the name that samplers give them, and was used so.
+    Weights { table: String, column: Heading },
+    /// This column was used as a coordinate without being asked for, though weights often have its name.
+    NamedLikeWeights { table: String, column: Heading },
+    /// The other table has a column of weights, and this one does not.
+    Unweighted { table: String },
 }
 
 /// Why a column is left out unless it is asked for.
@@ -56,6 +62,8 @@ pub enum Omission {
     Empty,
     /// It holds records, bytes, or lists of unequal lengths.
     Unreadable,
+    /// It says how a sampler ran, as Stan's `lp__` and Cobaya's `chi2` do.
+    Bookkeeping,
 }
 
 impl Omission {
@@ -66,6 +74,7 @@ impl Omission {
             Self::Text => ("holds text", "hold text"),
             Self::Time => ("holds dates or times", "hold dates or times"),
             Self::Empty => ("is empty", "are empty"),
+            Self::Bookkeeping => ("is a sampler's own record", "are a sampler's own records"),
             Self::Unreadable => (
                 "cannot be read as numbers or text",
                 "cannot be read as numbers or text",
@@ -139,6 +148,22 @@ impl fmt::Display for TableNote {
                     listed(lines)
                 ),
             },
+            Self::Weights { table, column } => {
+                write!(
+                    f,
+                    "column {column} of {table} was taken as the rows' weights"
+                )
+            }
+            Self::NamedLikeWeights { table, column } => write!(
+                f,
+                "column {column} of {table} was taken as a coordinate; if it holds the rows' weights, name it as such"
+            ),
+            Self::Unweighted { table } => {
+                write!(
+                    f,
+                    "{table} has no column of weights, so its rows count equally"
+                )
+            }
             Self::CommentedRows { table, rows } => write!(
                 f,
                 "{rows} row(s) of {table} are marked as comments, and were left out"

@@ -1,11 +1,13 @@
 //! One table's part in a selection: what is asked of each column, and what is then found in it.
 
+use super::conventions;
 use super::error::{Result, TableErrorKind};
 use super::header::Header;
 use super::lazy::{Contents, LazyTable, Need};
 use super::note::{Omission, TableNote};
+use super::roles::Roles;
 use super::table::{Table, declared};
-use crate::data::{Kind, least_rows};
+use crate::data::{Kind, Sampling, least_rows};
 
 /// What is asked of each column of a table.
 pub(super) struct Plan {
@@ -17,6 +19,11 @@ pub(super) struct Plan {
     pub(super) by: Option<usize>,
     /// A column of numbers that goes with the rows, and is no coordinate.
     pub(super) beside: Option<usize>,
+    pub(super) roles: Roles,
+    /// Whether the named columns are the sides of an information, so that the labels of the clusters may be among them.
+    pub(super) has_sides: bool,
+    /// Whether rows with a missing value stay, as the gaps of a series.
+    pub(super) keeps_gaps: bool,
 }
 
 /// A table that was read by a plan.
@@ -24,6 +31,7 @@ pub(super) struct Found {
     pub(super) header: Header,
     plan: Plan,
     contents: Contents,
+    sampling: Sampling,
 }
 
 impl Plan {
@@ -35,6 +43,9 @@ impl Plan {
             kinds: vec![None; columns],
             by: None,
             beside: None,
+            roles: Roles::default(),
+            has_sides: false,
+            keeps_gaps: false,
         }
     }
 
@@ -44,17 +55,32 @@ impl Plan {
             .named
             .clone()
             .unwrap_or_else(|| (0..self.kinds.len()).collect());
-        columns.retain(|&column| {
-            !self.is_excluded[column] && ![self.by, self.beside].contains(&Some(column))
-        });
+        columns.retain(|&column| self.may_be_coordinate(column));
         columns
+    }
+
+    pub(super) fn may_be_coordinate(&self, column: usize) -> bool {
+        let clusters = self.roles.clusters.filter(|_| !self.has_sides);
+        let others = [self.by, self.beside, self.roles.weights, clusters];
+        !self.is_excluded[column] && !others.contains(&Some(column))
+    }
+
+    /// Whether nothing has been said of a column.
+    fn is_free(&self, column: usize) -> bool {
+        let is_named = self
+            .named
+            .as_ref()
+            .is_some_and(|named| named.contains(&column));
+        self.may_be_coordinate(column) && !is_named && self.kinds[column].is_none()
     }
 
     pub(super) fn is_asked_for(&self, column: usize) -> bool {
         self.named.is_some() || self.kinds[column].is_some()
     }
 
-    pub(super) fn read(self, table: LazyTable) -> Result<Found> {
+    pub(super) fn read(mut self, table: LazyTable) -> Result<Found> {
+        let asked = self.roles;
+        self.roles = asked.or_by_convention(&table.header, |column| self.is_free(column));
         let candidates = self.candidates();
         let may_use_text = !candidates
             .iter()
@@ -67,17 +93,35 @@ impl Plan {
                 _ => Need::Numbers,
             };
         }
-        if let Some(beside) = self.beside {
-            needs[beside] = Need::Values;
+        for column in self.beside.into_iter().chain(self.roles.weights) {
+            needs[column] = Need::Values;
+            self.kinds[column] = Some(Kind::Continuous);
+        }
+        if let Some(clusters) = self.roles.clusters {
+            needs[clusters] = Need::Labels;
+            self.kinds[clusters] = Some(Kind::Categorical);
         }
         if let Some(by) = self.by {
             needs[by] = Need::Labels;
         }
-        let (header, contents) = table.contents(&needs)?;
+        let sampling = table.sampling.clone();
+        let (header, mut contents) = table.contents(&needs)?;
+        for column in conventions::bookkeeping(&header) {
+            contents.columns[column]
+                .omission
+                .get_or_insert(Omission::Bookkeeping);
+        }
+        if let (None, Some(column)) = (asked.weights, self.roles.weights) {
+            contents.notes.push(TableNote::Weights {
+                table: header.title(),
+                column: header.headings[column].clone(),
+            });
+        }
         Ok(Found {
             header,
             plan: self,
             contents,
+            sampling,
         })
     }
 }
@@ -142,6 +186,20 @@ impl Found {
         })
     }
 
+    fn note_on_weights(&self, column: usize) -> Option<TableNote> {
+        let is_doubtful = self.plan.roles.weights.is_none()
+            && !self.plan.is_asked_for(column)
+            && conventions::may_be_weights(self.header.name(column)?);
+        is_doubtful.then(|| TableNote::NamedLikeWeights {
+            table: self.header.title(),
+            column: self.header.headings[column].clone(),
+        })
+    }
+
+    pub(super) fn has_weights(&self) -> bool {
+        self.plan.roles.weights.is_some()
+    }
+
     /// The complete rows of these columns, then of the one beside them, and then of the one that names the groups.
     pub(super) fn into_table(
         mut self,
@@ -151,13 +209,14 @@ impl Found {
         let mut unused = self.plan.candidates();
         unused.retain(|column| !columns.contains(column));
         self.contents.note_left_out(&self.header, unused);
-        notes.extend(
-            columns
-                .iter()
-                .filter_map(|&column| self.note_on_many_labels(column)),
-        );
+        notes.extend(columns.iter().filter_map(|&column| {
+            self.note_on_many_labels(column)
+                .or(self.note_on_weights(column))
+        }));
         columns.extend(self.plan.beside);
         columns.extend(self.plan.by);
+        let used = Vec::from_iter(0..columns.len());
+        columns.extend(self.plan.roles.columns());
 
         let cells = |&column: &usize| {
             let content = &self.contents.columns[column];
@@ -179,8 +238,12 @@ impl Found {
             }
         };
         let cells = columns.iter().map(cells).collect::<Result<_>>()?;
-        let whole = Table::new(self.header.only(&columns), cells, self.contents.rows);
-        let complete = whole.complete_rows();
+        let mut with_roles = Table::new(self.header.only(&columns), cells, self.contents.rows);
+        let whole = with_roles.only(&used);
+        if !self.plan.keeps_gaps {
+            with_roles.rows = whole.complete_rows().rows;
+        }
+        let complete = self.plan.roles.apply(&with_roles, self.sampling)?;
         require_finite(&complete)?;
         let dropped = whole.row_count() - complete.row_count();
         if dropped > 0 {

@@ -7,6 +7,7 @@ use super::lazy::LazyTable;
 use super::note::{Omission, TableNote};
 use super::pairing::{namesake, namesakes, unmatched};
 use super::plan::{Found, Plan};
+use super::roles::{Asked, Roles};
 use super::selector::Selector;
 use super::table::Table;
 use crate::data::Kind;
@@ -14,7 +15,8 @@ use crate::data::Kind;
 /// Which columns of a table to use, and as what. It turns tables or open files into samples without missing values.
 ///
 /// Unless [`columns`](Self::columns) names them, it uses the measurements and the columns with a declared kind. It
-/// leaves out text, dates and a row index, with a note. A table of text alone is used as categories.
+/// leaves out text, dates, a row index and a sampler's own records, with a note. A table of text alone is used as
+/// categories. A column that only weights can be, by its name, is taken as such.
 ///
 /// ```
 /// use nnfunc::{Samples, Selection, Table};
@@ -39,6 +41,7 @@ pub struct Selection {
     columns: Option<Selector>,
     excluded: Vec<Selector>,
     kinds: Vec<(Selector, Kind)>,
+    roles: Asked,
 }
 
 /// Samples that are ready for an estimator, and what was left out on the way.
@@ -77,6 +80,32 @@ impl Selection {
         self
     }
 
+    /// Takes the rows' [weights](crate::Sampling::weights) from this column. Of two tables, only one need have it.
+    pub fn weights(mut self, column: impl Into<Selector>) -> Self {
+        self.roles.weights = Some(column.into());
+        self.roles.are_logarithms = false;
+        self
+    }
+
+    /// The same for a column of their logarithms.
+    pub fn log_weights(self, column: impl Into<Selector>) -> Self {
+        let mut selection = self.weights(column);
+        selection.roles.are_logarithms = true;
+        selection
+    }
+
+    /// Takes the labels of the rows' [clusters](crate::Sampling::clusters) or trials from this column.
+    pub fn clusters(mut self, column: impl Into<Selector>) -> Self {
+        self.roles.clusters = Some(column.into());
+        self
+    }
+
+    /// Says that the rows are [independent](crate::Sampling::independent), whatever their order suggests.
+    pub fn independent(mut self) -> Self {
+        self.roles.is_independent = true;
+        self
+    }
+
     /// One sample.
     ///
     /// # Errors
@@ -103,7 +132,6 @@ impl Selection {
         let mut plan = self.plan(&table.header)?;
         let beside = table.header.find_one(&column.into())?;
         plan.beside = Some(beside);
-        plan.kinds[beside] = Some(Kind::Continuous);
         let (whole, notes) = complete_table(plan, table)?;
         let last = whole.headings().len() - 1;
         let numbers = whole.columns[last].values();
@@ -126,15 +154,23 @@ impl Selection {
         let x = x.into();
         let y = y.into();
         let by_name = x.header.has_names() && y.header.has_names();
+        let roles = self.roles.find_in_both(&x.header, &y.header)?;
         let [x_plan, y_plan] = if by_name {
-            self.plans_by_name(&x.header, &y.header)?
+            self.plans_by_name(&x.header, &y.header, roles)?
         } else {
-            [self.plan(&x.header)?, self.plan(&y.header)?]
+            [
+                self.plan_with(&x.header, roles[0])?,
+                self.plan_with(&y.header, roles[1])?,
+            ]
         };
         let mut x = x_plan.read(x)?;
         let mut y = y_plan.read(y)?;
         let chosen = [x.choose()?, y.choose()?];
         let mut notes = Vec::new();
+        if x.has_weights() != y.has_weights() {
+            let table = if x.has_weights() { &y } else { &x }.header.title();
+            notes.push(TableNote::Unweighted { table });
+        }
         let [x_columns, y_columns] = if by_name {
             pair_by_name(&x, &y, chosen)?
         } else {
@@ -186,19 +222,47 @@ impl Selection {
         table: impl Into<LazyTable>,
         sides: impl IntoIterator<Item = impl Into<Selector>>,
     ) -> Result<Selected, TableError> {
-        let table = table.into();
+        self.side_by_side(table.into(), sides, false)
+    }
+
+    /// The same for the series of a [`Lagged`](crate::Lagged) question. Rows with a missing value stay, as gaps, and a
+    /// column may be in several sets.
+    ///
+    /// # Errors
+    ///
+    /// As for [`one`](Self::one).
+    pub fn series(
+        &self,
+        table: impl Into<LazyTable>,
+        series: impl IntoIterator<Item = impl Into<Selector>>,
+    ) -> Result<Selected, TableError> {
+        self.side_by_side(table.into(), series, true)
+    }
+
+    fn side_by_side(
+        &self,
+        table: LazyTable,
+        sides: impl IntoIterator<Item = impl Into<Selector>>,
+        are_series: bool,
+    ) -> Result<Selected> {
         let header = &table.header;
         let mut plan = self.plan(header)?;
+        plan.has_sides = true;
+        plan.keeps_gaps = are_series;
         let mut named = Vec::new();
         let mut spans = Vec::new();
         for side in sides {
             let mut columns = header.find(&side.into())?;
-            columns.retain(|&column| !plan.is_excluded[column]);
+            columns.retain(|&column| plan.may_be_coordinate(column));
             if columns.is_empty() {
-                let message = "every column of one side is excluded".to_owned();
+                let message =
+                    "every column of one side is excluded, or holds the weights".to_owned();
                 return Err(header.error(TableErrorKind::Request, message));
             }
-            if let Some(&column) = columns.iter().find(|column| named.contains(*column)) {
+            if let Some(&column) = columns
+                .iter()
+                .find(|column| !are_series && named.contains(*column))
+            {
                 let predicate = "is on two sides, and its information about itself is infinite";
                 return Err(header.column_error(TableErrorKind::Request, column, predicate));
             }
@@ -212,7 +276,12 @@ impl Selection {
     }
 
     fn plan(&self, header: &Header) -> Result<Plan> {
+        self.plan_with(header, self.roles.find(header)?)
+    }
+
+    fn plan_with(&self, header: &Header, roles: Roles) -> Result<Plan> {
         let mut plan = self.plan_without_exclusions(header)?;
+        plan.roles = roles;
         for selector in &self.excluded {
             for column in header.find(selector)? {
                 plan.is_excluded[column] = true;
@@ -243,9 +312,10 @@ impl Selection {
     }
 
     /// The plan for `x`, and the same for the namesakes in `y`. An excluded column need be in only one of them.
-    fn plans_by_name(&self, x: &Header, y: &Header) -> Result<[Plan; 2]> {
+    fn plans_by_name(&self, x: &Header, y: &Header, roles: [Roles; 2]) -> Result<[Plan; 2]> {
         let mut x_plan = self.plan_without_exclusions(x)?;
         let mut y_plan = Plan::new(y.len());
+        [x_plan.roles, y_plan.roles] = roles;
         for selector in &self.excluded {
             for item in selector.items()? {
                 match x.find_item(&item) {

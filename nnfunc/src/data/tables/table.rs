@@ -7,8 +7,8 @@ use super::header::Header;
 use super::heading::Heading;
 use super::pairing;
 use super::selector::{Selector, split_list};
-use crate::data::{Kind, Samples};
-use crate::{Error, MAX_ROWS, MAX_VALUES};
+use crate::data::{Kind, Samples, Sampling};
+use crate::{Error, MAX_ROWS, MAX_VALUES, Side};
 use std::sync::Arc;
 
 /// Named columns of numbers and categories, which may have missing values. It can be passed wherever [`Samples`] can.
@@ -38,6 +38,8 @@ pub struct Table {
     pub(super) header: Header,
     pub(super) columns: Vec<Cells>,
     pub(super) rows: Rows,
+    /// For all of the columns' cells.
+    pub(super) sampling: Sampling,
     group: Option<String>,
 }
 
@@ -92,7 +94,7 @@ impl Table {
         Ok(Self::new(header, columns, Rows::First(rows)))
     }
 
-    /// A copy of any samples, with their names, kinds and labels.
+    /// A copy of any samples, with their names, kinds, labels and [`Sampling`].
     ///
     /// ```
     /// use nnfunc::{Kind, Samples, Table};
@@ -125,7 +127,14 @@ impl Table {
             declared(&cells, samples.column_kind(column), &header, column)
         };
         let columns = (0..width).map(copy).collect::<Result<_>>()?;
-        Ok(Self::new(header, columns, Rows::First(rows)))
+        let sampling = samples.sampling();
+        sampling
+            .require_length(Side::X, rows)
+            .map_err(|error| TableError::new(TableErrorKind::Ragged, error))?;
+        Ok(Self {
+            sampling,
+            ..Self::new(header, columns, Rows::First(rows))
+        })
     }
 
     pub(super) fn new(header: Header, columns: Vec<Cells>, rows: Rows) -> Self {
@@ -133,6 +142,7 @@ impl Table {
             header,
             columns,
             rows,
+            sampling: Sampling::new(),
             group: None,
         }
     }
@@ -306,6 +316,7 @@ impl Table {
                 .map(|&column| self.columns[column].clone())
                 .collect(),
             rows: self.rows.clone(),
+            sampling: self.sampling.clone(),
             group: self.group.clone(),
         }
     }
@@ -336,6 +347,13 @@ impl Samples for Table {
 
     fn column_labels(&self, column: usize) -> Option<&[String]> {
         self.columns[column].labels()
+    }
+
+    fn sampling(&self) -> Sampling {
+        match &self.rows {
+            Rows::First(_) => self.sampling.clone(),
+            Rows::Listed(rows) => self.sampling.select(rows),
+        }
     }
 }
 

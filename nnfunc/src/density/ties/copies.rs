@@ -1,6 +1,6 @@
 //! Rows that repeat earlier ones, within a sample or across the two.
 
-use crate::data::{RowIndex, is_beyond_chance, least_rows, originals};
+use crate::data::{RowIndex, Survivors, is_beyond_chance, least_rows, originals};
 use crate::density::sample::{Copies, Sample, multiplicities};
 use crate::density::tuning::MOST_REDUNDANCY;
 use crate::place::Side;
@@ -8,9 +8,6 @@ use crate::random::Stream;
 use crate::{Error, Note, Result};
 use foldhash::HashMap;
 use rayon::prelude::*;
-
-/// For each row before thinning, the row that stands for it afterwards, if any is left.
-pub(crate) type Survivors = Vec<Option<u32>>;
 
 /// Samples that know their copies. Each list is by sample.
 #[derive(Default)]

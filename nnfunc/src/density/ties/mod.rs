@@ -11,11 +11,10 @@ pub(super) use rounding::Rounding;
 
 use super::sample::Sample;
 use super::tuning::ROWS_SEARCHED_FOR_TIES;
-use crate::data::{Kind, Prepared};
+use crate::data::{Kind, Prepared, Survivors};
 use crate::random::Stream;
 use crate::{Note, Result};
 use column::TiedColumn;
-use copies::Survivors;
 use foldhash::fast::FixedState;
 use rayon::prelude::*;
 use std::collections::HashSet;

@@ -1,6 +1,7 @@
 //! From Arrow's schema and batches to a table.
 
 use super::values::{Class, Lists, is_list_of_numbers, values};
+use crate::Sampling;
 use crate::data::tables::{
     Content, Contents, Header, LazyTable, Need, Omission, Result, Rows, require_within_limits,
 };
@@ -75,6 +76,7 @@ pub(super) fn open(
         });
     }
     Ok(LazyTable {
+        sampling: Sampling::new(),
         header: Header::new(names),
         seems_measured,
         read: Box::new(move |header, needs| {

@@ -5,6 +5,7 @@ use super::column::{Column, Mark};
 use super::layout::Layout;
 use super::number::{self, Reading};
 use super::record::{Record, Records};
+use crate::Sampling;
 use crate::data::tables::{
     Content, Contents, Header, LazyTable, Need, Omission, Result, Rows, TableNote,
 };
@@ -95,6 +96,7 @@ impl<R: Records + 'static> Grid<R> {
         let seems_measured =
             |column: usize| self.layout.shape.holds_numbers(column) && !is_index[column];
         LazyTable {
+            sampling: Sampling::new(),
             seems_measured: (0..self.width()).map(seems_measured).collect(),
             header,
             read: Box::new(move |header, needs| self.read(header, needs, &is_index)),

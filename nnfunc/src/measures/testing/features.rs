@@ -39,7 +39,17 @@ struct Feature {
 }
 
 impl Features {
-    pub(super) fn new(columns: &[&Column], strata: &Strata, has_detail: bool) -> Self {
+    pub(super) fn linear(&self) -> impl Iterator<Item = &[f64]> {
+        let count = self.kinds.partition_point(|&kind| kind == Kind::Linear);
+        (0..count).map(|feature| self.values.col_as_slice(feature))
+    }
+
+    pub(super) fn new(
+        columns: &[&Column],
+        strata: &Strata,
+        weights: &[f64],
+        has_detail: bool,
+    ) -> Self {
         let scores: Vec<Vec<f64>> = columns
             .iter()
             .map(|column| {
@@ -50,11 +60,11 @@ impl Features {
                     .collect()
             })
             .collect();
-        let len = strata.identity().len();
+        let len = weights.len();
         let mut features: Vec<Feature> = Vec::new();
         let mut add = |kind: Kind, source: Option<usize>, value: &dyn Fn(usize) -> f64| {
             let mut values: Vec<f64> = (0..len).map(value).collect();
-            strata.centre(&mut values);
+            strata.centre(&mut values, weights);
             let related = features
                 .iter()
                 .rev()

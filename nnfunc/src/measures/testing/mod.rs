@@ -2,24 +2,28 @@
 //!
 //! Each side of the question becomes `features` that do not depend on how its rows are paired with the other's. So one
 //! search serves every permutation of the `statistic`, and the p-value is exact. With given columns, the sides are first
-//! reduced to their residuals, and rows trade places only within `strata`.
+//! reduced to their residuals, and rows trade places only within `strata`. Rows that are weighted or dependent
+//! cannot trade places at all, and get other `surrogates`.
 
 mod features;
 mod statistic;
 mod strata;
+mod surrogates;
 
 use super::chain::Side;
 use crate::data::{Prepared, Source};
 use crate::progress::Progress;
+use crate::ratio::Context;
 use crate::ratio::table::{Column, Table, Target};
 use crate::ratio::tuning::LEAST_ROWS;
 use crate::{Error, Estimator, Note, Result, Samples, Test};
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 use rayon::prelude::*;
-use statistic::{Calibration, Pairing, Parts};
+use statistic::{Calibration, Parts};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use strata::Strata;
+use surrogates::Surrogates;
 
 const MOST_PERMUTATIONS: usize = 1_000_000;
 
@@ -38,19 +42,19 @@ impl Estimator {
         y: &(impl Samples + ?Sized),
         permutations: usize,
     ) -> Result<Test> {
-        self.require_default_method()?;
         check(permutations)?;
         let input = self.load(&[&x, &y])?;
         let table = Table::new(&input, Target::Sample, self.settings.stream());
-        let sample = Column::derived(&table.shares_of_first(input.samples[0].points.len()));
+        let sample = Column::derived(&table.shares_of_first());
+        let context = Context::new(&table, &self.settings);
         let strata = Strata::one(table.len());
-        let pairing = Pairing::new([&Vec::from_iter(&table.columns), &[&sample]], &[], &strata);
+        let sides: [&[&Column]; 2] = [&Vec::from_iter(&table.columns), &[&sample]];
+        let surrogates = Surrogates::new(sides, &[], strata, &input, context);
         self.permute(
-            &pairing,
-            &strata,
+            &surrogates,
             permutations,
             notes(input, &table),
-            self.settings.whole_progress(),
+            context.progress,
         )
     }
 
@@ -88,7 +92,7 @@ impl Estimator {
     }
 
     /// The first two `sources` are the sides, and a third is given.
-    fn test_sides(&self, sources: &[&dyn Source], permutations: usize) -> Result<Test> {
+    pub(super) fn test_sides(&self, sources: &[&dyn Source], permutations: usize) -> Result<Test> {
         check(permutations)?;
         let (joint, mut groups) = self.load_joined(sources)?;
         let table = Table::new(
@@ -116,21 +120,17 @@ impl Estimator {
         } else {
             (&given[..], 0.8)
         };
-        let (models, permuting) = self.context(&table).split(share);
+        let (models, permuting) = Context::new(&table, &self.settings).split(share);
         let sides = [
             Side::new(&x, modelled, models.part(0, 2))?,
             Side::new(&y, modelled, models.part(1, 2))?,
         ];
         let strata = exact
             .unwrap_or_else(|| Strata::alike(&given, sides.iter().flat_map(Side::predictions)));
-        let pairing = Pairing::new(
-            [&sides[0].residuals(), &sides[1].residuals()],
-            &given,
-            &strata,
-        );
+        let residuals: [&[&Column]; 2] = [&sides[0].residuals(), &sides[1].residuals()];
+        let surrogates = Surrogates::new(residuals, &given, strata, &joint, permuting);
         self.permute(
-            &pairing,
-            &strata,
+            &surrogates,
             permutations,
             notes(joint, &table),
             permuting.progress,
@@ -139,8 +139,7 @@ impl Estimator {
 
     fn permute(
         &self,
-        pairing: &Pairing,
-        strata: &Strata,
+        surrogates: &Surrogates,
         permutations: usize,
         notes: Vec<Note>,
         progress: Progress<'_>,
@@ -151,7 +150,7 @@ impl Estimator {
             progress.report(done.fetch_add(1, Ordering::Relaxed) as f64 / count as f64)?;
             let mut rng =
                 Xoshiro256PlusPlus::seed_from_u64(self.settings.stream().branch(3).bits(index));
-            Ok(pairing.parts(&strata.permutation(&mut rng)))
+            Ok(surrogates.drawn(&mut rng))
         };
         let parts: Vec<Parts> = (0..count)
             .into_par_iter()
@@ -159,7 +158,7 @@ impl Estimator {
             .collect::<Result<_>>()?;
         let (calibrating, compared) = parts.split_at(CALIBRATING_PERMUTATIONS);
         let calibration = Calibration::new(calibrating);
-        let statistic = calibration.statistic(&pairing.parts(&strata.identity()));
+        let statistic = calibration.statistic(&surrogates.observed());
         // Discrete rows give equal statistics, which rounding must not tell apart.
         let as_large = compared
             .iter()
@@ -181,7 +180,14 @@ fn check(permutations: usize) -> Result<()> {
     }
 }
 
-fn notes(mut input: Prepared, table: &Table) -> Vec<Note> {
-    input.note_serial();
-    [input.notes, table.notes.clone()].concat()
+fn notes(input: Prepared, table: &Table) -> Vec<Note> {
+    let sizes = input
+        .samples
+        .iter()
+        .zip(&table.observations.sizes)
+        .enumerate();
+    let worth = sizes
+        .filter(|(_, (sample, _))| !sample.is_plain())
+        .map(|(index, (_, &size))| Note::effective_rows(crate::Side::of(index), size));
+    [input.notes.clone(), worth.collect(), table.notes.clone()].concat()
 }

@@ -5,6 +5,7 @@
 
 use super::features::{Features, Kind};
 use super::strata::Strata;
+use crate::inference::Design;
 use crate::linalg::{self, Matrix};
 use crate::points::Points;
 use crate::ratio::table::Column;
@@ -29,8 +30,8 @@ const MOST_DETAILED_PAIRS: usize = 500;
 
 /// Two sides, of which the second's rows are moved.
 pub(super) struct Pairing {
-    fixed: Features,
-    moved: Features,
+    pub(super) fixed: Features,
+    pub(super) moved: Features,
     widths: [usize; 2],
     /// The fixed side's rows in the order of a search, and each one's neighbours by their places in it.
     rows: Vec<u32>,
@@ -38,7 +39,13 @@ pub(super) struct Pairing {
 }
 
 impl Pairing {
-    pub(super) fn new(mut sides: [&[&Column]; 2], given: &[&Column], strata: &Strata) -> Self {
+    pub(super) fn new(
+        mut sides: [&[&Column]; 2],
+        given: &[&Column],
+        strata: &Strata,
+        weights: &[f64],
+        design: &Design,
+    ) -> Self {
         // Neighbours are sought on the side that has more to tell rows apart by.
         let richness =
             |side: &[&Column]| (side.len(), side.iter().map(|column| column.levels).max());
@@ -46,8 +53,8 @@ impl Pairing {
             sides.reverse();
         }
         let has_detail = sides[0].len() * sides[1].len() <= MOST_DETAILED_PAIRS;
-        let [fixed, moved] = sides.map(|side| Features::new(side, strata, has_detail));
-        let (rows, neighbours) = search(sides[0], given);
+        let [fixed, moved] = sides.map(|side| Features::new(side, strata, weights, has_detail));
+        let (rows, neighbours) = search(sides[0], given, design);
         Self {
             fixed,
             moved,
@@ -57,22 +64,22 @@ impl Pairing {
         }
     }
 
-    /// Row i of the fixed side goes with row `partners[i]` of the other.
-    pub(super) fn parts(&self, partners: &[u32]) -> Parts {
-        let mut moved = Matrix::zeros(partners.len(), self.moved.kinds.len());
+    /// `change` is given each of the moved side's features, and writes what stands in for it.
+    pub(super) fn parts(&self, change: impl Fn(&[f64], &mut [f64])) -> Parts {
+        let len = self.moved.values.nrows();
+        let mut moved = Matrix::zeros(len, self.moved.kinds.len());
         for feature in 0..moved.ncols() {
-            let source = self.moved.values.col_as_slice(feature);
-            let out = moved.col_as_slice_mut(feature);
-            out.iter_mut()
-                .zip(partners)
-                .for_each(|(out, &partner)| *out = source[partner as usize]);
+            change(
+                self.moved.values.col_as_slice(feature),
+                moved.col_as_slice_mut(feature),
+            );
         }
         let sums = linalg::product(self.fixed.values.transpose(), moved.as_ref());
 
         let mut by_kind = [0.0; 3];
         let mut by_columns = vec![[0.0; 2]; self.widths[0] * self.widths[1]];
         for (a, b) in (0..sums.ncols()).flat_map(|b| (0..sums.nrows()).map(move |a| (a, b))) {
-            let chi_squared = sums[(a, b)].powi(2) / partners.len() as f64;
+            let chi_squared = sums[(a, b)].powi(2) / len as f64;
             let kind = self.fixed.kinds[a].max(self.moved.kinds[b]);
             if kind != Kind::Detail {
                 by_kind[kind as usize] += chi_squared;
@@ -133,7 +140,7 @@ impl Pairing {
 
 /// The rows in the order of the search, and by rank the place of each one's neighbour. The `given` columns count too,
 /// since a dependence may change its sign with them, but together for no more than the side's own.
-fn search(columns: &[&Column], given: &[&Column]) -> (Vec<u32>, Vec<Vec<u32>>) {
+fn search(columns: &[&Column], given: &[&Column], design: &Design) -> (Vec<u32>, Vec<Vec<u32>>) {
     let Some(len) = columns.first().map(|column| column.len()) else {
         return Default::default();
     };
@@ -145,7 +152,8 @@ fn search(columns: &[&Column], given: &[&Column]) -> (Vec<u32>, Vec<Vec<u32>>) {
         .collect();
     let graph = Graph::new(Points::from_fn(len, axes.len(), |row, axis| {
         axes[axis].1 * f64::from(axes[axis].0.scores[row])
-    }));
+    }))
+    .apart(&design.blocks(&Vec::from_iter(0..len as u32)));
     let highest = RANKS[1].min(len / 2);
     let blocks = graph.map_blocks(highest, |block| (block.near.clone(), block.positions.len()));
     let of_rank = |rank: usize| {

@@ -28,7 +28,7 @@ impl Strata {
                 .map(move |column| column.scores[*row as usize].to_bits())
                 .collect::<Vec<_>>()
         };
-        let mut rows = Self::one(given[0].len()).identity();
+        let mut rows = Vec::from_iter(0..given[0].len() as u32);
         let most = rows.len() / LEAST_MEAN_ROWS;
         if given.iter().any(|column| column.levels > most) {
             return None;
@@ -70,12 +70,12 @@ impl Strata {
         Self(strata)
     }
 
-    fn len(&self) -> usize {
-        self.0.iter().map(Vec::len).sum()
+    pub(super) fn count(&self) -> usize {
+        self.0.len()
     }
 
-    pub(super) fn identity(&self) -> Vec<u32> {
-        (0..self.len() as u32).collect()
+    fn len(&self) -> usize {
+        self.0.iter().map(Vec::len).sum()
     }
 
     /// For each row, a partner from its stratum.
@@ -92,11 +92,13 @@ impl Strata {
         partners
     }
 
-    /// Takes from each value the mean of its stratum.
-    pub(super) fn centre(&self, values: &mut [f64]) {
+    /// Takes from each value the weighted mean of its stratum.
+    pub(super) fn centre(&self, values: &mut [f64], weights: &[f64]) {
         for rows in &self.0 {
-            let mean =
-                rows.iter().map(|&row| values[row as usize]).sum::<f64>() / rows.len() as f64;
+            let total = |value: &dyn Fn(usize) -> f64| {
+                rows.iter().map(|&row| value(row as usize)).sum::<f64>()
+            };
+            let mean = total(&|row| weights[row] * values[row]) / total(&|row| weights[row]);
             rows.iter().for_each(|&row| values[row as usize] -= mean);
         }
     }

@@ -3,7 +3,7 @@
 use super::basis::Basis;
 use super::frame::{Coordinates, Frame, Reading};
 use super::kernel::{Bumps, Metric};
-use super::pool::{Pool, Rows, fold_of};
+use super::pool::{Pool, Rows};
 use super::{regression, screen};
 use crate::linalg::{self, Matrix};
 use crate::random::Stream;
@@ -70,8 +70,8 @@ impl Candidate {
 
 impl Fold {
     fn new(pool: &Pool, frame: &Frame<'_>, fold: usize) -> Self {
-        let training = pool.part(|row| fold_of(row) != fold);
-        let held_out = pool.part(|row| fold_of(row) == fold);
+        let training = pool.part(|row| pool.design.fold(row) != fold);
+        let held_out = pool.part(|row| pool.design.fold(row) == fold);
         let is_conditional = !frame.inputs().given.is_empty();
         Self {
             at_training: frame.at(&training.rows, Reading::AsGiven),

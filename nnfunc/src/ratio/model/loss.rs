@@ -1,5 +1,6 @@
 //! What a model predicts, and how its predictions are judged.
 
+use crate::inference::Design;
 use crate::simd::logistic;
 use crate::simd::vectorized;
 use nnfunc_core::Real;
@@ -28,6 +29,7 @@ pub(crate) struct Targets {
     pub(crate) offsets: Vec<f64>,
     /// Their mean is 1.
     pub(crate) weights: Vec<f64>,
+    pub(crate) design: Design,
 }
 
 /// The loss of log odds x for a label y: ln(1 + eˣ) − yx.
@@ -53,6 +55,7 @@ impl Targets {
         self.values.len()
     }
 
+    /// These rows, to fit a model to or to judge it by. Their design is left behind.
     pub(crate) fn select(&self, rows: &[u32]) -> Self {
         let select = |values: &[f64]| rows.iter().map(|&row| values[row as usize]).collect();
         Self {
@@ -60,6 +63,7 @@ impl Targets {
             values: select(&self.values),
             offsets: select(&self.offsets),
             weights: select(&self.weights),
+            design: Design::default(),
         }
     }
 
@@ -219,6 +223,7 @@ mod tests {
                 values: vec![0.0, 0.3, 1.0],
                 offsets: vec![0.5; 3],
                 weights: vec![0.5, 1.0, 1.5],
+                design: Design::default(),
             };
             let at = |shift: f64| [-2.0 + shift, 0.1 + shift, 3.0 + shift];
             let [below, above] = [-1e-6, 1e-6].map(|shift| targets.losses(&at(shift), 0.7));

@@ -12,6 +12,7 @@ mod inputs;
 mod kernel;
 mod loss;
 mod pool;
+mod redundancy;
 mod regression;
 pub(crate) mod screen;
 mod selection;
@@ -23,16 +24,18 @@ pub(crate) use loss::{Loss, Targets, label_loss};
 pub(crate) use selection::Effort;
 
 use super::tuning::{
-    FOLDS, LEAST_ADVANTAGE, MOST_SEARCHED_AXES, SELECTION_ROWS, UNRESOLVED_PER_OMITTED,
-    UNSHARED_PER_VARIOGRAM, most_unresolved_per_expected,
+    FOLDS, LEAST_ADVANTAGE, MOST_REFITS, MOST_SEARCHED_AXES, REFITTING_RATIO, SELECTION_ROWS,
+    UNRESOLVED_PER_OMITTED, UNSHARED_PER_VARIOGRAM, most_unresolved_per_expected,
 };
 use crate::Result;
+use crate::inference::Design;
 use crate::linalg::{self, Matrix};
 use crate::points::Points;
 use crate::progress::Progress;
 use folds::Candidate;
-use pool::{Pool, fold_of};
+use pool::Pool;
 use rayon::prelude::*;
+use redundancy::Redundancy;
 use selection::Selection;
 
 /// Rows are predicted in batches whose features stay in the cache.
@@ -60,6 +63,8 @@ pub(crate) struct Fit<'a> {
     pub(crate) expected_error: f64,
     /// The number of new columns before any summary.
     pub(crate) new_columns: usize,
+    pub(crate) design: Design,
+    redundancy: Redundancy,
 }
 
 impl<'a> Fit<'a> {
@@ -70,35 +75,81 @@ impl<'a> Fit<'a> {
         effort: Effort,
         progress: Progress<'_>,
     ) -> Result<Self> {
+        let mut redundancy = Redundancy::new(inputs, targets, || vec![0.0; targets.len()]);
+        let measured = |fit: &Self| {
+            let held_out = fit.held_out.iter().zip(&targets.offsets);
+            Redundancy::new(inputs, targets, || {
+                held_out.map(|(with, without)| with - without).collect()
+            })
+        };
+        // What no model has explained yet is as slow as the columns are, and makes the rows seem worth less.
+        if redundancy.of_order() > REFITTING_RATIO {
+            let plain = Self::assuming(
+                redundancy,
+                inputs,
+                targets,
+                Effort::Plain,
+                progress.between(0.0, 0.0),
+            )?;
+            redundancy = measured(&plain);
+        }
+        let mut fit = Self::assuming(redundancy, inputs, targets, effort, progress)?;
+        for refits in 0.. {
+            let assumed = std::mem::replace(&mut redundancy, measured(&fit));
+            if refits == MOST_REFITS || assumed.total <= REFITTING_RATIO * redundancy.total {
+                break;
+            }
+            fit = Self::assuming(
+                redundancy,
+                inputs,
+                targets,
+                effort,
+                progress.between(1.0, 1.0),
+            )?;
+        }
+        Ok(Self { redundancy, ..fit })
+    }
+
+    fn assuming(
+        redundancy: Redundancy,
+        inputs: &Inputs<'a>,
+        targets: &Targets,
+        effort: Effort,
+        progress: Progress<'_>,
+    ) -> Result<Self> {
         progress.report(0.0)?;
         let whole = inputs;
-        let inputs = &summary::narrowed(whole, targets);
-        let mut pool = Pool::new(targets, SELECTION_ROWS);
+        let inputs = &summary::narrowed(whole, targets, redundancy);
+        let mut pool = Pool::new(targets, redundancy, SELECTION_ROWS);
         let mut selection = Selection::start(inputs, &pool, effort);
         selection.refine(progress.between(0.2, 0.5))?;
         if pool.all.rows.len() < targets.len() {
-            pool = Pool::new(targets, inputs.fitted_rows());
+            pool = Pool::new(targets, redundancy, inputs.fitted_rows());
             selection = selection.moved_to(&pool, true);
         }
         selection.grow(progress.between(0.5, 1.0))?;
-        Ok(Self::conclude(selection, &pool, targets, whole.new.len()))
+        Ok(Self::conclude(
+            selection,
+            &pool,
+            targets,
+            redundancy,
+            whole.new.len(),
+        ))
     }
 
     /// A fit to other targets on the basis that was chosen here.
     pub(crate) fn like(&self, targets: &Targets) -> Self {
-        let pool = Pool::new(targets, self.selection.folds.frame.inputs().fitted_rows());
-        Self::conclude(
-            self.selection.moved_to(&pool, false),
-            &pool,
-            targets,
-            self.new_columns,
-        )
+        let most = self.selection.folds.frame.inputs().fitted_rows();
+        let pool = Pool::new(targets, self.redundancy, most);
+        let selection = self.selection.moved_to(&pool, false);
+        Self::conclude(selection, &pool, targets, self.redundancy, self.new_columns)
     }
 
     fn conclude(
         selection: Selection<'a>,
         pool: &Pool,
         targets: &Targets,
+        redundancy: Redundancy,
         new_columns: usize,
     ) -> Self {
         let mut fit = Self {
@@ -108,6 +159,8 @@ impl<'a> Fit<'a> {
             seen: Vec::new(),
             expected_error: 0.0,
             new_columns,
+            design: targets.design.clone(),
+            redundancy,
         };
         let mut in_sample = vec![0.0; pool.all.rows.len()];
         if fit.is_useful {
@@ -115,7 +168,7 @@ impl<'a> Fit<'a> {
                 fit.predict(&Vec::from_iter(0..targets.len() as u32), Reading::AsGiven);
             in_sample = fit.predict(&pool.all.rows, Reading::Seen);
             if targets.loss == Loss::Label {
-                let boldness = boldness(targets, &held_out);
+                let boldness = boldness(targets, &held_out, redundancy.of_order());
                 held_out
                     .iter_mut()
                     .chain(&mut in_sample)
@@ -159,6 +212,11 @@ impl<'a> Fit<'a> {
         pooled.total_loss(&held_out, noise) - pooled.total_loss(in_sample, noise)
     }
 
+    /// The independent rows that would tell the model as much.
+    pub(crate) fn effective_rows(&self) -> f64 {
+        self.held_out.len() as f64 / self.redundancy.total
+    }
+
     pub(crate) fn is_conditional(&self) -> bool {
         !self.selection.folds.frame.inputs().given.is_empty()
     }
@@ -168,14 +226,14 @@ impl<'a> Fit<'a> {
     fn predict(&self, rows: &[u32], reading: Reading) -> Vec<f64> {
         let frame = &self.selection.folds.frame;
         let Candidate { models } = self.selection.best();
-        let shift = u32::from(reading == Reading::Seen);
+        let shift = usize::from(reading == Reading::Seen);
         let of_batch = |rows: &[u32]| {
             let mut predictions = vec![0.0; rows.len()];
             for (fold, model) in models.iter().enumerate() {
                 let (places, rows): (Vec<usize>, Vec<u32>) = rows
                     .iter()
                     .enumerate()
-                    .filter(|(_, row)| fold_of(*row + shift) == fold)
+                    .filter(|(_, row)| (self.design.fold(**row) + shift) % FOLDS == fold)
                     .unzip();
                 let found = model
                     .basis
@@ -287,7 +345,7 @@ impl<'a> Fit<'a> {
 
 /// The factor on a label's held-out predictions that lowers their loss most. Where a sharp border parts the classes, the
 /// evidence has a flat ridge towards infinite odds, and the regression stops short on it.
-fn boldness(targets: &Targets, predictions: &[f64]) -> f64 {
+fn boldness(targets: &Targets, predictions: &[f64], redundancy: f64) -> f64 {
     const STEP: f64 = 1.4;
     const MOST: f64 = 30.0;
     let rows: Vec<u32> = (0..targets.len().min(4 * SELECTION_ROWS) as u32).collect();
@@ -297,7 +355,7 @@ fn boldness(targets: &Targets, predictions: &[f64]) -> f64 {
             .iter()
             .map(|prediction| factor * prediction)
             .collect();
-        targets.total_loss(&bolder, 1.0)
+        targets.total_loss(&bolder, 1.0) / redundancy
     };
     // The first step must be more than chance, and the later ones only more than nothing.
     let mut factor = 1.0;

@@ -1,12 +1,8 @@
 //! The rows that models are fitted to, and their folds.
 
 use super::loss::{Loss, Targets};
-use crate::ratio::tuning::FOLDS;
-
-/// Rows are in a random order, so their numbers deal them into folds.
-pub(crate) fn fold_of(row: u32) -> usize {
-    row as usize % FOLDS
-}
+use super::redundancy::Redundancy;
+use crate::inference::Design;
 
 /// Some rows with their targets.
 pub(super) struct Rows {
@@ -19,11 +15,13 @@ pub(super) struct Pool {
     pub(super) all: Rows,
     /// For each of them, the share of the table's weight that it stands for.
     pub(super) shares: Vec<f64>,
+    /// Of the whole table.
+    pub(super) design: Design,
 }
 
 impl Pool {
     /// At most `most` rows. A rare label keeps all its rows, and the offsets allow for that.
-    pub(super) fn new(targets: &Targets, most: usize) -> Self {
+    pub(super) fn new(targets: &Targets, redundancy: Redundancy, most: usize) -> Self {
         let stratum =
             |row: usize| usize::from(targets.loss == Loss::Label && targets.values[row] > 0.5);
         let ones = (0..targets.len()).map(stratum).sum::<usize>();
@@ -39,6 +37,8 @@ impl Pool {
             .take(most)
             .collect();
         let stands_for = [0, 1].map(|own| sizes[own].max(1) as f64 / quotas[own].max(1) as f64);
+        let design = targets.design.clone();
+        let redundancy = redundancy.among(rows.len() as f64 / targets.len() as f64);
         let mut targets = targets.select(&rows);
         if targets.loss == Loss::Label {
             targets
@@ -53,20 +53,14 @@ impl Pool {
         let total: f64 = shares.iter().sum();
         shares.iter_mut().for_each(|share| *share /= total);
         // Evidence counts rows, so the weights must add up to the effective number of them.
-        let [sum, squares] = [1, 2].map(|power| {
-            targets
-                .weights
-                .iter()
-                .map(|weight| weight.powi(power))
-                .sum::<f64>()
-        });
         targets
             .weights
             .iter_mut()
-            .for_each(|weight| *weight *= sum / squares);
+            .for_each(|weight| *weight /= redundancy);
         Self {
             all: Rows { rows, targets },
             shares,
+            design,
         }
     }
 

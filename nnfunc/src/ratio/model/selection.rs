@@ -20,6 +20,8 @@ const MOST_REPEATS: usize = 4;
 /// How far the search for a basis goes.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Effort {
+    /// No bumps are tried.
+    Plain,
     /// Bumps are tried if some single coordinate shows that the other terms are not enough.
     Screened,
     /// They are always tried.
@@ -116,6 +118,7 @@ impl<'a> Selection<'a> {
                 / FOLDS as f64
         };
         let first_bumps = match effort {
+            Effort::Plain => None,
             Effort::Screened if mean_excess() < SCREENED_EXCESS => None,
             Effort::Screened | Effort::Full => Some((FIRST_SHARPNESS, first_landmarks(width))),
             Effort::Fine => Some((FINE_SHARPNESS, FINE_LANDMARKS.min(folds.most_landmarks()))),

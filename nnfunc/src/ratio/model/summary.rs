@@ -6,7 +6,8 @@
 
 use super::inputs::{Input, Inputs};
 use super::loss::Targets;
-use super::pool::{Pool, fold_of};
+use super::pool::Pool;
+use super::redundancy::Redundancy;
 use super::screen;
 use crate::linalg::{self, Matrix};
 use crate::random::Stream;
@@ -36,10 +37,14 @@ const LEAST_SCORE: f64 = 3.0;
 const BATCH: usize = 256;
 
 /// The inputs, with the given and the new columns each summarised if they are too many.
-pub(super) fn narrowed<'a>(inputs: &Inputs<'a>, targets: &Targets) -> Inputs<'a> {
+pub(super) fn narrowed<'a>(
+    inputs: &Inputs<'a>,
+    targets: &Targets,
+    redundancy: Redundancy,
+) -> Inputs<'a> {
     let narrow = |columns: &[Input<'a>]| {
         if columns.len() > MOST_MODELLED_COLUMNS {
-            summarise(columns, targets)
+            summarise(columns, targets, redundancy)
         } else {
             columns.to_vec()
         }
@@ -50,22 +55,31 @@ pub(super) fn narrowed<'a>(inputs: &Inputs<'a>, targets: &Targets) -> Inputs<'a>
     }
 }
 
-fn summarise<'a>(columns: &[Input<'a>], targets: &Targets) -> Vec<Input<'a>> {
-    let pool = Pool::new(targets, fitted_rows(targets.len(), columns.len()));
+fn summarise<'a>(
+    columns: &[Input<'a>],
+    targets: &Targets,
+    redundancy: Redundancy,
+) -> Vec<Input<'a>> {
+    let pool = Pool::new(
+        targets,
+        redundancy,
+        fitted_rows(targets.len(), columns.len()),
+    );
     let rows = &pool.all.rows;
+    let folds = Vec::from_iter(rows.iter().map(|&row| pool.design.fold(row)));
     let scores = pool.all.targets.first_scores();
     let mut matrix = read(columns, rows);
-    let singles = matter_alone(columns, &matrix, &scores);
+    let singles = matter_alone(columns, &matrix, &scores, redundancy.of_order());
     // The model has those whole, and a sum that repeated them would only add its noise.
     singles
         .iter()
         .for_each(|&axis| matrix.col_as_slice_mut(axis).fill(0.0));
     let centre = linalg::centre_columns(&mut matrix);
     let components = principal_axes(&matrix);
-    let linear = fit_sum(&matrix, rows, &scores, &components);
+    let linear = fit_sum(&matrix, &folds, &scores, &components);
     square(&mut matrix);
     let mean_squares = linalg::centre_columns(&mut matrix);
-    let of_squares = fit_sum(&matrix, rows, &scores, &Matrix::zeros(columns.len(), 0));
+    let of_squares = fit_sum(&matrix, &folds, &scores, &Matrix::zeros(columns.len(), 0));
     drop(matrix);
 
     let summary = Summary {
@@ -87,8 +101,11 @@ fn summarise<'a>(columns: &[Input<'a>], targets: &Targets) -> Vec<Input<'a>> {
     };
     let made = |values: Vec<f64>| Input::Made(Column::derived(&values).into());
     let learned = |sums: fn(&Projected) -> &Matrix| {
-        let [held_out, seen] = [0, 1]
-            .map(|shift| gather(&|batch, place, row| sums(batch)[(place, fold_of(row + shift))]));
+        let [held_out, seen] = [0, 1].map(|shift| {
+            gather(&|batch, place, row| {
+                sums(batch)[(place, (pool.design.fold(row) + shift) % FOLDS)]
+            })
+        });
         let [held_out, seen] = Column::on_one_scale([&held_out, &seen]).map(Arc::new);
         Input::Learned { held_out, seen }
     };
@@ -169,14 +186,19 @@ fn square(matrix: &mut Matrix) {
 }
 
 /// The columns whose slope, or whose χ² over bins, is beyond chance by Bonferroni's rule, strongest first. Categories and
-/// angles come before them, since no sum can stand for those.
-fn matter_alone(columns: &[Input<'_>], matrix: &Matrix, scores: &[f64]) -> Vec<usize> {
+/// angles come before them, since no sum can stand for those. Dependent rows multiply a χ² by the `inflation`.
+fn matter_alone(
+    columns: &[Input<'_>],
+    matrix: &Matrix,
+    scores: &[f64],
+    inflation: f64,
+) -> Vec<usize> {
     let chance = 0.5 * FALSE_DISCOVERY / columns.len() as f64;
     let limit = |freedom: f64| {
         ChiSquared::new(freedom).map_or(f64::INFINITY, |law| law.inverse_cdf(1.0 - chance))
     };
     let freedom = screen::BINS as f64 - 1.0;
-    let limits = [limit(1.0), limit(freedom) - freedom];
+    let limits = [inflation * limit(1.0), inflation * limit(freedom) - freedom];
     let strength = |axis: usize| {
         let values = matrix.col_as_slice(axis);
         let products = values
@@ -222,10 +244,10 @@ fn principal_axes(matrix: &Matrix) -> Matrix {
 /// For each fold, the weights of the columns whose sum predicts the `scores` of the other folds, at right angles to the
 /// `excluded` axes. This is partial least squares: conjugate gradients, stopped where the held-out rows gain most.
 /// The weights are 0 if they gain no more than by chance.
-fn fit_sum(matrix: &Matrix, rows: &[u32], scores: &[f64], excluded: &Matrix) -> Matrix {
+fn fit_sum(matrix: &Matrix, folds: &[usize], scores: &[f64], excluded: &Matrix) -> Matrix {
     let in_training = |values: &dyn Fn(usize, usize) -> f64| {
-        Matrix::from_fn(rows.len(), FOLDS, |row, fold| {
-            if fold_of(rows[row]) == fold {
+        Matrix::from_fn(folds.len(), FOLDS, |row, fold| {
+            if folds[row] == fold {
                 0.0
             } else {
                 values(row, fold)
@@ -234,7 +256,7 @@ fn fit_sum(matrix: &Matrix, rows: &[u32], scores: &[f64], excluded: &Matrix) -> 
     };
     let mut weights = Matrix::zeros(matrix.ncols(), FOLDS);
     let mut directions = weights.clone();
-    let mut predictions = Matrix::zeros(rows.len(), FOLDS);
+    let mut predictions = Matrix::zeros(folds.len(), FOLDS);
     let mut last_sizes = [f64::INFINITY; FOLDS];
     let mut best = weights.clone();
     let mut best_step = 0;
@@ -274,10 +296,10 @@ fn fit_sum(matrix: &Matrix, rows: &[u32], scores: &[f64], excluded: &Matrix) -> 
             );
         }
 
-        let held_out = rows
+        let held_out = folds
             .iter()
             .enumerate()
-            .map(|(place, &row)| predictions[(place, fold_of(row))]);
+            .map(|(place, &fold)| predictions[(place, fold)]);
         let covariance: f64 = held_out
             .clone()
             .zip(scores)

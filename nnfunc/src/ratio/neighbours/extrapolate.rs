@@ -6,6 +6,7 @@
 
 use super::products::{self, SHELLS};
 use super::values::RowValues;
+use crate::inference::Design;
 use crate::ratio::tuning::{SPREAD_PER_EXPECTED, SPREAD_PER_NOISE};
 use statrs::function::erf::erfc;
 use std::f64::consts::SQRT_2;
@@ -58,13 +59,16 @@ impl Extrapolation {
     pub(crate) fn new(
         products: &RowValues<SHELLS>,
         weights: &[f64],
+        design: &Design,
         radii: &[f64],
         expected: f64,
         sign: Sign,
     ) -> Self {
         let means = products.means(weights);
         // Neighbours are mostly mutual, so each pair counts twice.
-        let variances = products.variances(weights).map(|variance| 2.0 * variance);
+        let variances = products
+            .pooled_variances_in(design, weights)
+            .map(|variance| 2.0 * variance);
         let ranks = products::ranks(weights.len());
         let starts = [0].iter().chain(ranks);
         let squares: Vec<f64> = starts

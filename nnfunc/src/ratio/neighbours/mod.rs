@@ -2,7 +2,8 @@
 //!
 //! A small error shows in the `products` of neighbours' residuals, which are taken to radius zero by `extrapolate`. They
 //! are the second term of a series. A gross error needs all its terms: the `local_odds` of a label, or the `gaps` between
-//! a number's residuals. Those keep the estimate consistent when the model is wrong.
+//! a number's residuals. Those keep the estimate consistent when the model is wrong. Rows that depend on each other
+//! share their noise, so they are never neighbours.
 
 pub(super) mod extrapolate;
 pub(super) mod gaps;
@@ -38,13 +39,14 @@ impl Among {
         if self == Self::FirstFold { FOLDS } else { 1 }
     }
 
-    /// Examines the rows with their own folds. Among many rows, the first fold is enough unless its result `is_suspect`.
+    /// Examines the rows of a `fit` with their own folds. Among many independent rows, the first fold is enough unless its
+    /// result `is_suspect`.
     pub(super) fn own_fold<R>(
-        rows: usize,
+        fit: &Fit<'_>,
         examine: impl Fn(Self) -> Result<R>,
         is_suspect: impl Fn(&R) -> bool,
     ) -> Result<R> {
-        let first = (rows >= MANY_ROWS)
+        let first = (fit.held_out.len() >= MANY_ROWS && fit.design.is_independent())
             .then(|| examine(Self::FirstFold))
             .transpose()?;
         first
@@ -127,8 +129,11 @@ impl Search<'_> {
         data: impl Fn(usize) -> T + Sync,
         visit: impl Fn(&[T], &Neighbours) -> R + Sync,
     ) -> Result<(Vec<u32>, Vec<R>)> {
-        let rows: Vec<u32> = (group as u32..len as u32).step_by(among.groups()).collect();
-        let graph = Graph::new(self.fit.space(group, &rows, self.reading));
+        let design = &self.fit.design;
+        let is_in_group = |&row: &u32| among == Among::AllRows || design.fold(row) == group;
+        let rows: Vec<u32> = (0..len as u32).filter(is_in_group).collect();
+        let graph =
+            Graph::new(self.fit.space(group, &rows, self.reading)).apart(&design.blocks(&rows));
         let rows: Vec<u32> = graph
             .rows()
             .iter()

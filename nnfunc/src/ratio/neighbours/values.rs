@@ -1,5 +1,8 @@
 //! What a search gave for each row that it examined.
 
+use crate::inference::Design;
+use crate::simd::inner_product;
+
 /// `N` numbers for every row, or for those of the first fold.
 pub(crate) struct RowValues<const N: usize> {
     values: Vec<[f32; N]>,
@@ -51,8 +54,40 @@ impl<const N: usize> RowValues<N> {
     }
 
     /// The variances of those means, if they are near 0 and the rows are independent.
-    pub(crate) fn variances(&self, weights: &[f64]) -> [f64; N] {
+    fn variances(&self, weights: &[f64]) -> [f64; N] {
         self.mean_of(weights, |value| value * value)
             .map(|square| square / self.len() as f64)
+    }
+
+    /// The same for the rows of a `design`, which must all have been examined unless they are independent.
+    pub(crate) fn variances_in(&self, design: &Design, weights: &[f64]) -> [f64; N] {
+        let column = |index: usize| {
+            self.values
+                .iter()
+                .map(|values| f64::from(values[index]))
+                .collect()
+        };
+        let inflation = design.inflation((0..N).map(column), weights);
+        self.variances(weights).map(|variance| inflation * variance)
+    }
+
+    /// The same for means that are to be added up by their precisions. The next neighbour in a series is often the next
+    /// row, so the columns share their noise too.
+    pub(crate) fn pooled_variances_in(&self, design: &Design, weights: &[f64]) -> [f64; N] {
+        let variances = self.variances(weights);
+        if design.is_independent() {
+            return variances;
+        }
+        let precisions = variances.map(|variance| {
+            if variance > 0.0 {
+                variance.recip()
+            } else {
+                0.0
+            }
+        });
+        let pooled = |values: &[f32; N]| inner_product(&precisions, &values.map(f64::from));
+        let found = design.variance(&Vec::from_iter(self.values.iter().map(pooled)), weights);
+        let inflation = (found / precisions.iter().sum::<f64>()).max(1.0);
+        variances.map(|variance| inflation * variance)
     }
 }

@@ -6,7 +6,7 @@ use crate::inference::mean;
 use crate::points::{order_by, ordered_bits};
 use crate::random::Stream;
 use crate::ratio::Context;
-use crate::ratio::model::{Effort, Fit, Inputs, Loss, Targets};
+use crate::ratio::model::{Effort, Fit, Inputs, Loss};
 use crate::ratio::table::{Column, Nature, Scale};
 use statrs::distribution::{ContinuousCDF, Normal};
 use std::f64::consts::{SQRT_2, TAU};
@@ -104,12 +104,7 @@ impl<'a> Located<'a> {
             let waves =
                 Vec::from_iter(values.iter().map(|value| SQRT_2 * wave(TAU * value / turn)));
             let offsets = vec![mean(&waves, context.weights); waves.len()];
-            let targets = Targets {
-                loss: Loss::Location,
-                offsets,
-                values: waves,
-                weights: context.weights.to_vec(),
-            };
+            let targets = context.targets(Loss::Location, waves, offsets);
             Fit::new(
                 inputs,
                 &targets,
@@ -146,12 +141,7 @@ impl<'a> Explained<'a> {
     pub(super) fn new(number: &Column, inputs: &Inputs<'a>, context: Context<'_>) -> Result<Self> {
         let targets = |scale| {
             let values = untied(number, scale, context.stream);
-            Targets {
-                loss: Loss::Location,
-                offsets: vec![0.0; values.len()],
-                values,
-                weights: context.weights.to_vec(),
-            }
+            context.targets(Loss::Location, values, vec![0.0; number.len()])
         };
         // The basis is chosen on the values themselves, unless a few of them would decide it.
         let scales = if number.has_long_tails() {
@@ -205,12 +195,7 @@ impl<'a> Explained<'a> {
             fit: location,
         } = located;
         let offsets = vec![typical_size(&deviations).ln(); before.len()];
-        let targets = Targets {
-            loss: Loss::Scale,
-            values: deviations,
-            offsets,
-            weights: weights.to_vec(),
-        };
+        let targets = context.targets(Loss::Scale, deviations, offsets);
 
         // The scale often follows the location, so that is one more input.
         let centres = location
@@ -306,7 +291,8 @@ impl<'a> Explained<'a> {
     fn cost_of_edges(&self, context: Context<'_>) -> f64 {
         let weights = context.weights;
         // Any model has a constant and a slope, which cost 1/2n each.
-        let expected = self.expected_error.max((weights.len() as f64).recip());
+        let rows = self.location.effective_rows();
+        let expected = self.expected_error.max(rows.recip());
         let size = (2.0 * expected).sqrt()
             * typical_size(&self.residuals).min(root_mean_square(&self.residuals));
         let stream = context.stream.branch(2);
@@ -319,7 +305,7 @@ impl<'a> Explained<'a> {
             .map(|(row, residual)| residual + size * noise(row))
             .collect();
         let rise = mean(&surprisals(&blurred, weights), weights) - self.residual_entropy;
-        (rise - 2.0 * expected - entropy_noise(blurred.len())).max(0.0) / (SQRT_2 - 1.0)
+        (rise - 2.0 * expected - entropy_noise(rows as usize)).max(0.0) / (SQRT_2 - 1.0)
     }
 
     /// The loss that the rounding of the inputs hides, and of the number itself, whose step is this share of its spread.

@@ -83,6 +83,7 @@ impl Examined {
     pub(super) fn new(explained: &Explained<'_>, step: f64, context: Context<'_>) -> Result<Self> {
         let Context {
             weights,
+            design,
             stream,
             progress,
             ..
@@ -111,14 +112,21 @@ impl Examined {
                 found.gaps.subtract(&control.gaps);
             }
             Ok((
-                Extrapolation::new(&found.products, weights, &found.radii, expected, sign),
+                Extrapolation::new(
+                    &found.products,
+                    weights,
+                    design,
+                    &found.radii,
+                    expected,
+                    sign,
+                ),
                 found,
             ))
         };
         let is_suspect = |(rule, found): &(Extrapolation, InFolds)| {
-            rule.score > SUSPECT_SCORE || found.gaps_score(weights) > SUSPECT_GAPS_SCORE
+            rule.score > SUSPECT_SCORE || found.gaps_score(context) > SUSPECT_GAPS_SCORE
         };
-        let (extrapolation, found) = Among::own_fold(weights.len(), examine, is_suspect)?;
+        let (extrapolation, found) = Among::own_fold(explained.main_fit(), examine, is_suspect)?;
         let products = found.products.means(weights);
         let error = ModelError {
             expected,
@@ -128,13 +136,14 @@ impl Examined {
             // A number has no entropy to bound it: this is the share itself if that is small, and infinite if it is 1.
             hidden_by_lone_rows: -(-explained.main_fit().lone_share()).ln_1p(),
             new_columns: explained.main_fit().new_columns,
+            rows: explained.main_fit().effective_rows(),
             extrapolation,
             ..ModelError::default()
         };
         Ok(Self {
             error,
             residuals,
-            gaps_score: found.gaps_score(weights),
+            gaps_score: found.gaps_score(context),
             likeness: 2.0 * products[0],
             reach: found.radii[found.radii.len() - 1],
         })
@@ -157,7 +166,7 @@ impl Examined {
             let rank = (0..means.len())
                 .max_by(|&a, &b| means[a].total_cmp(&means[b]))
                 .unwrap_or(0);
-            let noise = gaps.variances(context.weights)[rank].sqrt();
+            let noise = gaps.variances_in(context.design, context.weights)[rank].sqrt();
             if means[rank] > self.error.total().max(GAPS_SCORE * noise) {
                 gross = Some(
                     gaps.by_row()
@@ -247,12 +256,12 @@ impl InFolds {
     }
 
     /// The most standard errors by which the gaps show information at any rank.
-    fn gaps_score(&self, weights: &[f64]) -> f64 {
+    fn gaps_score(&self, context: Context<'_>) -> f64 {
         let by_rank = self
             .gaps
-            .means(weights)
+            .means(context.weights)
             .into_iter()
-            .zip(self.gaps.variances(weights));
+            .zip(self.gaps.variances_in(context.design, context.weights));
         by_rank
             .map(|(mean, variance)| mean / variance.sqrt())
             .fold(0.0, f64::max)

@@ -17,13 +17,12 @@ pub(crate) use grids::{LEAST_UNMATCHED, Unmatched};
 pub(crate) use nature::Nature;
 pub(crate) use tally::{counts, numbered};
 
-use crate::data::{Prepared, originals};
-use crate::inference::Design;
+use crate::data::{Prepared, Sample, originals};
+use crate::inference::{Design, Observations, totals_by};
 use crate::points::Points;
 use crate::random::{Stream, mix};
 use crate::{Kind, Note, Side};
 use rayon::prelude::*;
-use std::ops::Range;
 
 /// In two samples, equal rows that come in smaller groups than this are copies, even if the samples share them.
 const LEAST_CATEGORY_ROWS: f64 = 5.0;
@@ -39,8 +38,11 @@ pub(crate) struct Table {
     pub(crate) classes: Vec<u32>,
     /// Whether the input's first row is in class 0.
     pub(crate) is_first_class_first: bool,
-    /// Each row's number of copies, over their mean.
+    /// The weight of each row and its copies, over their mean.
     pub(crate) weights: Vec<f64>,
+    pub(crate) design: Design,
+    /// The rows of the input.
+    pub(crate) observations: Observations,
     /// For each row of the input, the row that stands for it.
     pub(crate) row_of: Vec<u32>,
     /// The atoms and categories that only one of two samples has.
@@ -102,13 +104,16 @@ impl Table {
         if distinct < len && may_be_copies(target, &columns, &axes, &hashes, &classes, distinct) {
             original = originals(&stacked(input, &aligned)).0;
         }
-        let has_twins = join_twins(
-            &mut original,
-            &hashes,
-            &rows,
-            &sides(target, &columns, &axes),
-            &classes,
-        );
+        // A series passes close to where it just was. Its design keeps such rows apart.
+        let is_dependent = input.samples.iter().any(Sample::is_dependent);
+        let has_twins = !is_dependent
+            && join_twins(
+                &mut original,
+                &hashes,
+                &rows,
+                &sides(target, &columns, &axes),
+                &classes,
+            );
         if distinct < len || has_twins {
             if let Target::Labels(_) = target {
                 keep_classes_apart(&mut original, &classes);
@@ -132,7 +137,12 @@ impl Table {
             .into_iter()
             .map(|row| positions[row as usize])
             .collect();
-        let per_copy = rows.len() as f64 / len as f64;
+        let observations = Observations::new(&input.samples, &row_of);
+        let per_weight = rows.len() as f64 / observations.weights.iter().sum::<f64>();
+        let weights = observations
+            .weights
+            .iter()
+            .map(|weight| per_weight * weight);
         let mut columns: Vec<Column> = columns
             .into_par_iter()
             .map(|column| column.select(&rows))
@@ -149,10 +159,12 @@ impl Table {
             axes,
             is_first_class_first,
             classes,
-            weights: counts(&row_of)
-                .iter()
-                .map(|&copies| f64::from(copies) * per_copy)
-                .collect(),
+            weights: totals_by(&row_of, weights),
+            design: match is_dependent {
+                true => observations.design.select(&rows),
+                false => Design::default(),
+            },
+            observations,
             row_of,
             notes,
         }
@@ -162,13 +174,12 @@ impl Table {
         self.weights.len()
     }
 
-    /// How these rows of the input were drawn. The copies of a record are one cluster.
-    pub(crate) fn design(&self, rows: Range<usize>) -> Design<'_> {
-        if self.len() == self.row_of.len() {
-            Design::Independent
-        } else {
-            Design::Clustered(&self.row_of[rows])
-        }
+    /// A function of the rows, at each row of the input.
+    pub(crate) fn at_input(&self, values: &[f64]) -> Vec<f64> {
+        self.row_of
+            .iter()
+            .map(|&row| values[row as usize])
+            .collect()
     }
 
     /// The columns that came from these axes.
@@ -186,15 +197,18 @@ impl Table {
         sides.sort_by_key(|side| self.axes.iter().position(|axis| side.contains(axis)));
     }
 
-    /// For each row, the share of its copies that are among the first `rows` of the input.
-    pub(crate) fn shares_of_first(&self, rows: usize) -> Vec<f64> {
-        let mut counts = vec![[0u32; 2]; self.len()];
-        for (input_row, &row) in self.row_of.iter().enumerate() {
-            counts[row as usize][usize::from(input_row >= rows)] += 1;
+    /// For each row, the share of its weight that is from the first sample.
+    pub(crate) fn shares_of_first(&self) -> Vec<f64> {
+        let Observations {
+            weights, samples, ..
+        } = &self.observations;
+        let mut totals = vec![[0.0; 2]; self.len()];
+        for (input_row, (&row, weight)) in self.row_of.iter().zip(weights).enumerate() {
+            totals[row as usize][usize::from(input_row >= samples[0].end)] += weight;
         }
-        counts
+        totals
             .into_iter()
-            .map(|[first, rest]| f64::from(first) / f64::from(first + rest))
+            .map(|[first, rest]| first / (first + rest))
             .collect()
     }
 }

@@ -3,7 +3,7 @@
 use super::keys::{self, Detail, Version, require};
 use crate::inference::{Budget, Contribution, Intervals, Level};
 use crate::report::{
-    BayesError, CurvePoint, Estimate, Method, Provenance, Summary, Unit, Variance,
+    BayesError, CurvePoint, Estimate, Lags, Method, Provenance, Summary, Test, Unit, Variance,
 };
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use std::borrow::Cow;
@@ -22,6 +22,10 @@ struct Record<'a> {
     unit: Option<Unit>,
     m: usize,
     n: Option<usize>,
+    #[serde(default)]
+    effective_rows: Vec<f64>,
+    #[serde(flatten)]
+    lags: Option<Lags>,
     dimension: usize,
     #[serde(skip_deserializing)]
     samples: Vec<String>,
@@ -33,6 +37,10 @@ struct Record<'a> {
     notes: Vec<String>,
     #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
     bayes_error: Option<BayesError>,
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    p_value: Option<f64>,
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    permutations: Option<usize>,
     note_details: Vec<Detail>,
     budget: Budget,
     curve: Vec<CurvePoint>,
@@ -54,6 +62,8 @@ impl<'a> Record<'a> {
             unit: estimate.unit,
             m: estimate.m,
             n: estimate.n,
+            effective_rows: estimate.effective_rows.clone(),
+            lags: estimate.lags,
             dimension: estimate.dimension,
             samples: provenance.samples.clone(),
             method: estimate.method,
@@ -61,6 +71,8 @@ impl<'a> Record<'a> {
             super_oracle: estimate.variance.is_super_oracle(),
             notes: keys::sentences(&provenance.with(estimate.remarks())),
             bayes_error: None,
+            p_value: None,
+            permutations: None,
             note_details: keys::details(&estimate.notes),
             budget: estimate.budget,
             curve: estimate.curve.clone(),
@@ -115,6 +127,10 @@ impl<'a> Record<'a> {
             [v1, v2, efficient, oracle].iter().all(|&term| term >= 0.0),
             "the terms of `variance` must not be negative",
         )?;
+        require(
+            self.effective_rows.iter().copied().all(is_size),
+            "`effective_rows` must not be negative",
+        )?;
         require(self.dimension > 0, "`dimension` must be at least 1")?;
         require(
             self.curve.iter().all(is_point),
@@ -157,6 +173,8 @@ impl<'de> Deserialize<'de> for Estimate {
             unit: record.unit,
             m: record.m,
             n: record.n,
+            effective_rows: record.effective_rows,
+            lags: record.lags,
             dimension: record.dimension,
             method: record.method,
             variance: record.variance,
@@ -172,14 +190,19 @@ impl Summary {
     /// What the command's `--json` prints: an object for one estimate, and otherwise an array. Each object reads back as
     /// an [`Estimate`], without its contributions, which are left to [`Estimate::row_table`].
     pub fn to_json(&self) -> String {
-        let record = |estimate| Record {
-            bayes_error: self.bayes_error,
-            contributions: Cow::default(),
-            ..Record::new(estimate, self.level, &self.provenance)
+        let record = |(index, estimate)| {
+            let test: Option<&Test> = self.tests.get::<usize>(index);
+            Record {
+                bayes_error: self.bayes_error,
+                p_value: test.map(|test| test.p_value),
+                permutations: test.map(|test| test.permutations),
+                contributions: Cow::default(),
+                ..Record::new(estimate, self.level, &self.provenance)
+            }
         };
-        match &self.estimates[..] {
-            [only] => keys::pretty(&record(only)),
-            all => keys::pretty(&Vec::from_iter(all.iter().map(record))),
+        match &Vec::from_iter(self.estimates.iter().enumerate().map(record))[..] {
+            [only] => keys::pretty(only),
+            all => keys::pretty(&all),
         }
     }
 }

@@ -1,0 +1,126 @@
+//! Data in which the null holds, but that are otherwise like those in hand.
+//!
+//! Independent rows of equal weight are paired anew. Any others keep their places, their weights and their neighbours in
+//! time, and one side's features change sign at random in whole stretches or clusters (a wild bootstrap). Under the null
+//! those features have the mean 0 whatever the other side is, so either sign is about as likely.
+
+use super::statistic::{Pairing, Parts};
+use super::strata::Strata;
+use crate::data::Prepared;
+use crate::inference::Design;
+use crate::ratio::Context;
+use crate::ratio::table::{Column, numbered};
+use rand::{Rng, RngExt};
+
+/// How long the products of the two sides' features remember is measured on at most so many of each.
+const MEASURED_FEATURES: usize = 3;
+
+/// A series that is too short for its memory would otherwise seem to have lost all of its variance.
+const MOST_LOST_SHARE: f64 = 0.75;
+
+pub(super) struct Surrogates {
+    pairing: Pairing,
+    strata: Strata,
+    /// `None` if rows are paired anew.
+    signs: Option<Signs>,
+}
+
+struct Signs {
+    weights: Vec<f64>,
+    /// By row, numbered from 0.
+    stretches: Vec<u32>,
+    count: usize,
+    /// Their magnitude. It makes up for the variance that centring takes away, and that the cuts between stretches do.
+    size: f64,
+}
+
+impl Surrogates {
+    /// For two `sides` of the rows that a table made of the `input`.
+    pub(super) fn new(
+        sides: [&[&Column]; 2],
+        given: &[&Column],
+        strata: Strata,
+        input: &Prepared,
+        context: Context<'_>,
+    ) -> Self {
+        let (pairing, signs) = if input.is_plain() {
+            // A row's copies are tested once.
+            let weights = vec![1.0; context.weights.len()];
+            (
+                Pairing::new(sides, given, &strata, &weights, &Design::default()),
+                None,
+            )
+        } else {
+            let pairing = Pairing::new(sides, given, &strata, context.weights, context.design);
+            let signs = Signs::new(&pairing, &strata, context);
+            (pairing, Some(signs))
+        };
+        Self {
+            pairing,
+            strata,
+            signs,
+        }
+    }
+
+    pub(super) fn observed(&self) -> Parts {
+        match &self.signs {
+            Some(signs) => self.signed(signs, &vec![1.0; signs.count]),
+            None => self
+                .pairing
+                .parts(|feature, out| out.copy_from_slice(feature)),
+        }
+    }
+
+    pub(super) fn drawn(&self, rng: &mut impl Rng) -> Parts {
+        if let Some(signs) = &self.signs {
+            let sign = |_| {
+                if rng.random() {
+                    signs.size
+                } else {
+                    -signs.size
+                }
+            };
+            return self.signed(signs, &Vec::from_iter((0..signs.count).map(sign)));
+        }
+        let partners = self.strata.permutation(rng);
+        self.pairing.parts(|feature, out| {
+            for (out, &partner) in out.iter_mut().zip(&partners) {
+                *out = feature[partner as usize];
+            }
+        })
+    }
+
+    /// With one of the `factors` for each stretch.
+    fn signed(&self, signs: &Signs, factors: &[f64]) -> Parts {
+        self.pairing.parts(|feature, out| {
+            let rows = feature.iter().zip(&signs.weights).zip(&signs.stretches);
+            for (out, ((value, weight), &stretch)) in out.iter_mut().zip(rows) {
+                *out = value * weight * factors[stretch as usize];
+            }
+        })
+    }
+}
+
+impl Signs {
+    fn new(pairing: &Pairing, strata: &Strata, context: Context<'_>) -> Self {
+        let weights = context.weights;
+        let products = pairing
+            .fixed
+            .linear()
+            .take(MEASURED_FEATURES)
+            .flat_map(|fixed| {
+                let moved = pairing.moved.linear().take(MEASURED_FEATURES);
+                moved.map(move |moved| fixed.iter().zip(moved).map(|(a, b)| a * b).collect())
+            });
+        let stretches = context.design.stretches(products, weights);
+        let numbers = Vec::from_iter(numbered(stretches.of_rows.into_iter()));
+        // Centring takes one row's worth of variance from each stratum. The stretches have counted the first.
+        let lost_share = stretches.lost_share + (strata.count() - 1) as f64 / weights.len() as f64;
+        Self {
+            weights: weights.to_vec(),
+            count: numbers.iter().max().map_or(0, |&last| last as usize + 1),
+            stretches: numbers,
+            size: (1.0 - lost_share.min(MOST_LOST_SHARE)).sqrt().recip(),
+        }
+    }
+}
