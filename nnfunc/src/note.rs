@@ -65,6 +65,8 @@ pub enum Note {
     ByColumns,
     /// The weights or the dependence of a sample's rows make them worth about so many independent rows of equal weight.
     EffectiveRows { side: Side, rows: usize },
+    /// The weights are those of nested sampling. The interval allows for the noise in the volumes that they assume.
+    Nested { side: Side },
     /// The history of a target was chosen from the data, and has so many values.
     History { values: usize },
 }
@@ -105,6 +107,7 @@ impl Note {
             | Self::Serial { .. }
             | Self::EffectiveRows { .. }
             | Self::History { .. }
+            | Self::Nested { .. }
             | Self::Counted
             | Self::Atom { .. }
             | Self::Repeated { .. }
@@ -186,6 +189,10 @@ impl fmt::Display for Note {
             Self::EffectiveRows { side, rows } => {
                 write!(f, "the rows of {side} are worth about {rows} independent ones of equal weight")
             }
+            Self::Nested { side } => write!(
+                f,
+                "the weights of {side} were taken as those of nested sampling, and the interval allows for the noise in its volumes"
+            ),
             Self::History { values } => {
                 write!(f, "the history was chosen from the data, and has {values} past value(s)")
             }

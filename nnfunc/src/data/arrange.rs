@@ -5,7 +5,7 @@ use super::lags::by_first_appearance;
 use super::prepared::{Order, Survivors};
 use super::repeats::RowIndex;
 use super::sampling::Sequence;
-use super::{Kind, Prepared, Sample, Sampling, effective_rows, serial, weights};
+use super::{Kind, Prepared, Sample, Sampling, effective_rows, nested, serial, weights};
 use crate::place::Side;
 use crate::points::{at_rows, order_by};
 use crate::random::Stream;
@@ -15,11 +15,14 @@ use crate::{Note, Result};
 const MANY_CLUSTERS: f64 = 24.0;
 
 /// So many also stay whole, if their rows are worth no more than this many independent ones each.
-const LEAST_WHOLE_CLUSTERS: f64 = 6.0;
+const LEAST_WHOLE_CLUSTERS: f64 = 8.0;
 const MOST_ROWS_PER_WHOLE_CLUSTER: f64 = 3.0;
 
 /// Runs of equal rows are a chain's rejected steps if this share of them never comes back.
 const LEAST_UNIQUE_RUNS: f64 = 0.9;
+
+/// They become weights if they leave at most this share of the rows. Fewer are ordinary copies.
+const MOST_SHARE_OF_RUNS: f64 = 0.75;
 
 /// A sample on its way.
 #[derive(Clone)]
@@ -46,6 +49,10 @@ pub(super) fn arrange(
             _ if sampling.clusters.is_some() => rows.in_clusters(&input.kinds),
             Sequence::Nothing => rows,
             Sequence::Time => rows.into_series(&input.kinds),
+            Sequence::Unknown if !rows.sample.volume_variances.is_empty() => {
+                input.notes.push(Note::Nested { side });
+                rows
+            }
             Sequence::Unknown => rows.searched(side, &mut input),
         };
         input.samples.push(rows.sample);
@@ -71,7 +78,15 @@ impl Rows {
         let Some(given) = &sampling.weights else {
             return Ok(rows);
         };
-        let weights = weights::checked(given, side, needed, stream)?;
+        let weights = weights::relative(given, side)?;
+        if sampling.sequence == Sequence::Unknown
+            && sampling.clusters.is_none()
+            && let Some(live) = nested::live_points(&weights)
+        {
+            let variances = (0..weights.len()).map(|row| row as f64 / (live * live));
+            rows.sample.volume_variances = variances.collect();
+        }
+        let weights = weights::without_light_rows(weights, side, needed, stream)?;
         let kept = (0..weights.len() as u32).filter(|&row| weights[row as usize] > 0.0);
         let kept = Vec::from_iter(kept);
         if kept.iter().any(|&row| weights[row as usize] != 1.0) {
@@ -128,6 +143,11 @@ impl Rows {
         (distinct as f64 >= LEAST_UNIQUE_RUNS * firsts.len() as f64).then_some(joined)
     }
 
+    /// Whether it has many more rows than it does with its repeats `joined`.
+    fn is_sticky(&self, joined: &Self) -> bool {
+        joined.len() as f64 <= MOST_SHARE_OF_RUNS * self.len() as f64
+    }
+
     fn into_series(mut self, kinds: &[Kind]) -> Self {
         self.sample.order = Order::Series(serial::memory(&self.sample.points, kinds));
         self
@@ -136,7 +156,7 @@ impl Rows {
     /// With the rows of each cluster together, and in their own order.
     fn in_clusters(self, kinds: &[Kind]) -> Self {
         let rows = self.select(&by_first_appearance(&self.clusters));
-        let mut rows = rows.without_repeats().unwrap_or(rows);
+        let mut rows = rows.without_repeats().filter(|joined| rows.is_sticky(joined)).unwrap_or(rows);
 
         let memory = serial::memory(&rows.sample.points, kinds);
         let mut first = 0;
@@ -181,6 +201,9 @@ impl Rows {
             column,
             correlation: found.correlation,
         });
+        let joined = joined.filter(|joined| self.is_sticky(joined));
+        let repeats = joined.as_ref().map(|joined| self.len() - joined.len());
+        input.notes.extend(repeats.map(|rows| Note::Repeated { side, rows }));
         joined.or(apart).unwrap_or(self).into_series(kinds)
     }
 }

@@ -8,6 +8,7 @@ pub(crate) mod labels;
 mod lags;
 mod load;
 mod meaning;
+mod nested;
 mod prepared;
 mod repeats;
 mod samples;

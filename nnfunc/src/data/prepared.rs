@@ -24,6 +24,8 @@ pub(crate) struct Sample {
     /// By row, and positive. Empty if they are all equal.
     pub(crate) weights: Vec<f64>,
     pub(crate) order: Order,
+    /// By row: for nested sampling, the variance of the logarithm of the volume that its weight assumes. Otherwise empty.
+    pub(crate) volume_variances: Vec<f64>,
     /// If an estimator thinned the rows.
     pub(crate) survivors: Option<Survivors>,
 }
@@ -53,6 +55,7 @@ impl Sample {
             points,
             weights: Vec::new(),
             order: Order::Independent,
+            volume_variances: Vec::new(),
             survivors: None,
         }
     }
@@ -61,6 +64,7 @@ impl Sample {
     pub(crate) fn select(&self, rows: &[u32]) -> Self {
         Self {
             weights: at_rows(&self.weights, rows),
+            volume_variances: at_rows(&self.volume_variances, rows),
             order: match &self.order {
                 Order::Clusters(memory, labels) => Order::Clusters(*memory, at_rows(labels, rows)),
                 other => other.clone(),

@@ -5,7 +5,7 @@
 //! first step, so that together they lose next to nothing of the whole.
 
 use super::tuning::{
-    DRAWN_PER_EFFECTIVE_ROW, DRAWS, MOST_DRAWN_COPIES, MOST_LEFT_CORRELATION, MOST_RETURN_BIAS,
+    DRAWN_PER_EFFECTIVE_ROW, DRAWS, FLAT_CROWDING, MOST_DRAWN_COPIES, MOST_LEFT_CORRELATION, MOST_RETURN_BIAS,
     ROWS_IN_ALL_DRAWS, least_drawn_rows,
 };
 use crate::data::{Kind, Sample, by_rank, effective_rows};
@@ -26,8 +26,16 @@ pub(crate) struct Draws<'a> {
     order: Vec<u32>,
     /// The number of rows in a draw.
     size: f64,
-    /// By how much the dependence that is left in a draw raises its mean log density.
-    pub(crate) bias: f64,
+    pub(crate) bias: Bias,
+}
+
+/// By how much the dependence that is left in a draw raises its mean log density.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Bias {
+    /// What is taken off.
+    pub(crate) likely: f64,
+    /// The standard error for its being more.
+    pub(crate) error: f64,
 }
 
 impl<'a> Draws<'a> {
@@ -37,14 +45,22 @@ impl<'a> Draws<'a> {
             sample,
             order: (0..rows as u32).collect(),
             size: size_for_weights(sample),
-            bias: 0.0,
+            bias: Bias::default(),
         };
         if sample.is_dependent() {
             let directions = whitened(sample, kinds);
             let least = least_drawn_rows(kinds.len());
-            let stride = stride(&directions, (rows / least).max(1));
+            let most = (rows / least).max(1);
+            // If rows that are far apart are as alike as successive ones, they are more like groups than like a series.
+            // Thinning them would not help, and they may have no bias at all.
+            let is_flat = most > QUIET_LAGS && Likeness::at(&directions, 1).crowding < FLAT_CROWDING * Likeness::at(&directions, most).crowding;
+            let stride = if is_flat { 1 } else { stride(&directions, most) };
             draws.size = draws.size.min(rows as f64 / stride as f64);
-            draws.bias = bias(&directions, &draws.rows(0, 1), kinds.len());
+            let error = bias(&directions, &draws.rows(0, 1), kinds.len());
+            draws.bias = Bias {
+                likely: if is_flat { 0.0 } else { error },
+                error,
+            };
         } else if !sample.weights.is_empty() {
             // Even steps through sorted rows would be more regular than chance.
             draws.order = order_by(rows, |row| stream.bits(row));
@@ -108,21 +124,33 @@ fn whitened(sample: &Sample, kinds: &[Kind]) -> Matrix {
     }
 }
 
-/// The least distance, up to the `most`, at which rows are no longer apt to be each other's neighbours.
-fn stride(directions: &Matrix, most: usize) -> usize {
-    let rows = directions.nrows() as f64;
-    let is_far_enough = |lag: usize| {
+/// How alike rows are that lie some distance apart.
+struct Likeness {
+    /// The mean size of the directions' autocorrelations ρ.
+    correlation: f64,
+    /// Π 1/(1 − ρ). On average, a normal series is so many times as dense where it was before as its law is there.
+    crowding: f64,
+}
+
+impl Likeness {
+    fn at(directions: &Matrix, lag: usize) -> Self {
         let correlations = (0..directions.ncols()).map(|axis| {
             let series = directions.col_as_slice(axis);
-            (inner_product(series, &series[lag.min(series.len())..]) / rows).abs()
+            (inner_product(series, &series[lag.min(series.len())..]) / series.len() as f64).abs()
         });
-        let mean = correlations.clone().sum::<f64>() / directions.ncols() as f64;
-        // On average, a normal series is Π 1/(1 − ρ) times as dense where it was a moment ago as its law is there.
-        let crowding: f64 = correlations
-            .map(|correlation| (1.0 - correlation).recip())
-            .product();
-        mean < MOST_LEFT_CORRELATION
-            || 2.0 * (crowding - 1.0) * lag as f64 / rows < MOST_RETURN_BIAS
+        Self {
+            correlation: correlations.clone().sum::<f64>() / directions.ncols() as f64,
+            crowding: correlations.map(|correlation| (1.0 - correlation).recip()).product(),
+        }
+    }
+}
+
+/// The least distance, up to the `most`, at which rows are no longer apt to be each other's neighbours.
+fn stride(directions: &Matrix, most: usize) -> usize {
+    let is_far_enough = |lag: usize| {
+        let Likeness { correlation, crowding } = Likeness::at(directions, lag);
+        let drawn = directions.nrows() as f64 / lag as f64;
+        correlation < MOST_LEFT_CORRELATION || 2.0 * (crowding - 1.0) / drawn < MOST_RETURN_BIAS
     };
     let lags = || std::iter::successors(Some(1), |&lag: &usize| Some(lag + lag.div_ceil(4)));
     let stays_far =
@@ -188,6 +216,6 @@ mod tests {
         assert_eq!((draws.count(), draws.rows(0, 1).len()), (1, 20_000));
         // Its mean has τ = 19, and its variance τ = 9.5.
         let expected = 0.5 * (18.0 + 8.5) / 20_000.0;
-        assert!((draws.bias / expected - 1.0).abs() < 0.3, "{}", draws.bias);
+        assert!((draws.bias.likely / expected - 1.0).abs() < 0.3, "{}", draws.bias.likely);
     }
 }

@@ -32,7 +32,7 @@ mod ties;
 mod tuning;
 mod variance;
 
-pub(crate) use draws::Draws;
+pub(crate) use draws::{Bias, Draws};
 
 // What the paper's estimators share with this one.
 pub(crate) use debiasing::{debiased_weights, plain_weights};

@@ -15,6 +15,9 @@ pub(super) const MOST_DRAWN_COPIES: f64 = 6.0;
 pub(super) const MOST_LEFT_CORRELATION: f64 = 0.3;
 pub(super) const MOST_RETURN_BIAS: f64 = 0.01;
 
+/// It is not thinned if successive rows crowd each other less than so many times as much as the furthest that it could keep.
+pub(super) const FLAT_CROWDING: f64 = 1.3;
+
 /// It is never thinned to fewer rows than this.
 pub(super) fn least_drawn_rows(dimension: usize) -> usize {
     40 + 3 * dimension

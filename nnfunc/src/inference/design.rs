@@ -1,8 +1,8 @@
 //! Which rows depend on which. That turns their influences into a variance, and keeps them out of each other's models.
 //!
 //! Rows are summed in **batches**. An independent row or a cluster is one batch, and a series is cut into many, which
-//! may be correlated with those near them. A **block** is a batch or a longer stretch of a series, and depends on no block
-//! but the two next to it in number. A **fold** is a set of whole blocks.
+//! may be correlated with those near them. A **block** is a set of whole batches, with an equal share of each sample, that
+//! depends on no block but the two next to it in number. The blocks take turns in the **folds**.
 
 use crate::data::{Order, Sample, effective_rows};
 use crate::points::{BATCHES, LongRun, at_rows, order_by};
@@ -14,8 +14,8 @@ use std::sync::Arc;
 /// More folds give each model more rows, but each row fewer neighbours.
 pub(crate) const FOLDS: usize = 4;
 
-/// A series is cut into the first of these numbers of blocks that leaves each so many autocorrelation times, or else the
-/// last.
+/// There is the first of these numbers of blocks that leaves each a cluster, or so many autocorrelation times of a series,
+/// or else the last.
 const BLOCKS: [usize; 3] = [32, 16, 8];
 const TIMES_PER_BLOCK: f64 = 5.0;
 
@@ -37,9 +37,8 @@ pub(crate) struct Design {
 #[derive(Clone, Copy)]
 struct Place {
     batch: u32,
-    block: u32,
+    block: u8,
     sample: u8,
-    fold: u8,
 }
 
 /// How much a weighted sum varies.
@@ -79,44 +78,35 @@ impl Design {
                 }
             }
         }
-        let mut batches = records.len() + clusters.len();
+        let blocks = samples.iter().map(blocks_for).min().unwrap_or(BLOCKS[0]);
+        let apart = records.len() + clusters.len();
         let mut places = Vec::with_capacity(records.len());
-        let mut series = Vec::new();
+        let mut series: Vec<Range<usize>> = Vec::new();
         for (index, sample) in (0..).zip(samples) {
             let rows = sample.points.len();
             let place = |batch: usize, block: usize| Place {
                 batch: batch as u32,
-                block: block as u32,
+                block: block as u8,
                 sample: index,
-                fold: 0,
             };
-            // Even numbers keep these blocks from being next to each other.
-            let alone = |batch: usize| place(batch, 2 * batch);
             match &sample.order {
                 Order::Independent => {
-                    let own = &records[places.len()..][..rows];
-                    places.extend(own.iter().map(|&record| alone(record as usize)));
+                    // The records are in a random order.
+                    let own = records[places.len()..][..rows].iter().map(|&record| record as usize);
+                    places.extend(own.map(|record| place(record, record % blocks)));
                 }
                 Order::Clusters(_, labels) => {
-                    places.extend(labels.iter().map(|label| alone(clusters[label])));
+                    places.extend(labels.iter().map(|label| place(clusters[label], 0)));
                 }
-                Order::Series(memory) => {
+                Order::Series(_) => {
+                    let first = series.last().map_or(apart, |batches| batches.end);
                     let count = BATCHES.min(rows);
-                    let fits = |&blocks: &usize| {
-                        rows as f64 >= TIMES_PER_BLOCK * memory.slowest * blocks as f64
-                    };
-                    let blocks = BLOCKS.into_iter().find(fits).unwrap_or(BLOCKS[2]);
-                    places.extend((0..rows).map(|row| {
-                        place(
-                            batches + row * count / rows,
-                            2 * batches + row * blocks / rows,
-                        )
-                    }));
-                    series.push(batches..batches + count);
-                    batches += BATCHES;
+                    places.extend((0..rows).map(|row| place(first + row * count / rows, row * blocks / rows)));
+                    series.push(first..first + count);
                 }
             }
         }
+        deal(&mut places, records.len()..apart, blocks);
         Self {
             places: places.into(),
             series: series.into(),
@@ -127,10 +117,19 @@ impl Design {
         self.places.is_empty()
     }
 
-    /// These rows, dealt into folds.
+    /// These rows. If that leaves a fold short, as when a few blocks hold most of them, they are cut into new blocks.
     pub(crate) fn select(&self, rows: &[u32]) -> Self {
         let mut places = at_rows(&self.places, rows);
-        deal(&mut places);
+        let in_fold = |fold| places.iter().filter(|place| usize::from(place.block) % FOLDS == fold).count();
+        if (0..FOLDS).any(|fold| 3 * FOLDS * in_fold(fold) <= 2 * places.len()) {
+            let order = order_by(places.len(), |row| u64::from(places[row].batch));
+            for sample in 0..2 {
+                let own = Vec::from_iter(order.iter().filter(|&&row| places[row as usize].sample == sample));
+                for (rank, &&row) in own.iter().enumerate() {
+                    places[row as usize].block = (rank * BLOCKS[2] / own.len()) as u8;
+                }
+            }
+        }
         Self {
             places: places.into(),
             series: self.series.clone(),
@@ -140,7 +139,7 @@ impl Design {
     #[inline]
     pub(crate) fn fold(&self, row: u32) -> usize {
         match self.places.get(row as usize) {
-            Some(place) => usize::from(place.fold),
+            Some(place) => usize::from(place.block) % FOLDS,
             None => row as usize % FOLDS,
         }
     }
@@ -148,7 +147,7 @@ impl Design {
     /// The block of each of these rows, or none if the rows are independent.
     pub(crate) fn blocks(&self, rows: &[u32]) -> Vec<u32> {
         let places = at_rows(&self.places, rows);
-        places.iter().map(|place| place.block).collect()
+        places.iter().map(|place| u32::from(place.block)).collect()
     }
 
     /// Groups of rows whose sums of some `series` of values are nearly independent.
@@ -329,36 +328,40 @@ fn long_run(sums: &[Vec<f64>], batches: &Range<usize>) -> f64 {
     }
 }
 
-/// Gives each block to the fold that has the least of its samples so far. If that leaves a fold short, as when a few blocks
-/// hold most of the rows, blocks are cut.
-fn deal(places: &mut [Place]) {
-    let order = order_by(places.len(), |row| {
-        u64::from(places[row].block) << 32 | u64::from(places[row].batch)
-    });
-    let mut blocks = Vec::from_iter(
-        order.chunk_by(|&a, &b| places[a as usize].block == places[b as usize].block),
-    );
-    // Large blocks go first. Those of a series differ by a row at most, and stay in order so that they take turns.
-    blocks.sort_by_key(|block| {
-        std::cmp::Reverse((3 * block.len() * BATCHES / order.len()).checked_ilog2())
-    });
-    let mut loads = [[0; 2]; FOLDS];
-    for block in blocks {
-        let mut own = [0; 2];
-        for &row in block {
-            own[usize::from(places[row as usize].sample)] += 1;
+fn blocks_for(sample: &Sample) -> usize {
+    let rows = sample.points.len() as f64;
+    let most = match &sample.order {
+        Order::Independent => rows,
+        Order::Series(memory) => rows / (TIMES_PER_BLOCK * memory.slowest),
+        Order::Clusters(_, labels) => labels.chunk_by(|a, b| a == b).count() as f64,
+    };
+    BLOCKS.into_iter().find(|&blocks| blocks as f64 <= most).unwrap_or(BLOCKS[2])
+}
+
+/// Gives each of the `clusters`, from the largest down, to the one of so many `blocks` that has the least of its samples.
+fn deal(places: &mut [Place], clusters: Range<usize>, blocks: usize) {
+    let cluster = |place: &Place| {
+        let batch = place.batch as usize;
+        clusters.contains(&batch).then(|| batch - clusters.start)
+    };
+    let mut sizes = vec![[0u64; 2]; clusters.len()];
+    for place in &*places {
+        if let Some(cluster) = cluster(place) {
+            sizes[cluster][usize::from(place.sample)] += 1;
         }
-        let crowding = |&fold: &usize| loads[fold][0] * own[0] + loads[fold][1] * own[1];
-        let fold = (0..FOLDS).min_by_key(crowding).unwrap_or(0);
-        loads[fold] = [0, 1].map(|sample| loads[fold][sample] + own[sample]);
-        block
-            .iter()
-            .for_each(|&row| places[row as usize].fold = fold as u8);
     }
-    let is_short = |[x, y]: &[usize; 2]| 3 * FOLDS * (x + y) <= 2 * order.len();
-    if loads.iter().any(is_short) {
-        for (rank, &row) in order.iter().enumerate() {
-            places[row as usize].fold = (rank * FOLDS / order.len()) as u8;
+    let mut loads = vec![[0; 2]; blocks];
+    let mut chosen = vec![0; clusters.len()];
+    for cluster in order_by(sizes.len(), |cluster| !(sizes[cluster][0] + sizes[cluster][1])) {
+        let own = sizes[cluster as usize];
+        let crowding = |&block: &usize| loads[block][0] * own[0] + loads[block][1] * own[1];
+        let block = (0..blocks).min_by_key(crowding).unwrap_or(0);
+        loads[block] = [0, 1].map(|sample| loads[block][sample] + own[sample]);
+        chosen[cluster as usize] = block as u8;
+    }
+    for place in places {
+        if let Some(cluster) = cluster(place) {
+            place.block = chosen[cluster];
         }
     }
 }

@@ -13,7 +13,9 @@ pub(crate) struct Observations {
     pub(crate) samples: Vec<Range<usize>>,
     /// By sample: the independent rows that it is worth for the mean of a typical column.
     pub(crate) sizes: Vec<f64>,
-    /// Whether any sample has weights or dependence.
+    /// By sample: its [`Sample::volume_variances`].
+    volume_variances: Vec<Vec<f64>>,
+    /// Whether no sample has weights or dependence.
     is_plain: bool,
 }
 
@@ -38,6 +40,7 @@ impl Observations {
             weights: Vec::with_capacity(records.len()),
             samples: Vec::new(),
             sizes: Vec::new(),
+            volume_variances: samples.iter().map(|sample| sample.volume_variances.clone()).collect(),
             is_plain,
         };
         if has_copies || samples.iter().any(Sample::is_dependent) {
@@ -73,14 +76,17 @@ impl Observations {
         }
         let spread = self.design.spread(&terms, &shares);
 
+        let of_volumes = |(rows, variances): (&Range<usize>, &Vec<f64>)| of_volumes(&terms[rows.clone()], variances);
+        let of_volumes = Vec::from_iter(self.samples.iter().zip(&self.volume_variances).map(of_volumes));
+
         let mut error = SamplingError {
-            standard_error: spread.widening() * spread.variance.sqrt(),
+            standard_error: spread.widening() * (spread.variance + of_volumes.iter().sum::<f64>()).sqrt(),
             widening: spread.widening(),
             variances: Vec::new(),
             sizes: Vec::new(),
         };
-        for (rows, &size) in self.samples.iter().zip(&self.sizes) {
-            let variance = if self.samples.len() == 1 {
+        for ((rows, &size), of_volumes) in self.samples.iter().zip(&self.sizes).zip(of_volumes) {
+            let variance = of_volumes + if self.samples.len() == 1 {
                 spread.variance
             } else {
                 let mut own = vec![0.0; terms.len()];
@@ -102,4 +108,14 @@ impl Observations {
         }
         error
     }
+}
+
+/// A step's error in the logarithm of the volume multiplies the `terms` of all the rows after it.
+fn of_volumes(terms: &[f64], variances: &[f64]) -> f64 {
+    let mut later = 0.0;
+    let of_step = |(term, step): (&f64, &[f64])| {
+        later += term;
+        later * later * (step[1] - step[0])
+    };
+    terms.iter().rev().zip(variances.windows(2).rev()).map(of_step).sum()
 }

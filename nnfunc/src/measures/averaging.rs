@@ -1,7 +1,7 @@
 //! A functional of the densities of weighted or dependent rows, as the mean of its estimates from several draws of them.
 
 use crate::data::{Prepared, Sample};
-use crate::density::Draws;
+use crate::density::{Bias, Draws};
 use crate::inference::{Contribution, Finding, Observations};
 use crate::points::at_rows;
 use crate::report::expanded;
@@ -174,13 +174,12 @@ fn resample(finding: &mut Finding, observations: &Observations) {
     }
 }
 
-/// For mean log densities that are too high by these `biases`, which are only roughly known.
-fn correct(finding: &mut Finding, biases: &[f64]) {
+/// For each sample's mean log density being too high.
+fn correct(finding: &mut Finding, biases: &[Bias]) {
     let slope = finding.scale.slope(finding.value.exp());
-    let by_sample = finding.components.sensitivity.into_iter().zip(biases);
-    let shift: f64 = by_sample
-        .map(|(sensitivity, bias)| -slope * sensitivity * bias)
-        .sum();
-    finding.value += shift;
-    finding.budget.add_bias(shift, shift.abs());
+    for (sensitivity, bias) in finding.components.sensitivity.into_iter().zip(biases) {
+        let per_bias = -slope * sensitivity;
+        finding.value += per_bias * bias.likely;
+        finding.budget.add_bias(per_bias, per_bias.abs() * bias.error);
+    }
 }

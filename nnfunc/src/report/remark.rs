@@ -54,7 +54,15 @@ impl Remark {
 
     /// The same for the notes of several estimates. A sentence that is not about all of them names those that it is about.
     pub(super) fn on_all(estimates: &[Estimate]) -> Vec<Self> {
-        let notes = estimates.iter().flat_map(|estimate| &estimate.notes);
+        let all = || estimates.iter().flat_map(|estimate| &estimate.notes);
+        // Each estimate has its own count of effective rows, and the least stands for all.
+        let is_outdone = |note: &Note| {
+            all().any(|other| match (note, other) {
+                (Note::EffectiveRows { side, rows }, Note::EffectiveRows { side: same, rows: fewer }) => side == same && fewer < rows,
+                _ => false,
+            })
+        };
+        let notes = all().filter(|note| !is_outdone(note));
         let remark = |group: &Group<'_>| {
             let names: Vec<String> = estimates
                 .iter()
@@ -66,7 +74,7 @@ impl Remark {
                 })
                 .map(|estimate| estimate.name.clone())
                 .collect();
-            let is_about_all = names.len() == estimates.len();
+            let is_about_all = names.len() == estimates.len() || matches!(group.notes[0], Note::EffectiveRows { .. });
             Self {
                 estimates: if is_about_all { Vec::new() } else { names },
                 ..group.remark()

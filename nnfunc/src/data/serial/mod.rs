@@ -27,6 +27,11 @@ const FALSE_ALARM: f64 = 0.002;
 /// under noise, and in doubt the wider interval is the safer.
 const FALSE_ALARM_WITHOUT_KEY: f64 = 0.03;
 
+/// No trend fits real groups exactly. Rows also count as sorted if the trends shorten the columns' autocorrelation time by
+/// this ratio, and leave less than the next constant. That is a fifth more of a mean's standard error.
+const LEAST_EXPLAINED_RATIO: f64 = 4.0;
+const MOST_LEFT_TIME: f64 = 1.5;
+
 /// A sample's memory is measured on at most so many columns.
 const MOST_MEASURED_COLUMNS: usize = 64;
 
@@ -64,21 +69,50 @@ pub(super) fn find(points: &Points, kinds: &[Kind]) -> Option<Found> {
         FALSE_ALARM
     };
     let screen = Screen::new(points.len(), 2 * suspects.len(), chance);
-    let examine = |&axis: &usize| {
-        let features = by_rank(points, axis, kinds[axis]);
-        let correlation = screen::successive_correlation(&features[0]);
-        let [level, size] = features.map(|series| keys.unexplained(series));
-        // A column that is no key and has nothing but a few steps is a slow series of states.
-        let is_dependent = level.is_none_or(|rest| screen.is_persistent(rest))
-            || size.is_some_and(|rest| screen.is_persistent(rest))
-            || screen.is_alternating(correlation);
-        is_dependent.then_some(Found { axis, correlation })
-    };
     let others = suspects.par_iter().filter(|axis| !keys.axes.contains(axis));
-    let found: Vec<Found> = others.filter_map(examine).collect();
-    found
-        .into_iter()
+    let examine = |&axis: &usize| Examined::new(by_rank(points, axis, kinds[axis]), axis, &keys, &screen);
+    let examined: Vec<Examined> = others.map(examine).collect();
+    let [before, after] = [0, 1].map(|stage| {
+        examined.iter().map(|column| column.times[stage]).sum::<f64>() / examined.len() as f64
+    });
+    if after < MOST_LEFT_TIME && before > LEAST_EXPLAINED_RATIO * after {
+        return None;
+    }
+    let dependent = examined.into_iter().filter(|column| column.is_dependent);
+    dependent
+        .map(|column| column.found)
         .max_by(|a, b| a.correlation.abs().total_cmp(&b.correlation.abs()))
+}
+
+/// A column, once the order of the rows has explained what it can.
+struct Examined {
+    found: Found,
+    is_dependent: bool,
+    /// The autocorrelation time of its level and size, with their trends and without.
+    times: [f64; 2],
+}
+
+impl Examined {
+    fn new(features: [Vec<f64>; 2], axis: usize, keys: &Keys, screen: &Screen) -> Self {
+        let correlation = screen::successive_correlation(&features[0]);
+        let found = Found { axis, correlation };
+        let before = autocorrelation_time(features.clone());
+        let [Some(level), size] = features.map(|series| keys.unexplained(series)) else {
+            // It is no key, and has nothing but a few steps: a slow series of states.
+            return Self {
+                found,
+                is_dependent: true,
+                times: [before; 2],
+            };
+        };
+        let left = Vec::from_iter([level].into_iter().chain(size));
+        Self {
+            found,
+            times: [before, autocorrelation_time(left.clone())],
+            is_dependent: screen.is_alternating(correlation)
+                || left.into_iter().any(|series| screen.is_persistent(series)),
+        }
+    }
 }
 
 pub(super) fn memory(points: &Points, kinds: &[Kind]) -> Memory {
