@@ -156,7 +156,10 @@ impl Rows {
     /// With the rows of each cluster together, and in their own order.
     fn in_clusters(self, kinds: &[Kind]) -> Self {
         let rows = self.select(&by_first_appearance(&self.clusters));
-        let mut rows = rows.without_repeats().filter(|joined| rows.is_sticky(joined)).unwrap_or(rows);
+        let mut rows = rows
+            .without_repeats()
+            .filter(|joined| rows.is_sticky(joined))
+            .unwrap_or(rows);
 
         let memory = serial::memory(&rows.sample.points, kinds);
         let mut first = 0;
@@ -203,7 +206,9 @@ impl Rows {
         });
         let joined = joined.filter(|joined| self.is_sticky(joined));
         let repeats = joined.as_ref().map(|joined| self.len() - joined.len());
-        input.notes.extend(repeats.map(|rows| Note::Repeated { side, rows }));
+        input
+            .notes
+            .extend(repeats.map(|rows| Note::Repeated { side, rows }));
         joined.or(apart).unwrap_or(self).into_series(kinds)
     }
 }

@@ -23,7 +23,9 @@ const LEAST_RATIO: f64 = 0.75;
 /// weights, sorted or not, have no such floor.
 pub(super) fn live_points(weights: &[f64]) -> Option<f64> {
     let least = (-EXAMINED_RANGE).exp();
-    let pairs = weights.windows(2).filter(|pair| pair[0] > least && pair[1] > 0.0);
+    let pairs = weights
+        .windows(2)
+        .filter(|pair| pair[0] > least && pair[1] > 0.0);
     let mut steps = Vec::from_iter(pairs.map(|pair| (pair[1] / pair[0]).ln()));
     let has_range = weights.iter().any(|&weight| weight < (-LEAST_RANGE).exp());
     if !has_range || steps.len() < LEAST_ROWS {
@@ -45,7 +47,11 @@ mod tests {
         let mut depth = 0.0;
         let ln_weight = |row: usize| {
             depth -= (1.0 - Stream::new(1).uniform(row)).ln() / live;
-            let assumed = if knows_volumes { depth } else { row as f64 / live };
+            let assumed = if knows_volumes {
+                depth
+            } else {
+                row as f64 / live
+            };
             -200.0 * (-2.0 * depth / dimension).exp() - assumed
         };
         let logs = Vec::from_iter((0..(live * (3.0 * dimension + 10.0)) as usize).map(ln_weight));

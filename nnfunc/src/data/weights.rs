@@ -15,7 +15,12 @@ pub(crate) fn effective_rows(weights: &[f64]) -> f64 {
 }
 
 /// A weight for each row, which is 0 for one that is left out. The `weights` must be worth the `needed` rows.
-pub(super) fn without_light_rows(mut weights: Vec<f64>, side: Side, needed: usize, stream: Stream) -> Result<Vec<f64>> {
+pub(super) fn without_light_rows(
+    mut weights: Vec<f64>,
+    side: Side,
+    needed: usize,
+    stream: Stream,
+) -> Result<Vec<f64>> {
     let rows = effective_rows(&weights);
     // Equal weights may fall short by a rounding error.
     if rows.round() < needed as f64 {
@@ -75,7 +80,13 @@ mod tests {
                 .collect(),
             are_logarithms: true,
         };
-        let weights = without_light_rows(relative(&given, Side::X).unwrap(), Side::X, 10, Stream::new(1)).unwrap();
+        let weights = without_light_rows(
+            relative(&given, Side::X).unwrap(),
+            Side::X,
+            10,
+            Stream::new(1),
+        )
+        .unwrap();
         assert_eq!(weights[..1000], [1.0; 1000]);
         let light = &weights[1000..];
         assert!((light.iter().sum::<f64>() / (99_000.0 * (-5f64).exp()) - 1.0).abs() < 0.03);

@@ -5,7 +5,7 @@
 //! first step, so that together they lose next to nothing of the whole.
 
 use super::tuning::{
-    DRAWN_PER_EFFECTIVE_ROW, DRAWS, FLAT_CROWDING, MOST_DRAWN_COPIES, MOST_LEFT_CORRELATION, MOST_RETURN_BIAS,
+    DRAWS, FLAT_CROWDING, MOST_DRAWN_COPIES, MOST_LEFT_CORRELATION, MOST_RETURN_BIAS,
     ROWS_IN_ALL_DRAWS, least_drawn_rows,
 };
 use crate::data::{Kind, Sample, by_rank, effective_rows};
@@ -53,10 +53,19 @@ impl<'a> Draws<'a> {
             let most = (rows / least).max(1);
             // If rows that are far apart are as alike as successive ones, they are more like groups than like a series.
             // Thinning them would not help, and they may have no bias at all.
-            let is_flat = most > QUIET_LAGS && Likeness::at(&directions, 1).crowding < FLAT_CROWDING * Likeness::at(&directions, most).crowding;
-            let stride = if is_flat { 1 } else { stride(&directions, most) };
+            let is_flat = most > QUIET_LAGS
+                && Likeness::at(&directions, 1).crowding
+                    < FLAT_CROWDING * Likeness::at(&directions, most).crowding;
+            let stride = if is_flat {
+                1
+            } else {
+                stride(&directions, most)
+            };
             draws.size = draws.size.min(rows as f64 / stride as f64);
-            let error = bias(&directions, &draws.rows(0, 1), kinds.len());
+            // The estimator allows for copies by itself.
+            let mut distinct = draws.rows(0, 1);
+            distinct.dedup();
+            let error = bias(&directions, &distinct, kinds.len());
             draws.bias = Bias {
                 likely: if is_flat { 0.0 } else { error },
                 error,
@@ -94,18 +103,13 @@ impl<'a> Draws<'a> {
     }
 }
 
-/// Enough rows to tell what the weighted ones do, but with few copies of any.
+/// As many rows as the weighted ones are worth, unless that takes many copies of one.
 fn size_for_weights(sample: &Sample) -> f64 {
     let weights = &sample.weights;
     let Some(largest) = weights.iter().copied().reduce(f64::max) else {
         return sample.points.len() as f64;
     };
-    let without_copies = weights.iter().sum::<f64>() / largest;
-    let effective = effective_rows(weights);
-    let least = effective.min(least_drawn_rows(sample.points.dimension()) as f64);
-    (DRAWN_PER_EFFECTIVE_ROW * effective)
-        .max(least)
-        .clamp(without_copies, MOST_DRAWN_COPIES * without_copies)
+    effective_rows(weights).min(MOST_DRAWN_COPIES * weights.iter().sum::<f64>() / largest)
 }
 
 /// Combinations of the columns' ranks that are uncorrelated, with mean 0 and variance 1. One slow direction that all the
@@ -140,7 +144,9 @@ impl Likeness {
         });
         Self {
             correlation: correlations.clone().sum::<f64>() / directions.ncols() as f64,
-            crowding: correlations.map(|correlation| (1.0 - correlation).recip()).product(),
+            crowding: correlations
+                .map(|correlation| (1.0 - correlation).recip())
+                .product(),
         }
     }
 }
@@ -148,7 +154,10 @@ impl Likeness {
 /// The least distance, up to the `most`, at which rows are no longer apt to be each other's neighbours.
 fn stride(directions: &Matrix, most: usize) -> usize {
     let is_far_enough = |lag: usize| {
-        let Likeness { correlation, crowding } = Likeness::at(directions, lag);
+        let Likeness {
+            correlation,
+            crowding,
+        } = Likeness::at(directions, lag);
         let drawn = directions.nrows() as f64 / lag as f64;
         correlation < MOST_LEFT_CORRELATION || 2.0 * (crowding - 1.0) / drawn < MOST_RETURN_BIAS
     };
@@ -216,6 +225,10 @@ mod tests {
         assert_eq!((draws.count(), draws.rows(0, 1).len()), (1, 20_000));
         // Its mean has τ = 19, and its variance τ = 9.5.
         let expected = 0.5 * (18.0 + 8.5) / 20_000.0;
-        assert!((draws.bias.likely / expected - 1.0).abs() < 0.3, "{}", draws.bias.likely);
+        assert!(
+            (draws.bias.likely / expected - 1.0).abs() < 0.3,
+            "{}",
+            draws.bias.likely
+        );
     }
 }

@@ -6,13 +6,12 @@ use std::ops::RangeInclusive;
 
 // Draws from weighted or dependent rows. `validation/rows.py` checks these.
 
-/// A draw has this share of the rows that the weights are worth, but no more than so many copies of the heaviest.
-pub(super) const DRAWN_PER_EFFECTIVE_ROW: f64 = 0.7;
+/// A draw has no more than so many copies of the heaviest row.
 pub(super) const MOST_DRAWN_COPIES: f64 = 6.0;
 
 /// A series is thinned until the mean autocorrelation of its directions is below this, or until the next row raises the
 /// density at a row by less than this share.
-pub(super) const MOST_LEFT_CORRELATION: f64 = 0.3;
+pub(super) const MOST_LEFT_CORRELATION: f64 = 0.25;
 pub(super) const MOST_RETURN_BIAS: f64 = 0.01;
 
 /// It is not thinned if successive rows crowd each other less than so many times as much as the furthest that it could keep.

@@ -92,7 +92,9 @@ impl Design {
             match &sample.order {
                 Order::Independent => {
                     // The records are in a random order.
-                    let own = records[places.len()..][..rows].iter().map(|&record| record as usize);
+                    let own = records[places.len()..][..rows]
+                        .iter()
+                        .map(|&record| record as usize);
                     places.extend(own.map(|record| place(record, record % blocks)));
                 }
                 Order::Clusters(_, labels) => {
@@ -101,7 +103,9 @@ impl Design {
                 Order::Series(_) => {
                     let first = series.last().map_or(apart, |batches| batches.end);
                     let count = BATCHES.min(rows);
-                    places.extend((0..rows).map(|row| place(first + row * count / rows, row * blocks / rows)));
+                    places.extend(
+                        (0..rows).map(|row| place(first + row * count / rows, row * blocks / rows)),
+                    );
                     series.push(first..first + count);
                 }
             }
@@ -120,11 +124,20 @@ impl Design {
     /// These rows. If that leaves a fold short, as when a few blocks hold most of them, they are cut into new blocks.
     pub(crate) fn select(&self, rows: &[u32]) -> Self {
         let mut places = at_rows(&self.places, rows);
-        let in_fold = |fold| places.iter().filter(|place| usize::from(place.block) % FOLDS == fold).count();
+        let in_fold = |fold| {
+            places
+                .iter()
+                .filter(|place| usize::from(place.block) % FOLDS == fold)
+                .count()
+        };
         if (0..FOLDS).any(|fold| 3 * FOLDS * in_fold(fold) <= 2 * places.len()) {
             let order = order_by(places.len(), |row| u64::from(places[row].batch));
             for sample in 0..2 {
-                let own = Vec::from_iter(order.iter().filter(|&&row| places[row as usize].sample == sample));
+                let own = Vec::from_iter(
+                    order
+                        .iter()
+                        .filter(|&&row| places[row as usize].sample == sample),
+                );
                 for (rank, &&row) in own.iter().enumerate() {
                     places[row as usize].block = (rank * BLOCKS[2] / own.len()) as u8;
                 }
@@ -335,7 +348,10 @@ fn blocks_for(sample: &Sample) -> usize {
         Order::Series(memory) => rows / (TIMES_PER_BLOCK * memory.slowest),
         Order::Clusters(_, labels) => labels.chunk_by(|a, b| a == b).count() as f64,
     };
-    BLOCKS.into_iter().find(|&blocks| blocks as f64 <= most).unwrap_or(BLOCKS[2])
+    BLOCKS
+        .into_iter()
+        .find(|&blocks| blocks as f64 <= most)
+        .unwrap_or(BLOCKS[2])
 }
 
 /// Gives each of the `clusters`, from the largest down, to the one of so many `blocks` that has the least of its samples.
@@ -352,7 +368,9 @@ fn deal(places: &mut [Place], clusters: Range<usize>, blocks: usize) {
     }
     let mut loads = vec![[0; 2]; blocks];
     let mut chosen = vec![0; clusters.len()];
-    for cluster in order_by(sizes.len(), |cluster| !(sizes[cluster][0] + sizes[cluster][1])) {
+    for cluster in order_by(sizes.len(), |cluster| {
+        !(sizes[cluster][0] + sizes[cluster][1])
+    }) {
         let own = sizes[cluster as usize];
         let crowding = |&block: &usize| loads[block][0] * own[0] + loads[block][1] * own[1];
         let block = (0..blocks).min_by_key(crowding).unwrap_or(0);

@@ -40,7 +40,10 @@ impl Observations {
             weights: Vec::with_capacity(records.len()),
             samples: Vec::new(),
             sizes: Vec::new(),
-            volume_variances: samples.iter().map(|sample| sample.volume_variances.clone()).collect(),
+            volume_variances: samples
+                .iter()
+                .map(|sample| sample.volume_variances.clone())
+                .collect(),
             is_plain,
         };
         if has_copies || samples.iter().any(Sample::is_dependent) {
@@ -76,23 +79,32 @@ impl Observations {
         }
         let spread = self.design.spread(&terms, &shares);
 
-        let of_volumes = |(rows, variances): (&Range<usize>, &Vec<f64>)| of_volumes(&terms[rows.clone()], variances);
-        let of_volumes = Vec::from_iter(self.samples.iter().zip(&self.volume_variances).map(of_volumes));
+        let of_volumes = |(rows, variances): (&Range<usize>, &Vec<f64>)| {
+            of_volumes(&terms[rows.clone()], variances)
+        };
+        let of_volumes = Vec::from_iter(
+            self.samples
+                .iter()
+                .zip(&self.volume_variances)
+                .map(of_volumes),
+        );
 
         let mut error = SamplingError {
-            standard_error: spread.widening() * (spread.variance + of_volumes.iter().sum::<f64>()).sqrt(),
+            standard_error: spread.widening()
+                * (spread.variance + of_volumes.iter().sum::<f64>()).sqrt(),
             widening: spread.widening(),
             variances: Vec::new(),
             sizes: Vec::new(),
         };
         for ((rows, &size), of_volumes) in self.samples.iter().zip(&self.sizes).zip(of_volumes) {
-            let variance = of_volumes + if self.samples.len() == 1 {
-                spread.variance
-            } else {
-                let mut own = vec![0.0; terms.len()];
-                own[rows.clone()].copy_from_slice(&terms[rows.clone()]);
-                self.design.spread(&own, &shares).variance
-            };
+            let variance = of_volumes
+                + if self.samples.len() == 1 {
+                    spread.variance
+                } else {
+                    let mut own = vec![0.0; terms.len()];
+                    own[rows.clone()].copy_from_slice(&terms[rows.clone()]);
+                    self.design.spread(&own, &shares).variance
+                };
             error.variances.push(variance);
             error.sizes.push(if self.is_plain {
                 Some(size)
@@ -117,5 +129,10 @@ fn of_volumes(terms: &[f64], variances: &[f64]) -> f64 {
         later += term;
         later * later * (step[1] - step[0])
     };
-    terms.iter().rev().zip(variances.windows(2).rev()).map(of_step).sum()
+    terms
+        .iter()
+        .rev()
+        .zip(variances.windows(2).rev())
+        .map(of_step)
+        .sum()
 }

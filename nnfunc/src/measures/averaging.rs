@@ -180,6 +180,8 @@ fn correct(finding: &mut Finding, biases: &[Bias]) {
     for (sensitivity, bias) in finding.components.sensitivity.into_iter().zip(biases) {
         let per_bias = -slope * sensitivity;
         finding.value += per_bias * bias.likely;
-        finding.budget.add_bias(per_bias, per_bias.abs() * bias.error);
+        finding
+            .budget
+            .add_bias(per_bias, per_bias.abs() * bias.error);
     }
 }

@@ -58,7 +58,13 @@ impl Remark {
         // Each estimate has its own count of effective rows, and the least stands for all.
         let is_outdone = |note: &Note| {
             all().any(|other| match (note, other) {
-                (Note::EffectiveRows { side, rows }, Note::EffectiveRows { side: same, rows: fewer }) => side == same && fewer < rows,
+                (
+                    Note::EffectiveRows { side, rows },
+                    Note::EffectiveRows {
+                        side: same,
+                        rows: fewer,
+                    },
+                ) => side == same && fewer < rows,
                 _ => false,
             })
         };
@@ -74,7 +80,8 @@ impl Remark {
                 })
                 .map(|estimate| estimate.name.clone())
                 .collect();
-            let is_about_all = names.len() == estimates.len() || matches!(group.notes[0], Note::EffectiveRows { .. });
+            let is_about_all = names.len() == estimates.len()
+                || matches!(group.notes[0], Note::EffectiveRows { .. });
             Self {
                 estimates: if is_about_all { Vec::new() } else { names },
                 ..group.remark()

@@ -70,10 +70,15 @@ pub(super) fn find(points: &Points, kinds: &[Kind]) -> Option<Found> {
     };
     let screen = Screen::new(points.len(), 2 * suspects.len(), chance);
     let others = suspects.par_iter().filter(|axis| !keys.axes.contains(axis));
-    let examine = |&axis: &usize| Examined::new(by_rank(points, axis, kinds[axis]), axis, &keys, &screen);
+    let examine =
+        |&axis: &usize| Examined::new(by_rank(points, axis, kinds[axis]), axis, &keys, &screen);
     let examined: Vec<Examined> = others.map(examine).collect();
     let [before, after] = [0, 1].map(|stage| {
-        examined.iter().map(|column| column.times[stage]).sum::<f64>() / examined.len() as f64
+        examined
+            .iter()
+            .map(|column| column.times[stage])
+            .sum::<f64>()
+            / examined.len() as f64
     });
     if after < MOST_LEFT_TIME && before > LEAST_EXPLAINED_RATIO * after {
         return None;

@@ -17,6 +17,9 @@ use std::f64::consts::{SQRT_2, TAU};
 /// of any shape between two single columns; and the likeness of near and of all neighbours.
 pub(super) type Parts = [f64; 6];
 
+/// The parts that are likenesses of neighbours.
+pub(super) const OF_NEIGHBOURS: [usize; 2] = [4, 5];
+
 const WEIGHTS: Parts = [0.83, 0.04, 0.04, 0.05, 0.015, 0.025];
 
 /// The ranks of the near neighbours and of all of them.

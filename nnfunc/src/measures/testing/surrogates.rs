@@ -4,19 +4,22 @@
 //! time, and one side's features change sign at random in whole stretches or clusters (a wild bootstrap). Under the null
 //! those features have the mean 0 whatever the other side is, so either sign is about as likely.
 
-use super::statistic::{Pairing, Parts};
+use super::statistic::{OF_NEIGHBOURS, Pairing, Parts};
 use super::strata::Strata;
 use crate::data::Prepared;
 use crate::inference::Design;
 use crate::ratio::Context;
 use crate::ratio::table::{Column, numbered};
-use rand::{Rng, RngExt};
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{Rng, RngExt, SeedableRng};
 
 /// How long the products of the two sides' features remember is measured on at most so many of each.
 const MEASURED_FEATURES: usize = 3;
 
 /// A series that is too short for its memory would otherwise seem to have lost all of its variance.
 const MOST_LOST_SHARE: f64 = 0.75;
+
+const CENTRING_PERMUTATIONS: usize = 32;
 
 pub(super) struct Surrogates {
     pairing: Pairing,
@@ -64,7 +67,11 @@ impl Surrogates {
 
     pub(super) fn observed(&self) -> Parts {
         match &self.signs {
-            Some(signs) => self.signed(signs, &vec![1.0; signs.count]),
+            Some(signs) => {
+                let mut parts = self.signed(signs, &vec![1.0; signs.count]);
+                self.undo_centring(&mut parts, &signs.weights);
+                parts
+            }
             None => self
                 .pairing
                 .parts(|feature, out| out.copy_from_slice(feature)),
@@ -82,12 +89,28 @@ impl Surrogates {
             };
             return self.signed(signs, &Vec::from_iter((0..signs.count).map(sign)));
         }
+        self.permuted(rng, |_| 1.0)
+    }
+
+    fn permuted(&self, rng: &mut impl Rng, weight: impl Fn(usize) -> f64) -> Parts {
         let partners = self.strata.permutation(rng);
         self.pairing.parts(|feature, out| {
-            for (out, &partner) in out.iter_mut().zip(&partners) {
-                *out = feature[partner as usize];
+            for (out, partner) in out.iter_mut().zip(partners.iter().map(|&row| row as usize)) {
+                *out = feature[partner] * weight(partner);
             }
         })
+    }
+
+    /// Centring makes the rows of a stratum unlike each other, and so its neighbours. New signs would hide that, and
+    /// permutations show how much it is.
+    fn undo_centring(&self, parts: &mut Parts, weights: &[f64]) {
+        let mut rng = Xoshiro256PlusPlus::seed_from_u64(0);
+        for _ in 0..CENTRING_PERMUTATIONS {
+            let permuted = self.permuted(&mut rng, |row| weights[row]);
+            for part in OF_NEIGHBOURS {
+                parts[part] -= permuted[part] / CENTRING_PERMUTATIONS as f64;
+            }
+        }
     }
 
     /// With one of the `factors` for each stretch.

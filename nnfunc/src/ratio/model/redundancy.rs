@@ -7,10 +7,12 @@
 use super::inputs::Inputs;
 use super::loss::Targets;
 use crate::data::effective_rows;
+use crate::inference::mean;
 use crate::points::subsample;
 use crate::simd::inner_product;
 
-/// The slopes by at most so many columns are measured.
+/// The slopes by the squares of at most so many columns are measured. Most of a model's terms are curved, and those
+/// forget sooner than the columns themselves.
 const MOST_COLUMNS: usize = 16;
 
 #[derive(Clone, Copy)]
@@ -42,8 +44,11 @@ impl Redundancy {
         let scores = targets.scores(&predictions, targets.noise(&predictions, 0.0));
         let slope = |index: u32| {
             let column = inputs.columns().nth(index as usize)?;
-            let rows = scores.iter().zip(weights).zip(&column.scores);
-            let values = rows.map(|((score, weight), &x)| score / weight * f64::from(x));
+            let power = if column.levels > 2 { 2 } else { 1 };
+            let feature = Vec::from_iter(column.scores.iter().map(|&x| f64::from(x).powi(power)));
+            let centre = mean(&feature, weights);
+            let rows = scores.iter().zip(weights).zip(feature);
+            let values = rows.map(|((score, weight), x)| score / weight * (x - centre));
             let terms = design.centred(&Vec::from_iter(values), weights);
             let squares = terms
                 .iter()
