@@ -4,11 +4,12 @@
 //! may be correlated with those near them. A **block** is a set of whole batches, with an equal share of each sample, that
 //! depends on no block but the two next to it in number. The blocks take turns in the **folds**.
 
-use crate::data::{Order, Sample, effective_rows};
+use crate::data::{Order, Sample};
 use crate::points::{BATCHES, LongRun, at_rows, order_by};
-use crate::simd::inner_product;
+use crate::simd::{inner_product, inner_product_by};
 use foldhash::HashMap;
-use std::ops::Range;
+use std::borrow::Cow;
+use std::ops::{AddAssign, Range};
 use std::sync::Arc;
 
 /// More folds give each model more rows, but each row fewer neighbours.
@@ -42,11 +43,12 @@ struct Place {
 }
 
 /// How much a weighted sum varies.
-#[derive(Clone, Copy)]
-pub(crate) struct Spread {
-    pub(crate) variance: f64,
-    /// The degrees of freedom of that.
-    freedom: f64,
+#[derive(Clone, Copy, Default)]
+pub(super) struct Spread {
+    pub(super) variance: f64,
+    /// The sum over its parts of each one's square over its degrees of freedom. By Welch's rule, the whole has its own
+    /// square over this.
+    uncertainty: f64,
 }
 
 /// Groups of rows that a test may treat as independent.
@@ -58,10 +60,26 @@ pub(crate) struct Stretches {
 }
 
 impl Spread {
+    fn new(variance: f64, freedom: f64) -> Self {
+        Self {
+            variance,
+            uncertainty: variance * variance / freedom,
+        }
+    }
+
     /// The ratio of Student's 97.5% point to the normal one, in Fisher's expansion.
-    pub(crate) fn widening(self) -> f64 {
-        let x = self.freedom.max(LEAST_FREEDOM).recip();
+    pub(super) fn widening(self) -> f64 {
+        let per_freedom = self.uncertainty / self.variance.powi(2).max(f64::MIN_POSITIVE);
+        let x = per_freedom.min(LEAST_FREEDOM.recip());
         1.0 + x * (1.21 + x * (1.44 + x * 1.8))
+    }
+}
+
+/// For the sum of two that are independent.
+impl AddAssign for Spread {
+    fn add_assign(&mut self, other: Self) {
+        self.variance += other.variance;
+        self.uncertainty += other.uncertainty;
     }
 }
 
@@ -215,7 +233,7 @@ impl Design {
     /// Of the weighted mean of the `values`.
     pub(crate) fn variance(&self, values: &[f64], weights: &[f64]) -> f64 {
         let terms = self.centred(values, weights);
-        self.spread(&terms, weights).variance / weights.iter().sum::<f64>().powi(2)
+        self.spread(0, &terms, weights).variance / weights.iter().sum::<f64>().powi(2)
     }
 
     /// Each weight times its value's distance from the weighted mean of its sample.
@@ -236,33 +254,23 @@ impl Design {
             .collect()
     }
 
-    /// Of the sum of some `terms` that are centred, and carry these `weights`.
-    pub(crate) fn spread(&self, terms: &[f64], weights: &[f64]) -> Spread {
-        let sums = self.batch_sums(terms);
+    /// Of the sum of some `terms` that are centred, and carry these `weights`. They are for the rows from the `first` on.
+    pub(super) fn spread(&self, first: usize, terms: &[f64], weights: &[f64]) -> Spread {
+        let sums = self.batch_sums_from(first, terms);
         let apart = self.batches_apart(sums.len());
         // Satterthwaite's count, if each batch varies as the square of its weight.
-        let totals = self.batch_sums(weights);
-        let variances = Vec::from_iter(totals[..apart].iter().map(|total| total * total));
-        let freedom = (effective_rows(&variances) - 1.0).max(LEAST_FREEDOM);
-        let of_apart = squares(&sums[..apart]) * (1.0 + freedom.recip());
-
-        let mut variance = of_apart;
-        let mut uncertainty = of_apart.powi(2) / freedom;
+        let totals = &self.batch_sums_from(first, weights)[..apart];
+        let count =
+            squares(totals).powi(2) / inner_product_by(totals, totals, |a, b| (a * b).powi(2));
+        let freedom = (count - 1.0).max(LEAST_FREEDOM);
+        let mut spread = Spread::new(squares(&sums[..apart]) * (1.0 + freedom.recip()), freedom);
         for batches in self.series.iter() {
             let long_run = LongRun::of(&[&sums[batches.clone()]]);
-            variance += long_run.variance;
-            uncertainty += long_run.variance.powi(2) / long_run.freedom;
+            spread += Spread::new(long_run.variance, long_run.freedom);
         }
-        let freedom = variance.powi(2) / uncertainty;
-        Spread {
-            // Dependence seldom helps, and never enough to be trusted to.
-            variance: variance.max(squares(terms)),
-            freedom: if freedom.is_nan() {
-                f64::INFINITY
-            } else {
-                freedom
-            },
-        }
+        // Dependence seldom helps, and never enough to be trusted to.
+        spread.variance = spread.variance.max(squares(terms));
+        spread
     }
 
     /// The sum of the variances of the totals of several `series` of centred terms, which is steadier than each.
@@ -308,8 +316,13 @@ impl Design {
     }
 
     fn batch_sums(&self, terms: &[f64]) -> Vec<f64> {
+        self.batch_sums_from(0, terms).into_owned()
+    }
+
+    /// For terms of the rows from the `first` on.
+    fn batch_sums_from<'a>(&self, first: usize, terms: &'a [f64]) -> Cow<'a, [f64]> {
         if self.is_independent() {
-            return terms.to_vec();
+            return terms.into();
         }
         let last = self.places.iter().map(|place| place.batch as usize).max();
         let len = self
@@ -317,10 +330,10 @@ impl Design {
             .last()
             .map_or(last.unwrap_or(0) + 1, |batches| batches.end);
         let mut sums = vec![0.0; len];
-        for (place, term) in self.places.iter().zip(terms) {
+        for (place, term) in self.places[first..].iter().zip(terms) {
             sums[place.batch as usize] += term;
         }
-        sums
+        sums.into()
     }
 
     /// How many of so many `batches` are in no series.
@@ -471,10 +484,7 @@ mod tests {
     #[test]
     fn few_degrees_of_freedom_widen_the_error_as_students_law_does() {
         for (freedom, point) in [(2.0, 4.303), (5.0, 2.571), (30.0, 2.042)] {
-            let spread = Spread {
-                variance: 1.0,
-                freedom,
-            };
+            let spread = Spread::new(3.0, freedom);
             assert!((1.96 * spread.widening() / point - 1.0).abs() < 0.005);
         }
     }

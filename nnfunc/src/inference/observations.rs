@@ -1,6 +1,7 @@
 //! From the influences of the samples' rows to the error that drawing those rows leaves.
 
-use super::{Design, totals_by};
+use super::design::Spread;
+use super::{Design, mean, totals_by};
 use crate::data::{Sample, effective_rows};
 use std::ops::Range;
 
@@ -16,7 +17,7 @@ pub(crate) struct Observations {
     /// By sample: its [`Sample::volume_variances`].
     volume_variances: Vec<Vec<f64>>,
     /// Whether no sample has weights or dependence.
-    is_plain: bool,
+    pub(crate) is_plain: bool,
 }
 
 /// Of the sum of the samples' means of their influences.
@@ -69,57 +70,59 @@ impl Observations {
 
     /// There is one of the `influences` for each row.
     pub(crate) fn sampling_error(&self, influences: &[f64]) -> SamplingError {
-        let mut shares = self.weights.clone();
-        let mut terms = Vec::with_capacity(shares.len());
+        let mut terms = Vec::with_capacity(influences.len());
         for rows in &self.samples {
-            let own = &mut shares[rows.clone()];
-            let total: f64 = own.iter().sum();
-            own.iter_mut().for_each(|share| *share /= total);
-            terms.extend(Design::default().centred(&influences[rows.clone()], own));
+            let (values, weights) = (&influences[rows.clone()], &self.weights[rows.clone()]);
+            let centre = mean(values, weights);
+            let per_weight = weights.iter().sum::<f64>().recip();
+            let own = values.iter().zip(weights);
+            terms.extend(own.map(|(value, weight)| per_weight * weight * (value - centre)));
         }
-        let spread = self.design.spread(&terms, &shares);
-
-        let of_volumes = |(rows, variances): (&Range<usize>, &Vec<f64>)| {
-            of_volumes(&terms[rows.clone()], variances)
+        let spread_of = |rows: Range<usize>| {
+            self.design
+                .spread(rows.start, &terms[rows.clone()], &self.weights[rows])
         };
-        let of_volumes = Vec::from_iter(
-            self.samples
-                .iter()
-                .zip(&self.volume_variances)
-                .map(of_volumes),
-        );
 
-        let mut error = SamplingError {
-            standard_error: spread.widening()
-                * (spread.variance + of_volumes.iter().sum::<f64>()).sqrt(),
-            widening: spread.widening(),
-            variances: Vec::new(),
-            sizes: Vec::new(),
-        };
-        for ((rows, &size), of_volumes) in self.samples.iter().zip(&self.sizes).zip(of_volumes) {
-            let variance = of_volumes
-                + if self.samples.len() == 1 {
-                    spread.variance
-                } else {
-                    let mut own = vec![0.0; terms.len()];
-                    own[rows.clone()].copy_from_slice(&terms[rows.clone()]);
-                    self.design.spread(&own, &shares).variance
-                };
-            error.variances.push(variance);
-            error.sizes.push(if self.is_plain {
-                Some(size)
-            } else {
-                let first = influences[rows.start];
-                let of_row: f64 = rows
-                    .clone()
-                    .map(|row| terms[row].powi(2) / shares[row])
-                    .sum();
-                let varies = influences[rows.clone()].iter().any(|&other| other != first);
-                (varies && variance > 0.0).then(|| (of_row / variance).min(rows.len() as f64))
+        let mut total = Spread::default();
+        let mut of_all_volumes = 0.0;
+        let mut variances = Vec::new();
+        let mut sizes = Vec::new();
+        for (sample, rows) in self.samples.iter().enumerate() {
+            let spread = spread_of(rows.clone());
+            let of_volumes = of_volumes(&terms[rows.clone()], &self.volume_variances[sample]);
+            let variance = spread.variance + of_volumes;
+            total += spread;
+            of_all_volumes += of_volumes;
+            variances.push(variance);
+            sizes.push(match self.is_plain {
+                true => Some(self.sizes[sample]),
+                false => independent_rows(
+                    &influences[rows.clone()],
+                    &self.weights[rows.clone()],
+                    variance,
+                ),
             });
         }
-        error
+        // Two samples may share records or clusters.
+        if self.samples.len() > 1 && !self.design.is_independent() {
+            total = spread_of(0..terms.len());
+        }
+        SamplingError {
+            standard_error: total.widening() * (total.variance + of_all_volumes).sqrt(),
+            widening: total.widening(),
+            variances,
+            sizes,
+        }
     }
+}
+
+/// The number of independent draws of these weighted `values` whose mean has this `variance`, unless they are all equal.
+fn independent_rows(values: &[f64], weights: &[f64], variance: f64) -> Option<f64> {
+    let centre = mean(values, weights);
+    let squares = Vec::from_iter(values.iter().map(|value| (value - centre).powi(2)));
+    let varies = values.iter().any(|&value| value != values[0]);
+    (varies && variance > 0.0)
+        .then(|| (mean(&squares, weights) / variance).min(values.len() as f64))
 }
 
 /// A step's error in the logarithm of the volume multiplies the `terms` of all the rows after it.

@@ -50,6 +50,13 @@ struct Split<'a, I> {
 
 /// `of_own` is the share of each row that is in the own sample.
 fn roles(table: &Table, of_own: &[f64]) -> Vec<Role> {
+    let of_kind = |is_own: bool| if is_own { Role::Own } else { Role::Other };
+    if table.observations.is_plain {
+        return of_own
+            .iter()
+            .map(|&of_own| of_kind(of_own == 1.0))
+            .collect();
+    }
     let per_weight = table.observations.weights.iter().sum::<f64>() / table.len() as f64;
     // The rows are in a random order, and one counts each time that its sample's weight passes a whole number.
     let mut owed = [0.5; 2];
@@ -61,7 +68,7 @@ fn roles(table: &Table, of_own: &[f64]) -> Vec<Role> {
             return Role::Spare;
         }
         *owed -= 1.0;
-        if is_own { Role::Own } else { Role::Other }
+        of_kind(is_own)
     };
     of_own.iter().zip(&table.weights).map(role).collect()
 }
@@ -102,13 +109,22 @@ impl Tail {
             values: ln_ratios.iter().map(|ln_ratio| sign * ln_ratio),
             roles,
         };
-        let others = || of_own.iter().zip(roles).filter(|row| *row.1 == Role::Other);
-        let shared = others().filter(|row| *row.0 > 0.0).count();
-        let own_rows = logs.above(f64::NEG_INFINITY) + shared as f64;
-        let other_rows = others().count() as f64;
+        let others_with = |least: f64| {
+            let rows = of_own.iter().zip(roles);
+            let is_counted =
+                |(&of_own, &role): (&f64, &Role)| (role == Role::Other) & (of_own >= least);
+            f64::from(rows.map(|row| u32::from(is_counted(row))).sum::<u32>())
+        };
+        let own_rows = logs.above(f64::NEG_INFINITY) + others_with(f64::MIN_POSITIVE);
+        let other_rows = others_with(0.0);
         let others = logs.outermost(Ties::Each);
-        let of_others = logs.values.clone().zip(of_own).filter(|row| *row.1 < 1.0);
-        let reach = of_others.map(|row| row.0).fold(others[0], f64::max);
+        let mut reach = others[0];
+        // Spare rows show how far the other sample reaches, too.
+        for (log, &of_own) in logs.values.clone().zip(of_own) {
+            if (log > reach) & (of_own < 1.0) {
+                reach = log;
+            }
+        }
         let beyond = logs.above(others[0]);
 
         // For equal laws, so many of the own rows lie between two of the other's.

@@ -6,7 +6,7 @@
 use super::{Lagged, Rows};
 use crate::data::Timeline;
 use crate::linalg::{self, Matrix};
-use crate::ratio::table::{Column, Nature, Scale, Table, Target};
+use crate::ratio::table::{Atom, Column, Nature, Scale, Table, Target};
 use crate::{Error, Estimator, Result};
 
 /// No longer history is chosen.
@@ -118,6 +118,8 @@ fn terms(columns: &[&Column], scale: Scale, degree: i32) -> Vec<Vec<f64>> {
     let mut terms = Vec::new();
     for column in columns {
         if column.nature == Nature::Category {
+            let is_common =
+                |atom: &&Atom| atom.share * column.len() as f64 >= LEAST_ROWS_PER_COLUMN as f64;
             let flag = |score: f32| {
                 column
                     .scores
@@ -129,6 +131,7 @@ fn terms(columns: &[&Column], scale: Scale, degree: i32) -> Vec<Vec<f64>> {
                     .atoms
                     .iter()
                     .skip(1)
+                    .filter(is_common)
                     .map(|atom| flag(atom.score).collect()),
             );
         } else {

@@ -12,7 +12,7 @@ mod scaling;
 mod tally;
 mod twins;
 
-pub(crate) use column::{Column, NormalScores, Scale};
+pub(crate) use column::{Atom, Column, NormalScores, Scale};
 pub(crate) use grids::{LEAST_UNMATCHED, Unmatched};
 pub(crate) use nature::Nature;
 pub(crate) use tally::{counts, numbered};
