@@ -7,6 +7,15 @@ use nnfunc::*;
 type Rows = [[f64; 3]];
 type Work<'a> = &'a (dyn Fn(&Rows, &Rows) -> std::result::Result<(), Error> + Sync);
 
+/// An autoregression that keeps 0.9 of its last state, with the rows as its noise.
+fn chain(rows: &Rows) -> Vec<[f64; 3]> {
+    let step = |state: &mut [f64; 3], noise: &[f64; 3]| {
+        *state = std::array::from_fn(|axis| 0.9 * state[axis] + noise[axis]);
+        Some(*state)
+    };
+    rows.iter().scan([0.0; 3], step).collect()
+}
+
 pub(crate) fn run() -> Result<()> {
     let kl: Expression = "(u / v).ln()".parse()?;
     let js: Expression =
@@ -22,7 +31,7 @@ pub(crate) fn run() -> Result<()> {
         )
     };
     let repeated = |rows: &Rows| [&rows[..rows.len() * 3 / 4], &rows[..rows.len() / 4]].concat();
-    let features: [(&str, Work<'_>); 20] = [
+    let features: [(&str, Work<'_>); 23] = [
         ("entropy", &|x, _| Shannon.estimate(x).map(drop)),
         ("KL", &|x, y| Kl.estimate(x, y).map(drop)),
         ("KL, dimension at run time", &|x, y| {
@@ -97,6 +106,20 @@ pub(crate) fn run() -> Result<()> {
         ("information in two classes", &|x, y| {
             default
                 .class_information(x, &Vec::from_iter(y.iter().map(|row| row[0] > 0.0)))
+                .map(drop)
+        }),
+        ("entropy, with weights", &|x, _| {
+            let sampling = Sampling::new().log_weights(x.iter().map(|row| row[0] / 2.0));
+            Shannon.estimate(&sampling.of(x)).map(drop)
+        }),
+        ("KL of two chains", &|x, y| {
+            Kl.estimate(&chain(x), &chain(y)).map(drop)
+        }),
+        ("transfer entropy, with its history chosen", &|x, y| {
+            let [source, target] =
+                [x, y].map(|rows| Vec::from_iter(chain(rows).iter().map(|row| row[0])));
+            default
+                .lagged(&Lagged::transfer(&source, &target))
                 .map(drop)
         }),
         ("test of equal laws, 19 permutations", &|x, y| {

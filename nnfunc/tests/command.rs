@@ -487,3 +487,112 @@ fn a_column_of_log_densities_stands_for_the_second_sample() {
     folder.assert_refused("l2 draws.csv --ln-g prior", 2, "draw a sample");
     folder.assert_refused("kl draws.csv --ln-g chain", 2, "chain");
 }
+
+/// Draws from N(0, 4 I), each with the weight that makes them N(0, I).
+fn weighted_lines(line: impl Fn(f64, [f64; 2]) -> String) -> String {
+    let weighted = |[a, b]: [f64; 2]| line((-1.5 * (a * a + b * b)).exp(), [2.0 * a, 2.0 * b]);
+    text(&rows(4000, 0.0, 1), weighted)
+}
+
+#[test]
+fn weights_are_read_by_name_or_from_a_samplers_own_file() {
+    let with_header = |header: &str, line: fn(f64, [f64; 2]) -> String| {
+        format!("{header}\n{}", weighted_lines(line))
+    };
+    let folder = Folder::with(&[("run.paramnames", b"a\t\\alpha\nb\t\\beta\nsum*\ts\n")]);
+    folder.write(
+        "w.csv",
+        with_header("a,b,w", |w, [a, b]| format!("{a},{b},{w:e}\n")),
+    );
+    folder.write(
+        "ln.csv",
+        with_header("a,b,w", |w, [a, b]| format!("{a},{b},{}\n", w.ln())),
+    );
+    folder.write(
+        "cobaya.1.txt",
+        with_header(
+            "# weight minuslogpost a b minuslogprior chi2",
+            |w, [a, b]| format!("  {w:e} {} {a} {b} 1.5 {}\n", a * a + b * b, a * a),
+        ),
+    );
+    folder.write(
+        "run_1.txt",
+        weighted_lines(|w, [a, b]| format!("{w:e} {} {a} {b} {}\n", a * a + b * b, a + b)),
+    );
+    let expected = folder.json("entropy w.csv --weights w");
+    let value = number(&expected["value"]);
+    assert!((value - 1.0 - TAU.ln()).abs() < 0.08, "{expected}");
+    // Theory gives this share for the entropy.
+    assert!((number(&expected["effective_rows"][0]) / 4000.0 - 343.0 / 400.0).abs() < 0.1);
+    for file in ["ln.csv --log-weights w", "cobaya.1.txt", "run_1.txt"] {
+        let found = folder.value(&format!("entropy {file}"));
+        assert!((found - value).abs() < 1e-9, "{file}: {found}");
+    }
+    folder.assert_refused("entropy ln.csv --weights w", 1, "negative");
+}
+
+#[test]
+fn a_column_that_may_be_a_weight_is_not_taken_in_silence() {
+    let lines = weighted_lines(|w, [a, b]| format!("{a},{b},{w:e}\n"));
+    let folder = Folder::with(&[("x.csv", format!("a,b,weight\n{lines}").as_bytes())]);
+    assert!(folder.text("entropy x.csv").contains("--weights"));
+}
+
+#[test]
+fn stans_output_opens_as_it_is() {
+    let draws = rows(600, 0.0, 1);
+    let lines = text(&draws, |[a, b]| {
+        format!("{},0.9,0,{a},{b}\n", -a * a - b * b)
+    });
+    let stan = format!(
+        "# model = m\n#   seed = 1\nlp__,accept_stat__,divergent__,mu,tau\n\
+         # Adaptation terminated\n# 0.9, 1.1\n{lines}# \n#  Elapsed Time: 0.01 seconds\n"
+    );
+    let folder = Folder::with(&[
+        ("stan.csv", stan.as_bytes()),
+        ("x.csv", plain(&draws).as_bytes()),
+    ]);
+    assert_eq!(
+        folder.value("entropy stan.csv"),
+        folder.value("entropy x.csv")
+    );
+}
+
+#[test]
+fn transfer_entropy_over_lags_with_a_gap_a_test_and_a_plot() {
+    // yₜ = xₜ₋₂ + noise, which is ln(2) / 2 at lag 2 and nothing at any other.
+    let steps = rows(2000, 0.0, 1);
+    let line = |step: usize| match step {
+        700 => format!("{},\n", steps[step][0]),
+        _ => format!(
+            "{},{}\n",
+            steps[step][0],
+            steps[step - 2][0] + steps[step][1]
+        ),
+    };
+    let file = format!("x,y\n{}", String::from_iter((2..2000).map(line)));
+    let folder = Folder::with(&[("s.csv", file.as_bytes())]);
+    let question = "s.csv --source x --target y";
+
+    let found = folder.json(&format!(
+        "te {question} --lag 2 --history 1 --permutations 199"
+    ));
+    assert!(
+        (number(&found["value"]) - 2f64.ln() / 2.0).abs() < 0.06,
+        "{found}"
+    );
+    assert_eq!(
+        ["m", "lag", "history"].map(|key| number(&found[key])),
+        [1994.0, 2.0, 1.0]
+    );
+    assert!(number(&found["p_value"]) < 0.01, "{found}");
+    let stored: nnfunc::Estimate = serde_json::from_value(found).unwrap();
+    assert_eq!(stored.lags.map(|lags| lags.lag), Some(2));
+
+    let table = folder.text(&format!("te {question} --lag 1-3 --plot lags.svg"));
+    assert_eq!(table.matches("at lag").count(), 3, "{table}");
+    assert!(folder.read("lags.svg").contains(">lag"));
+    assert!(folder.value("mi s.csv --x y --y x --lag -2") > 0.28);
+    assert!(folder.value("ais s.csv --target y") < 0.02);
+    folder.assert_refused(&format!("te {question} --lag 0"), 2, "at least 1");
+}

@@ -18,6 +18,8 @@ mod paper;
 mod properties;
 mod ratios;
 mod results;
+mod rows;
+mod series;
 mod support;
 mod theory;
 mod wide;

@@ -1,6 +1,6 @@
 //! Which notes a result has, in which order, and how few lines they take.
 
-use crate::{assert_noted, columns, extended, mapped, normal, to_step};
+use crate::{assert_noted, autoregression, columns, extended, mapped, normal, to_step};
 use nnfunc::*;
 use nnfunc_examples::{Law, Rows, rng};
 
@@ -13,12 +13,8 @@ fn printed(text: &str) -> Vec<&str> {
 
 /// Rows whose last column follows its own past.
 fn with_series(rows: &Rows) -> Rows {
-    let mut steps = normal(rows.len(), 1, 0.0, 9).concat().into_iter();
-    let mut level = 0.0;
-    extended(rows, |_| {
-        level = 0.9 * level + steps.next().unwrap();
-        level
-    })
+    let mut series = autoregression(rows.len(), 1, 0.9, 9).concat().into_iter();
+    extended(rows, |_| series.next().unwrap())
 }
 
 #[test]
@@ -29,6 +25,7 @@ fn what_affects_the_answer_comes_first_and_routine_waits_to_be_asked_for() -> Re
             entropy.notes[..],
             [
                 Note::Serial { .. },
+                Note::EffectiveRows { .. },
                 Note::Rounded { .. },
                 Note::Rounded { .. }
             ]
@@ -36,11 +33,11 @@ fn what_affects_the_answer_comes_first_and_routine_waits_to_be_asked_for() -> Re
         "{entropy:#}"
     );
 
-    let serial = entropy.notes[0].to_string();
-    assert_eq!(printed(&entropy.to_string()), [&serial]);
+    let [serial, worth] = [0, 1].map(|index| entropy.notes[index].to_string());
+    assert_eq!(printed(&entropy.to_string()), [&serial, &worth]);
     let rounded =
         "rounded or coded values were spread over their steps: column 1 by 0.1, column 2 by 0.1";
-    assert_eq!(printed(&format!("{entropy:#}")), [&serial, rounded]);
+    assert_eq!(printed(&format!("{entropy:#}")), [&serial, &worth, rounded]);
     Ok(())
 }
 

@@ -7,7 +7,7 @@ use super::repeats::RowIndex;
 use super::sampling::Sequence;
 use super::{Kind, Prepared, Sample, Sampling, effective_rows, nested, serial, weights};
 use crate::place::Side;
-use crate::points::{at_rows, order_by};
+use crate::points::at_rows;
 use crate::random::Stream;
 use crate::{Note, Result};
 
@@ -184,8 +184,7 @@ impl Rows {
     /// As a series if the rows depend on those before them, with a note for the `input`. Otherwise as they are.
     fn searched(self, side: Side, input: &mut Prepared) -> Self {
         let kinds = &input.kinds;
-        let apart = serial::interleaving(&self.sample.points)
-            .map(|chains| self.select(&order_by(self.len(), |row| (row % chains) as u64)));
+        let apart = serial::chain_by_chain(&self.sample.points).map(|rows| self.select(&rows));
         let in_time = apart.as_ref().unwrap_or(&self);
         let Some(found) = serial::find(&in_time.sample.points, kinds) else {
             return self;

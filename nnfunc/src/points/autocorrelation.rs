@@ -73,10 +73,10 @@ mod tests {
     #[test]
     fn an_autoregression_has_the_time_that_theory_gives() {
         for feedback in [0.0, 0.5, 0.98] {
-            let series = (0..40).map(|seed| autoregression(20_000, feedback, seed));
+            let series = (0..200).map(|seed| autoregression(20_000, feedback, seed));
             let expected = (1.0 + feedback) / (1.0 - feedback);
             let found = autocorrelation_time(series);
-            assert!((found / expected - 1.0).abs() < 0.12, "{found}");
+            assert!((found / expected - 1.0).abs() < 0.08, "{found}");
         }
     }
 

@@ -12,6 +12,19 @@ pub(crate) fn normal(rows: usize, dimension: usize, shift: f64, seed: u64) -> Ro
         .sample(&mut rng(seed), rows)
 }
 
+/// Steps of a stationary chain with the law N(0, I), in which each column keeps so much of its last value.
+pub(crate) fn autoregression(rows: usize, dimension: usize, feedback: f64, seed: u64) -> Rows {
+    let mut steps = normal(rows, dimension, 0.0, seed);
+    let noise = (1.0 - feedback * feedback).sqrt();
+    for row in 1..rows {
+        let pairs = steps[row - 1].iter().zip(&steps[row]);
+        steps[row] = pairs
+            .map(|(last, new)| feedback * last + noise * new)
+            .collect();
+    }
+    steps
+}
+
 /// The rows with each value replaced. `new` is given the column and the old value.
 pub(crate) fn mapped(rows: &Rows, new: impl Fn(usize, f64) -> f64) -> Rows {
     rows.iter()

@@ -11,7 +11,7 @@ mod sorted;
 mod trend;
 
 pub(crate) use features::by_rank;
-pub(super) use period::interleaving;
+pub(super) use period::chain_by_chain;
 
 use super::Kind;
 use super::prepared::Memory;
@@ -27,8 +27,9 @@ const FALSE_ALARM: f64 = 0.002;
 /// under noise, and in doubt the wider interval is the safer.
 const FALSE_ALARM_WITHOUT_KEY: f64 = 0.03;
 
-/// No trend fits real groups exactly. Rows also count as sorted if the trends shorten the columns' autocorrelation time by
-/// this ratio, and leave less than the next constant. That is a fifth more of a mean's standard error.
+/// The few pieces of a trend without a key fit no real groups exactly. Such rows also count as sorted if the trends shorten
+/// the columns' autocorrelation time by this ratio, and leave less than the next constant. That is a fifth more of a mean's
+/// standard error.
 const LEAST_EXPLAINED_RATIO: f64 = 4.0;
 const MOST_LEFT_TIME: f64 = 1.5;
 
@@ -80,7 +81,7 @@ pub(super) fn find(points: &Points, kinds: &[Kind]) -> Option<Found> {
             .sum::<f64>()
             / examined.len() as f64
     });
-    if after < MOST_LEFT_TIME && before > LEAST_EXPLAINED_RATIO * after {
+    if keys.axes.is_empty() && after < MOST_LEFT_TIME && before > LEAST_EXPLAINED_RATIO * after {
         return None;
     }
     let dependent = examined.into_iter().filter(|column| column.is_dependent);

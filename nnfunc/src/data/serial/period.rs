@@ -24,8 +24,25 @@ const LEAST_SIGN_VARIANCE: f64 = 0.1;
 
 const WORD: usize = u64::BITS as usize;
 
+/// The rows of one chain after those of another, if there are several chains.
+///
+/// A column that is constant in each chain is the cycle of a design, such as its treatments in turn. The chains are sorted
+/// by such columns, which then group the rows as any key does.
+pub(crate) fn chain_by_chain(points: &Points) -> Option<Vec<u32>> {
+    let count = interleaving(points)?;
+    let is_cycle = |&axis: &usize| {
+        (count..points.len()).all(|row| points.get(row, axis) == points.get(row - count, axis))
+    };
+    let mut chains = Vec::from_iter(0..count);
+    for axis in (0..points.dimension()).rev().filter(is_cycle) {
+        chains.sort_by(|&a, &b| points.get(a, axis).total_cmp(&points.get(b, axis)));
+    }
+    let rows_of = |chain: usize| (chain as u32..points.len() as u32).step_by(count);
+    Some(chains.into_iter().flat_map(rows_of).collect())
+}
+
 /// The number of chains, if there are several.
-pub(crate) fn interleaving(points: &Points) -> Option<usize> {
+fn interleaving(points: &Points) -> Option<usize> {
     let wanted = (points.len() / 8).clamp(*EXAMINED_ROWS.start(), *EXAMINED_ROWS.end());
     let rows = wanted.min(points.len()) / WORD * WORD;
     if rows < 2 * WORD {

@@ -33,6 +33,9 @@ const CALIBRATING_PERMUTATIONS: usize = 200;
 impl Estimator {
     /// Tests whether `x` and `y` come from one law, by dealing their pooled rows out again `permutations` times.
     ///
+    /// If the rows are weighted or dependent, this test and the others change the signs of whole stretches or clusters
+    /// instead. That keeps the dependence, and is approximate.
+    ///
     /// # Errors
     ///
     /// If the data cannot give an estimate.
