@@ -123,6 +123,11 @@ pub enum Error {
     InfiniteInformation { column: Column },
 
     #[error(
+        "the information at lag {lag} is infinite: {column} is then a linear or monotone function of the other side; leave that lag out"
+    )]
+    InfiniteAtLag { lag: isize, column: Column },
+
+    #[error(
         "the points lie on a surface of lower dimension, so they have no density; leave out the columns that others determine"
     )]
     Degenerate,
@@ -249,6 +254,7 @@ impl Error {
             | Self::UnmatchedAtom { .. }
             | Self::UnmatchedCategory { .. }
             | Self::InfiniteInformation { .. }
+            | Self::InfiniteAtLag { .. }
             | Self::Degenerate
             | Self::Ties { .. }
             | Self::UndefinedAtMeans { .. }

@@ -194,7 +194,7 @@ impl fmt::Display for Note {
                 "the weights of {side} were taken as those of nested sampling, and the interval allows for the noise in its volumes"
             ),
             Self::History { values } => {
-                write!(f, "the history was chosen from the data, and has {values} past value(s)")
+                write!(f, "a history of length {values} was chosen from the data")
             }
             Self::NoOverlap { side, share } => write!(
                 f,

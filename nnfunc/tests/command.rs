@@ -528,6 +528,12 @@ fn weights_are_read_by_name_or_from_a_samplers_own_file() {
         let found = folder.value(&format!("entropy {file}"));
         assert!((found - value).abs() < 1e-9, "{file}: {found}");
     }
+    assert!(
+        folder
+            .text("entropy run_1.txt")
+            .contains("(sum) of run_1.txt is a derived parameter")
+    );
+    assert!(folder.value("mi run_1.txt --x a --y sum") > 0.25);
     folder.assert_refused("entropy ln.csv --weights w", 1, "negative");
 }
 

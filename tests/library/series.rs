@@ -140,6 +140,8 @@ fn a_test_keeps_its_level_between_slow_series() -> Result<(), Error> {
 fn questions_without_an_answer_are_refused() {
     let [x, y] = [white(1), white(2)];
     let transfer = || Lagged::transfer(&x, &y);
+    let with_itself = Estimator::new().over_lags(&Lagged::information(&x, &x), -1..=1);
+    assert_refused!(with_itself, Error::InfiniteAtLag { lag: 0, .. });
     assert_refused!(estimate(&transfer().lag(0)), Error::Setting(_));
     assert_refused!(estimate(&transfer().history(0)), Error::Setting(_));
     assert_refused!(

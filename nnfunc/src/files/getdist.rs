@@ -20,8 +20,10 @@ pub(super) fn header(chain: &Path, columns: usize) -> Option<Header> {
     let parameters = list
         .lines()
         .filter_map(|line| line.split_whitespace().next());
-    let names = CHAIN_COLUMNS
-        .into_iter()
-        .chain(parameters.map(|name| name.trim_end_matches('*')));
-    Some(Header::new(names)).filter(|header| header.len() == columns)
+    let names = Vec::from_iter(CHAIN_COLUMNS.into_iter().chain(parameters));
+    let is_derived = |&column: &usize| names[column].ends_with('*');
+    (names.len() == columns).then(|| Header {
+        derived: (0..columns).filter(is_derived).collect(),
+        ..Header::new(names.iter().map(|name| name.trim_end_matches('*')))
+    })
 }

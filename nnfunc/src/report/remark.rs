@@ -127,18 +127,24 @@ impl Test {
 impl fmt::Display for Remark {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.lead)?;
-        // "And 1 more" is no shorter than that one.
-        if !f.alternate() && self.cases.len() > SHOWN_CASES + 1 {
-            let (shown, rest) = self.cases.split_at(SHOWN_CASES);
-            write!(f, ": {}, and {} more", shown.join(", "), rest.len())?;
-        } else if !self.cases.is_empty() {
-            write!(f, ": {}", self.cases.join(", "))?;
+        if !self.cases.is_empty() {
+            write!(f, ": {}", listed(&self.cases, f.alternate()))?;
         }
         if !self.estimates.is_empty() {
-            write!(f, " (for {})", self.estimates.join(", "))?;
+            write!(f, " (for {})", listed(&self.estimates, f.alternate()))?;
         }
         Ok(())
     }
+}
+
+/// The first few of the `items`, or `all` of them.
+fn listed(items: &[String], all: bool) -> String {
+    // "And 1 more" is no shorter than that one.
+    if all || items.len() <= SHOWN_CASES + 1 {
+        return items.join(", ");
+    }
+    let (shown, rest) = items.split_at(SHOWN_CASES);
+    format!("{}, and {} more", shown.join(", "), rest.len())
 }
 
 /// Each remark once, with the most important first.

@@ -1,6 +1,7 @@
 //! What samplers mean by the names of their columns.
 
 use super::header::Header;
+use super::note::Omission;
 
 /// Weights and log weights whose names no measurement has.
 const WEIGHTS: [&str; 4] = [
@@ -43,8 +44,8 @@ pub(super) fn chains(header: &Header) -> Option<usize> {
     position(header, ".chain")
 }
 
-/// The columns that say how a sampler ran, and are no parameters.
-pub(super) fn bookkeeping(header: &Header) -> Vec<usize> {
+/// The columns that are none of a sampler's free parameters.
+pub(super) fn omissions(header: &Header) -> Vec<(usize, Omission)> {
     let is_from_stan = position(header, "lp__").is_some();
     let is_from_cobaya = is_from_cobaya(header);
     let is_kept_by_sampler = |name: &str| {
@@ -54,9 +55,14 @@ pub(super) fn bookkeeping(header: &Header) -> Vec<usize> {
             || (is_from_cobaya && ["minuslogpost", "minuslogprior", "chi2"].contains(&stem))
             || [".chain", ".iteration", ".draw"].contains(&name)
     };
-    (0..header.len())
-        .filter(|&column| header.name(column).is_some_and(is_kept_by_sampler))
-        .collect()
+    let omission = |column: usize| {
+        if header.name(column).is_some_and(is_kept_by_sampler) {
+            return Some((column, Omission::Bookkeeping));
+        }
+        let is_derived = header.derived.contains(&header.headings[column].position);
+        is_derived.then_some((column, Omission::Derived))
+    };
+    (0..header.len()).filter_map(omission).collect()
 }
 
 pub(super) fn may_be_weights(name: &str) -> bool {

@@ -11,6 +11,8 @@ pub(crate) struct Header {
     /// The file that it is from.
     pub(crate) file: Option<String>,
     pub(crate) headings: Vec<Heading>,
+    /// The [`Heading::position`] of each column that the file declares to be a function of others.
+    pub(crate) derived: Vec<usize>,
 }
 
 impl Header {
@@ -24,8 +26,8 @@ impl Header {
                 name: Some(composed(name.as_ref()).into_owned()).filter(|name| !name.is_empty()),
             });
         Self {
-            file: None,
             headings: headings.collect(),
+            ..Self::default()
         }
     }
 
@@ -54,6 +56,7 @@ impl Header {
         let headings = columns.iter().map(|&column| self.headings[column].clone());
         Self {
             file: self.file.clone(),
+            derived: self.derived.clone(),
             headings: headings.collect(),
         }
     }

@@ -64,6 +64,8 @@ pub enum Omission {
     Unreadable,
     /// It says how a sampler ran, as Stan's `lp__` and Cobaya's `chi2` do.
     Bookkeeping,
+    /// It is a function of a sampler's parameters, and has a star in GetDist's list of them.
+    Derived,
 }
 
 impl Omission {
@@ -75,6 +77,7 @@ impl Omission {
             Self::Time => ("holds dates or times", "hold dates or times"),
             Self::Empty => ("is empty", "are empty"),
             Self::Bookkeeping => ("is a sampler's own record", "are a sampler's own records"),
+            Self::Derived => ("is a derived parameter", "are derived parameters"),
             Self::Unreadable => (
                 "cannot be read as numbers or text",
                 "cannot be read as numbers or text",

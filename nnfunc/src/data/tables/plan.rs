@@ -106,10 +106,8 @@ impl Plan {
         }
         let sampling = table.sampling.clone();
         let (header, mut contents) = table.contents(&needs)?;
-        for column in conventions::bookkeeping(&header) {
-            contents.columns[column]
-                .omission
-                .get_or_insert(Omission::Bookkeeping);
+        for (column, omission) in conventions::omissions(&header) {
+            contents.columns[column].omission.get_or_insert(omission);
         }
         if let (None, Some(column)) = (asked.weights, self.roles.weights) {
             contents.notes.push(TableNote::Weights {

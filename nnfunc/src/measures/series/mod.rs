@@ -43,7 +43,12 @@ impl Estimator {
         let at_lag = |(index, &lag): (usize, &isize)| {
             let lags = question.lags(lag, history);
             let rows = Rows::new(&timeline, question.sides(lags))?;
-            let mut estimate = self.for_part(index, count).information_among(&rows)?;
+            let mut estimate = match self.for_part(index, count).information_among(&rows) {
+                Err(Error::InfiniteInformation { column }) if count > 1 => {
+                    return Err(Error::InfiniteAtLag { lag, column });
+                }
+                result => result?,
+            };
             rows.restore_steps(&mut estimate);
             estimate.name = question.title(lag);
             estimate.lags = Some(lags);
