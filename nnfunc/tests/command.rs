@@ -522,8 +522,9 @@ fn weights_are_read_by_name_or_from_a_samplers_own_file() {
     let expected = folder.json("entropy w.csv --weights w");
     let value = number(&expected["value"]);
     assert!((value - 1.0 - TAU.ln()).abs() < 0.08, "{expected}");
-    // Theory gives this share for the entropy.
-    assert!((number(&expected["effective_rows"][0]) / 4000.0 - 343.0 / 400.0).abs() < 0.1);
+    // Kish's count gives the first share, and no estimate of the entropy beats the second.
+    let share = number(&expected["effective_rows"][0]) / 4000.0;
+    assert!((7.0 / 16.0..343.0 / 400.0).contains(&share), "{share}");
     for file in ["ln.csv --log-weights w", "cobaya.1.txt", "run_1.txt"] {
         let found = folder.value(&format!("entropy {file}"));
         assert!((found - value).abs() < 1e-9, "{file}: {found}");
@@ -597,8 +598,23 @@ fn transfer_entropy_over_lags_with_a_gap_a_test_and_a_plot() {
 
     let table = folder.text(&format!("te {question} --lag 1-3 --plot lags.svg"));
     assert_eq!(table.matches("at lag").count(), 3, "{table}");
-    assert!(folder.read("lags.svg").contains(">lag"));
+    assert!(folder.read("lags.svg").contains("lag (rows)"));
     assert!(folder.value("mi s.csv --x y --y x --lag -2") > 0.28);
     assert!(folder.value("ais s.csv --target y") < 0.02);
     folder.assert_refused(&format!("te {question} --lag 0"), 2, "at least 1");
+}
+
+#[test]
+fn an_empty_row_between_trials_changes_nothing() {
+    let trial =
+        |name: &str, seed| text(&rows(200, 0.0, seed), |[a, b]| format!("{name},{a},{b}\n"));
+    let file = |between: &str| format!("trial,x,y\n{}{between}{}", trial("a", 1), trial("b", 2));
+    let folder = Folder::with(&[]);
+    let value = |between: &str| {
+        folder.write("s.csv", file(between));
+        folder.value("te s.csv --source x --target y --trials trial")
+    };
+    assert_eq!(value(",,\n"), value(""));
+    folder.write("s.csv", file(",1,2\n"));
+    folder.assert_refused("ais s.csv --target y --trials trial", 1, "row 201");
 }

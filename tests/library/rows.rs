@@ -45,9 +45,10 @@ fn importance(rows: usize, shift: f64, seed: u64) -> (Rows, Vec<f64>) {
     (draws, logarithms)
 }
 
-/// What a row of `importance` without a shift is worth for the entropy: 1 / E[w (s − 1)²], where s = |x|²/2 is exponential
-/// under the target and w = 4 e^(−3s/4).
-const EFFECTIVE_SHARE: f64 = 343.0 / 400.0;
+/// What a row of `importance` without a shift is worth by Kish's count, 1 / E[w], and at best for the entropy,
+/// 1 / E[w (s − 1)²]. Under the target, s = |x|²/2 is exponential and w = 4 e^(−3s/4).
+const KISH_SHARE: f64 = 7.0 / 16.0;
+const BEST_SHARE: f64 = 343.0 / 400.0;
 
 #[test]
 fn a_chains_entropy_has_the_error_that_its_memory_gives() -> Result<(), Error> {
@@ -199,10 +200,10 @@ fn subjects_in_any_order_count_as_subjects() -> Result<(), Error> {
 fn weights_give_the_target_law_on_either_side() -> Result<(), Error> {
     let (draws, logarithms) = importance(8000, 0.0, 1);
     let weighted = Sampling::new().log_weights(logarithms).of(&draws);
-    let worth = (8000.0 * EFFECTIVE_SHARE) as usize;
+    let worth = (8000.0 * KISH_SHARE) as usize;
     let entropy = Shannon.estimate(&weighted)?;
     assert_near(&entropy, normal_entropy(2), entropy_error(2, worth));
-    assert!((entropy.effective_rows[0] / worth as f64 - 1.0).abs() < 0.15);
+    assert!((KISH_SHARE..BEST_SHARE).contains(&(entropy.effective_rows[0] / 8000.0)));
 
     let other = normal(4000, 2, 0.5, 2);
     let error = Laws::normal(0.5f64.sqrt()).error(integrand::kl, [worth; 2]);
@@ -313,5 +314,16 @@ fn a_chains_result_does_not_depend_on_the_threads() -> Result<(), Error> {
     let both = || Ok([Shannon.estimate(&chain)?, Kl.estimate(&chain, &weighted)?]);
     let [one, three]: [Result<_, Error>; 2] = [1, 3].map(|threads| on_threads(threads, both));
     assert_eq!(one?, three?);
+    Ok(())
+}
+
+#[test]
+fn random_walks_that_wander_together_are_not_called_related() -> Result<(), Error> {
+    let mut misses = 0;
+    for seed in 0..30 {
+        let [x, y] = [0, 1].map(|side| autoregression(1000, 2, 0.9999, 2 * seed + side));
+        misses += usize::from(Estimator::new().mutual_information(&x, &y)?.interval().low > 0.0);
+    }
+    assert!(misses <= 4, "{misses}");
     Ok(())
 }

@@ -6,7 +6,8 @@ use crate::random::Stream;
 use crate::{Error, Result};
 
 /// A row that weighs less than this share of Σw²/Σw is kept by chance, and then has that weight. It adds at most this
-/// share to the variance, and keeps rows that count for next to nothing from crowding out the others as neighbours.
+/// share of the variance that Kish's count implies, and keeps rows that count for next to nothing from crowding out the
+/// others as neighbours.
 const LEAST_WEIGHT: f64 = 0.1;
 
 /// Kish's count, (Σ w)² / Σ w²: the number of rows of equal weight whose mean would be as precise.

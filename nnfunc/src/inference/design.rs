@@ -17,8 +17,9 @@ pub(crate) const FOLDS: usize = 4;
 
 /// There is the first of these numbers of blocks that leaves each a cluster, or so many autocorrelation times of a series,
 /// or else the last.
-const BLOCKS: [usize; 3] = [32, 16, 8];
+const BLOCKS: [usize; 3] = [MOST_BLOCKS, 16, 8];
 const TIMES_PER_BLOCK: f64 = 5.0;
+pub(crate) const MOST_BLOCKS: usize = 32;
 
 /// A test's stretches are so many autocorrelation times long, if that leaves as many as the fewest blocks.
 const TIMES_PER_STRETCH: f64 = 8.0;
@@ -96,7 +97,7 @@ impl Design {
                 }
             }
         }
-        let blocks = samples.iter().map(blocks_for).min().unwrap_or(BLOCKS[0]);
+        let blocks = samples.iter().map(blocks_for).min().unwrap_or(MOST_BLOCKS);
         let apart = records.len() + clusters.len();
         let mut places = Vec::with_capacity(records.len());
         let mut series: Vec<Range<usize>> = Vec::new();
@@ -137,6 +138,10 @@ impl Design {
 
     pub(crate) fn is_independent(&self) -> bool {
         self.places.is_empty()
+    }
+
+    pub(crate) fn has_series(&self) -> bool {
+        !self.series.is_empty()
     }
 
     /// These rows. If that leaves a fold short, as when a few blocks hold most of them, they are cut into new blocks.

@@ -2,6 +2,7 @@
 
 use super::chain;
 use super::counts::{self, Cells};
+use super::resemblance::Resemblance;
 use super::splits::{self, Subject};
 use crate::data::{Joined, Prepared, Source};
 use crate::inference::{Budget, Components, Finding, Scale};
@@ -124,7 +125,15 @@ impl Estimator {
         let answer = Answer::new(&table, counted, f64::INFINITY, || {
             chain::total_correlation(&columns, context)
         })?;
-        self.report("Total correlation", &subject, joint, &table, answer)
+        let chance = Resemblance::of(columns.chunks(1), context);
+        self.report(
+            "Total correlation",
+            &subject,
+            joint,
+            &table,
+            answer,
+            &chance,
+        )
     }
 
     /// The sources side by side, and the axes that came from each.
@@ -189,7 +198,8 @@ impl Estimator {
                     rows: small.iter().sum::<f64>() as usize,
                 }));
         }
-        self.report(MUTUAL_INFORMATION, subject, joint, &table, answer)
+        let chance = Resemblance::of([&columns[..], &[&as_column]], context);
+        self.report(MUTUAL_INFORMATION, subject, joint, &table, answer, &chance)
     }
 
     /// The first two `groups` of axes are the sides, and a third is given.
@@ -229,7 +239,8 @@ impl Estimator {
         let answer = Answer::new(&table, counted, ceiling, || {
             chain::between([&x, &y], &given, context)
         })?;
-        self.report(name, subject, joint, &table, answer)
+        let chance = Resemblance::of([&x[..], &y], context);
+        self.report(name, subject, joint, &table, answer, &chance)
     }
 
     fn report(
@@ -239,6 +250,7 @@ impl Estimator {
         mut joint: Prepared,
         table: &Table,
         answer: Answer,
+        chance: &Resemblance,
     ) -> Result<Estimate> {
         let Answer {
             gain,
@@ -254,10 +266,11 @@ impl Estimator {
             oracle: variance,
             ..Components::default()
         };
-        let budget = Budget {
+        let mut budget = Budget {
             sampling: sampling.standard_error,
             ..gain.budget
         };
+        budget.add_bias(-1.0, chance.left_among(size));
         let mut finding = Finding::new(
             Scale::default(),
             gain.value.min(ceiling),

@@ -12,6 +12,7 @@ mod information;
 mod known;
 mod recipes;
 mod relations;
+mod resemblance;
 mod series;
 mod splits;
 mod testing;

@@ -1,6 +1,5 @@
 //! The columns that say how the rows were drawn, and are no coordinates.
 
-use super::cells::Cells;
 use super::conventions;
 use super::error::{Result, TableErrorKind};
 use super::header::Header;
@@ -105,17 +104,17 @@ impl Roles {
         let mut own = first..;
         let mut next = || own.next().unwrap_or_default();
         if self.weights.is_some() {
-            let weights = present(table, next(), "weight")?.values().iter().copied();
+            let weights = filled(table, next(), "weight")?;
             sampling = match self.are_logarithms {
                 true => sampling.log_weights(weights),
                 false => sampling.weights(weights),
             };
         }
         if self.clusters.is_some() {
-            let cells = present(table, next(), "cluster")?;
-            let labels = cells.labels().unwrap_or_default();
-            sampling =
-                sampling.clusters(cells.values().iter().map(|&code| labels.get(code as usize)));
+            let column = next();
+            let labels = table.columns[column].labels().unwrap_or_default();
+            let codes = filled(table, column, "cluster")?;
+            sampling = sampling.clusters(codes.iter().map(|&code| labels.get(code as usize)));
         }
         if self.is_independent {
             sampling = sampling.independent();
@@ -126,19 +125,29 @@ impl Roles {
     }
 }
 
-/// Leaving out a row for want of its weight or its cluster would change what the others stand for.
-fn present<'a>(table: &'a Table, column: usize, what: &str) -> Result<&'a Cells> {
-    let cells = &table.columns[column];
-    match table.rows.iter().find(|&row| cells.values()[row].is_nan()) {
-        Some(row) => {
+/// The values of a column with a role. Leaving out a row for want of one would change what the others stand for, so only an
+/// empty row may lack it. That is a gap in a series, and takes the value before it.
+fn filled(table: &Table, column: usize, what: &str) -> Result<Vec<f64>> {
+    let mut values = table.columns[column].values().to_vec();
+    let mut last = 0.0;
+    for row in table.rows.iter() {
+        if !values[row].is_nan() {
+            last = values[row];
+        } else if table
+            .columns
+            .iter()
+            .all(|cells| cells.values()[row].is_nan())
+        {
+            values[row] = last;
+        } else {
             let predicate = format!(
                 "is missing or NaN in row {}; every row needs its {what}",
                 row + 1
             );
-            Err(table
+            return Err(table
                 .header
-                .column_error(TableErrorKind::Empty, column, &predicate))
+                .column_error(TableErrorKind::Empty, column, &predicate));
         }
-        None => Ok(cells),
     }
+    Ok(values)
 }
