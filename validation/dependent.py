@@ -61,7 +61,7 @@ def one(make: Callable[[Rng, int], Array]) -> Draw:
 
 
 def lagged(series: Array) -> Array:
-    return np.r_[series[:1] * 0, series[:-1]]
+    return np.concatenate([series[:1] * 0, series[:-1]])
 
 
 def driven(rng: Rng, rows: int, memory: float, signal: Callable[[Array], Array], noise: float = 1.0) -> Array:
@@ -299,11 +299,12 @@ def nulls() -> Iterator[Problem]:
 
 def transfers() -> Iterator[Problem]:
     """Series whose transfer entropy is the same at every history."""
-    for name, memory, signal, noise in [
+    links: list[tuple[str, float, Callable[[Array], Array], float]] = [
         ("linear", 0.9, lambda source: 0.5 * source, 1.0),
         ("linear, strong", 0.5, lambda source: source, 0.5),
         ("square", 0.7, lambda source: 0.6 * source**2, 1.0),
         ("wave", 0.6, lambda source: np.sin(2 * source), 0.6),
-    ]:
+    ]
+    for name, memory, signal, noise in links:
         draw = one(partial(driven, memory=memory, signal=signal, noise=noise))
         yield Problem(name, TE, draw, over_noise(signal(QUANTILES), noise))

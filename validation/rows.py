@@ -29,7 +29,7 @@ class Trial(NamedTuple):
     """One data set. Workers look the problem up, since its functions cannot be sent to them."""
 
     group: str
-    index: int
+    problem: int
     rows: int
     rep: int
 
@@ -40,7 +40,7 @@ def problems(group: str) -> list[Problem]:
 
 
 def drawn(options: argparse.Namespace, trial: Trial) -> tuple[list[str], list[Array]]:
-    problem = problems(trial.group)[trial.index]
+    problem = problems(trial.group)[trial.problem]
     rng = np.random.default_rng([options.seed, crc32(f"{trial.group} {problem.name}".encode()), trial.rows, trial.rep])
     return problem.arguments.split(), problem.draw(rng, trial.rows)
 
