@@ -9,6 +9,7 @@ mod features;
 mod statistic;
 mod strata;
 mod surrogates;
+mod volumes;
 
 use super::chain::Side;
 use crate::data::{Prepared, Source};
@@ -52,7 +53,7 @@ impl Estimator {
         let context = Context::new(&table, &self.settings);
         let strata = Strata::one(table.len());
         let sides: [&[&Column]; 2] = [&Vec::from_iter(&table.columns), &[&sample]];
-        let surrogates = Surrogates::new(sides, &[], strata, &input, context);
+        let surrogates = Surrogates::new(sides, &[], strata, &input, &table, context);
         self.permute(
             &surrogates,
             permutations,
@@ -131,7 +132,7 @@ impl Estimator {
         let strata = exact
             .unwrap_or_else(|| Strata::alike(&given, sides.iter().flat_map(Side::predictions)));
         let residuals: [&[&Column]; 2] = [&sides[0].residuals(), &sides[1].residuals()];
-        let surrogates = Surrogates::new(residuals, &given, strata, &joint, permuting);
+        let surrogates = Surrogates::new(residuals, &given, strata, &joint, &table, permuting);
         self.permute(
             &surrogates,
             permutations,

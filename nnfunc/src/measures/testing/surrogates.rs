@@ -6,10 +6,12 @@
 
 use super::statistic::{OF_NEIGHBOURS, Pairing, Parts};
 use super::strata::Strata;
+use super::volumes::Volumes;
 use crate::data::Prepared;
 use crate::inference::Design;
+use crate::points::at_rows;
 use crate::ratio::Context;
-use crate::ratio::table::{Column, numbered};
+use crate::ratio::table::{Column, Table, numbered};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{Rng, RngExt, SeedableRng};
 
@@ -35,15 +37,17 @@ struct Signs {
     count: usize,
     /// Their magnitude. It makes up for the variance that centring takes away, and that the cuts between stretches do.
     size: f64,
+    volumes: Volumes,
 }
 
 impl Surrogates {
-    /// For two `sides` of the rows that a table made of the `input`.
+    /// For two `sides` of the `table` that was made of the `input`.
     pub(super) fn new(
         sides: [&[&Column]; 2],
         given: &[&Column],
         strata: Strata,
         input: &Prepared,
+        table: &Table,
         context: Context<'_>,
     ) -> Self {
         let (pairing, signs) = if input.is_plain() {
@@ -55,7 +59,7 @@ impl Surrogates {
             )
         } else {
             let pairing = Pairing::new(sides, given, &strata, context.weights, context.design);
-            let signs = Signs::new(&pairing, &strata, context);
+            let signs = Signs::new(&pairing, &strata, Volumes::new(input, table), context);
             (pairing, Some(signs))
         };
         Self {
@@ -68,7 +72,7 @@ impl Surrogates {
     pub(super) fn observed(&self) -> Parts {
         match &self.signs {
             Some(signs) => {
-                let mut parts = self.signed(signs, &vec![1.0; signs.count]);
+                let mut parts = self.signed(signs, &vec![1.0; signs.weights.len()]);
                 self.undo_centring(&mut parts, &signs.weights);
                 parts
             }
@@ -79,17 +83,10 @@ impl Surrogates {
     }
 
     pub(super) fn drawn(&self, rng: &mut impl Rng) -> Parts {
-        if let Some(signs) = &self.signs {
-            let sign = |_| {
-                if rng.random() {
-                    signs.size
-                } else {
-                    -signs.size
-                }
-            };
-            return self.signed(signs, &Vec::from_iter((0..signs.count).map(sign)));
+        match &self.signs {
+            Some(signs) => self.signed(signs, &signs.drawn(rng)),
+            None => self.permuted(rng, |_| 1.0),
         }
-        self.permuted(rng, |_| 1.0)
     }
 
     fn permuted(&self, rng: &mut impl Rng, weight: impl Fn(usize) -> f64) -> Parts {
@@ -113,19 +110,19 @@ impl Surrogates {
         }
     }
 
-    /// With one of the `factors` for each stretch.
+    /// With one of the `factors` for each row.
     fn signed(&self, signs: &Signs, factors: &[f64]) -> Parts {
         self.pairing.parts(|feature, out| {
-            let rows = feature.iter().zip(&signs.weights).zip(&signs.stretches);
-            for (out, ((value, weight), &stretch)) in out.iter_mut().zip(rows) {
-                *out = value * weight * factors[stretch as usize];
+            let rows = feature.iter().zip(&signs.weights).zip(factors);
+            for (out, ((value, weight), factor)) in out.iter_mut().zip(rows) {
+                *out = value * weight * factor;
             }
         })
     }
 }
 
 impl Signs {
-    fn new(pairing: &Pairing, strata: &Strata, context: Context<'_>) -> Self {
+    fn new(pairing: &Pairing, strata: &Strata, volumes: Volumes, context: Context<'_>) -> Self {
         let weights = context.weights;
         let products = pairing
             .fixed
@@ -144,6 +141,16 @@ impl Signs {
             count: numbers.iter().max().map_or(0, |&last| last as usize + 1),
             stretches: numbers,
             size: (1.0 - lost_share.min(MOST_LOST_SHARE)).sqrt().recip(),
+            volumes,
         }
+    }
+
+    /// A factor for each row.
+    fn drawn(&self, rng: &mut impl Rng) -> Vec<f64> {
+        let sign = |_| if rng.random() { self.size } else { -self.size };
+        let signs = Vec::from_iter((0..self.count).map(sign));
+        let mut factors = at_rows(&signs, &self.stretches);
+        self.volumes.disturb(&mut factors, &self.weights, rng);
+        factors
     }
 }
