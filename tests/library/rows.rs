@@ -327,3 +327,19 @@ fn random_walks_that_wander_together_are_not_called_related() -> Result<(), Erro
     assert!(misses <= 4, "{misses}");
     Ok(())
 }
+
+#[test]
+fn no_row_is_the_neighbour_of_another_from_its_tight_cluster() -> Result<(), Error> {
+    const CLUSTERS: usize = 8000;
+    let means = normal(CLUSTERS, 5, 0.0, 1);
+    let mut rows = normal(5 * CLUSTERS, 5, 0.0, 2);
+    for (index, row) in rows.iter_mut().enumerate() {
+        for (value, mean) in row.iter_mut().zip(&means[index / 5]) {
+            *value = 0.96 * mean + 0.28 * *value;
+        }
+    }
+    let sampling = Sampling::new().clusters((0..rows.len()).map(|row| row / 5));
+    let entropy = Shannon.estimate(&sampling.of(&rows))?;
+    assert_near(&entropy, normal_entropy(5), entropy_error(5, CLUSTERS));
+    Ok(())
+}

@@ -8,7 +8,7 @@ use super::tuning::{
     DRAWS, FLAT_CROWDING, MOST_DRAWN_COPIES, MOST_LEFT_CORRELATION, MOST_RETURN_BIAS,
     ROWS_IN_ALL_DRAWS, least_drawn_rows,
 };
-use crate::data::{Kind, Sample, by_rank, effective_rows};
+use crate::data::{Kind, Order, Sample, by_rank, effective_rows};
 use crate::linalg::{self, Matrix};
 use crate::points::{autocorrelation_time, order_by, subsample};
 use crate::random::Stream;
@@ -59,7 +59,7 @@ impl<'a> Draws<'a> {
             let stride = if is_flat {
                 1
             } else {
-                stride(&directions, most)
+                stride(&directions, &sample.order, most)
             };
             draws.size = draws.size.min(rows as f64 / stride as f64);
             // The estimator allows for copies by itself.
@@ -138,9 +138,15 @@ struct Likeness {
 
 impl Likeness {
     fn at(directions: &Matrix, lag: usize) -> Self {
+        Self::among(directions, lag, 1.0)
+    }
+
+    /// Among this `share` of the pairs of rows, if the others are unrelated.
+    fn among(directions: &Matrix, lag: usize, share: f64) -> Self {
         let correlations = (0..directions.ncols()).map(|axis| {
             let series = directions.col_as_slice(axis);
-            (inner_product(series, &series[lag.min(series.len())..]) / series.len() as f64).abs()
+            let sum = inner_product(series, &series[lag.min(series.len())..]);
+            (sum.abs() / (share * series.len() as f64)).min(1.0)
         });
         Self {
             correlation: correlations.clone().sum::<f64>() / directions.ncols() as f64,
@@ -151,15 +157,31 @@ impl Likeness {
     }
 }
 
+/// The share of the pairs of rows at a `lag` that may depend on each other.
+fn related_share(order: &Order, lag: usize) -> f64 {
+    let Order::Clusters(_, labels) = order else {
+        return 1.0;
+    };
+    let pairs = labels.iter().zip(labels.iter().skip(lag));
+    pairs.filter(|(a, b)| a == b).count() as f64 / labels.len() as f64
+}
+
 /// The least distance, up to the `most`, at which rows are no longer apt to be each other's neighbours.
-fn stride(directions: &Matrix, most: usize) -> usize {
+///
+/// A few pairs from tight clusters do more harm than their mean correlation shows, so they are judged by themselves.
+fn stride(directions: &Matrix, order: &Order, most: usize) -> usize {
     let is_far_enough = |lag: usize| {
+        let share = related_share(order, lag);
+        if share < MOST_RETURN_BIAS {
+            return true;
+        }
         let Likeness {
             correlation,
             crowding,
-        } = Likeness::at(directions, lag);
+        } = Likeness::among(directions, lag, share);
         let drawn = directions.nrows() as f64 / lag as f64;
-        correlation < MOST_LEFT_CORRELATION || 2.0 * (crowding - 1.0) / drawn < MOST_RETURN_BIAS
+        correlation < MOST_LEFT_CORRELATION
+            || 2.0 * share * (crowding - 1.0) / drawn < MOST_RETURN_BIAS
     };
     let lags = || std::iter::successors(Some(1), |&lag: &usize| Some(lag + lag.div_ceil(4)));
     let stays_far =
@@ -188,7 +210,7 @@ fn bias(directions: &Matrix, rows: &[u32], dimension: usize) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::data::{Memory, Order};
+    use crate::data::Memory;
     use crate::points::testing::{autoregression, from_columns, normal_points};
 
     #[test]
