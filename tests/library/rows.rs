@@ -278,6 +278,24 @@ fn nested_sampling_is_recognised_and_its_volumes_are_in_doubt() -> Result<(), Er
 }
 
 #[test]
+fn dependence_that_only_the_unweighted_rows_have_is_no_information() -> Result<(), Error> {
+    // Half of the rows are N(0, I), and half are N(0, I/25), so the two columns share their scale.
+    let ln_weight = |row: &[f64]| {
+        let squares = row[0] * row[0] + row[1] * row[1];
+        -(25.0 * (-12.0 * squares).exp()).ln_1p()
+    };
+    for seed in 0..3 {
+        let narrow = mapped(&normal(10_000, 2, 0.0, 2 * seed), |_, value| value / 5.0);
+        let rows = [normal(10_000, 2, 0.0, 2 * seed + 1), narrow].concat();
+        let sampling = Sampling::new().log_weights(derived(&rows, ln_weight));
+        let [x, y] = [0, 1].map(|axis| derived(&rows, |row| row[axis]));
+        let information = Estimator::new().mutual_information(&sampling.independent().of(x), &y)?;
+        assert!(information.value.abs() < 0.003, "{information}");
+    }
+    Ok(())
+}
+
+#[test]
 fn weights_that_cannot_be_used_are_refused() {
     let rows = normal(200, 2, 0.0, 1);
     let with = |weight: fn(usize) -> f64| {

@@ -198,7 +198,8 @@ impl Examined {
 /// A row's residual, by its rank.
 #[derive(Clone, Copy, Default)]
 struct Ranked {
-    uniform: f32,
+    /// As [`gaps::of_block`] takes it.
+    place: f32,
     /// The first two Hermite polynomials of its normal score, which show errors of location and of scale.
     hermite: [f32; 2],
     weight: f32,
@@ -206,20 +207,40 @@ struct Ranked {
 
 fn ranked(residuals: &[f64], weights: &[f64], stream: Stream) -> Vec<Ranked> {
     let order = order_of(residuals);
-    let uniforms = sorted_uniforms(residuals.len(), stream.branch(1));
+    let places = places(&order, weights, stream);
     let mut rows = vec![Ranked::default(); residuals.len()];
     let mut below = 0.0;
     let normal = NormalScores::new(residuals.len());
-    for (row, uniform) in order.into_iter().map(|row| row as usize).zip(uniforms) {
+    for (row, place) in order.into_iter().map(|row| row as usize).zip(places) {
         let score = normal.at((below + 0.5 * weights[row]) as usize);
         rows[row] = Ranked {
-            uniform: uniform as f32,
+            place,
             hermite: [score, (score * score - 1.0) * FRAC_1_SQRT_2],
             weight: weights[row] as f32,
         };
         below += weights[row];
     }
     rows
+}
+
+/// For rows in this `order`, their places on the circle of the gaps. One that does not count lies between two that do.
+fn places(order: &[u32], weights: &[f64], stream: Stream) -> Vec<f32> {
+    let full = gaps::full_weight(weights);
+    let draws = stream.branch(3);
+    let counts = |&row: &u32| draws.uniform(row as usize) * full < weights[row as usize];
+    let count = order.iter().filter(|row| counts(row)).count();
+    let mut uniforms = sorted_uniforms(count, stream.branch(1))
+        .into_iter()
+        .peekable();
+    let mut last = 0.0;
+    let place = |row: &u32| match uniforms.next_if(|_| counts(row)) {
+        Some(uniform) => {
+            last = uniform;
+            uniform as f32
+        }
+        None => (-0.5 * (last + uniforms.peek().unwrap_or(&1.0))) as f32,
+    };
+    order.iter().map(place).collect()
 }
 
 /// What one search within the folds shows.
@@ -237,7 +258,7 @@ impl InFolds {
             });
             products
                 .into_iter()
-                .zip(gaps::of_block(block, |position| rows[position].uniform))
+                .zip(gaps::of_block(block, |position| rows[position].place))
                 .collect()
         };
         let Found { by_row, radii } = search.run(
@@ -271,7 +292,7 @@ impl InFolds {
 fn in_all_rows(search: Search<'_>, rows: &[Ranked]) -> Result<RowValues<{ gaps::RANKS.len() }>> {
     let rank = gaps::RANKS[gaps::RANKS.len() - 1].min(Among::AllRows.highest_rank(rows.len()));
     let of_block = |rows: &[Ranked], block: &Neighbours| {
-        gaps::of_block(block, |position| rows[position].uniform)
+        gaps::of_block(block, |position| rows[position].place)
     };
     Ok(RowValues::new(
         search
