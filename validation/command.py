@@ -40,13 +40,15 @@ class Command(NamedTuple):
             files = [str(Path(folder, f"{index}.npy")) for index in range(len(samples))]
             for file, sample in zip(files, samples):
                 np.save(file, np.ascontiguousarray(sample, float))
-            line = [self.path, *arguments, *files, "--json", "--threads", "1"]
-            done = subprocess.run(line, capture_output=True, encoding="utf-8", check=False)
-        if done.returncode:
-            shapes = [sample.shape for sample in samples]
-            raise RuntimeError(f"`{' '.join(arguments)}` on {shapes} ended with {done.returncode}: {done.stderr}")
-        report: dict[str, Any] = json.loads(done.stdout)
+            report: dict[str, Any] = self.on_files(arguments, files)
         return report
+
+    def on_files(self, arguments: Sequence[str], files: Sequence[str]) -> Any:
+        line = [self.path, *arguments, *files, "--json", "--threads", "1"]
+        done = subprocess.run(line, capture_output=True, encoding="utf-8", check=False)
+        if done.returncode:
+            raise RuntimeError(f"`{' '.join(arguments)}` ended with {done.returncode}: {done.stderr}")
+        return json.loads(done.stdout)
 
     def estimate(self, arguments: Sequence[str], samples: Sequence[Array]) -> Estimate:
         report = self.run(arguments, samples)

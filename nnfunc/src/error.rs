@@ -216,6 +216,12 @@ pub enum Error {
         needed: usize,
     },
 
+    #[error("{column} cannot be the target or be given, since it is {reason}")]
+    UnusableColumn { column: Column, reason: String },
+
+    #[error("no column can be scored; {first} is {reason}")]
+    NothingToScore { first: Column, reason: String },
+
     #[error("the estimate was cancelled")]
     Cancelled,
 }
@@ -266,6 +272,8 @@ impl Error {
             | Self::ZeroWeights { .. }
             | Self::TooFewEffectiveRows { .. }
             | Self::TooShortForLags { .. }
+            | Self::UnusableColumn { .. }
+            | Self::NothingToScore { .. }
             | Self::OutOfRange => ErrorKind::Data,
             Self::Rank { .. }
             | Self::UnstableWeights { .. }

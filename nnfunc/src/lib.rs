@@ -23,6 +23,7 @@
 //! - [`Samples`] lists the ways to pass points, and [`Estimate`] is what comes back.
 //! - [`Sampling`] gives rows weights or clusters, and [`Lagged`] asks about time series.
 //! - [`Table`] has named columns of any [`Kind`], and [`Selection`] takes samples from tables.
+//! - [`Estimator::rank`], [`Estimator::select`], [`Estimator::matrix`] and [`Estimator::drift`] work on whole tables.
 //! - [`theory`] tells whether the theorems of Berrett and Samworth (2023) apply.
 //!
 //! The features `ndarray`, `nalgebra` and `serde` add those crates' types and traits. `files` adds the module of that
@@ -53,8 +54,8 @@ mod settings;
 mod simd;
 
 pub use data::{
-    Cells, Coordinate, Flat, Heading, Kind, LazyTable, Omission, Row, Samples, Sampling, Selected,
-    Selection, Selector, Table, TableError, TableErrorKind, TableNote,
+    Cells, Coordinate, Flat, Heading, Kind, LazyTable, Omission, Reason, Row, Samples, Sampling,
+    Selected, Selection, Selector, Table, TableError, TableErrorKind, TableNote,
 };
 pub use error::{Error, ErrorKind};
 pub use functional::{
@@ -70,8 +71,10 @@ pub use note::{Importance, Note};
 pub use paper::{Weights, theory};
 pub use place::{Column, Side};
 pub use report::{
-    BayesError, CurvePoint, Estimate, Interval, Lags, Method, Provenance, Remark, RowOrigin,
-    RowTable, RowTerms, Summary, Test, TestSummary, Unit, Variance,
+    BayesError, ColumnScore, CurvePoint, Drift, Estimate, InformationMatrix, Interval, Lags,
+    LoneCategory, Method, NewRow, Provenance, Ranking, Relation, Remark, RowOrigin, RowTable,
+    RowTerms, Score, Summary, TableResult, TableSummary, Test, TestSummary, Unit, Unscored,
+    Variance,
 };
 
 use error::Result;

@@ -69,6 +69,8 @@ pub enum Note {
     Nested { side: Side },
     /// The history of a target was chosen from the data, and has so many values.
     History { values: usize },
+    /// The target of a ranking is missing in so many rows, and that was taken as one of its values.
+    MissingTarget { rows: usize },
 }
 
 /// How much a [`Note`] matters. The greater matters more.
@@ -108,6 +110,7 @@ impl Note {
             | Self::EffectiveRows { .. }
             | Self::History { .. }
             | Self::Nested { .. }
+            | Self::MissingTarget { .. }
             | Self::Counted
             | Self::Atom { .. }
             | Self::Repeated { .. }
@@ -195,6 +198,9 @@ impl fmt::Display for Note {
             ),
             Self::History { values } => {
                 write!(f, "a history of length {values} was chosen from the data")
+            }
+            Self::MissingTarget { rows } => {
+                write!(f, "the target is missing in {rows} rows; that was taken as one of its values")
             }
             Self::NoOverlap { side, share } => write!(
                 f,

@@ -23,7 +23,7 @@ pub use kind::Kind;
 pub use samples::{Coordinate, Flat, Row, Samples};
 pub use sampling::Sampling;
 pub use tables::{
-    Cells, Heading, LazyTable, Omission, Selected, Selection, Selector, Table, TableError,
+    Cells, Heading, LazyTable, Omission, Reason, Selected, Selection, Selector, Table, TableError,
     TableErrorKind, TableNote,
 };
 

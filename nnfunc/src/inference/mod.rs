@@ -7,6 +7,7 @@ mod finding;
 mod intervals;
 mod level;
 mod observations;
+mod p_values;
 mod scale;
 mod tabulated;
 #[cfg(feature = "serde")]
@@ -20,4 +21,5 @@ pub(crate) use finding::{Components, Finding};
 pub(crate) use intervals::Intervals;
 pub(crate) use level::Level;
 pub(crate) use observations::Observations;
+pub(crate) use p_values::{chi_squared_tail, false_discovery_rates, simes};
 pub(crate) use scale::Scale;

@@ -75,31 +75,43 @@ pub(super) fn between(
     if narrow.is_empty() {
         return Ok(Gain::zero(context.weights.len()));
     }
-    let is_reversed = models_for(wide) <= MOST_REVERSED.min(models_for(narrow) + 2);
     let (before, rest) = context.split(if given.is_empty() { 0.0 } else { 0.5 });
+    let narrow = match is_reversed(narrow, wide) {
+        true => Side::new(narrow, given, before.part(1, 2))?,
+        false => Side {
+            columns: narrow,
+            leftovers: Vec::new(),
+        },
+    };
     let wide = Side::new(wide, given, before.part(0, 2))?;
-    if !is_reversed {
-        return towards(
-            &Side {
-                columns: narrow,
-                leftovers: Vec::new(),
-            },
-            &wide,
-            given,
-            rest,
-        );
+    between_sides([&narrow, &wide], given, rest)
+}
+
+fn is_reversed(narrow: &[&Column], wide: &[&Column]) -> bool {
+    models_for(wide) <= MOST_REVERSED.min(models_for(narrow) + 2)
+}
+
+/// The same for sides that have been made already, and are not empty.
+pub(super) fn between_sides(
+    mut sides: [&Side<'_>; 2],
+    given: &[&Column],
+    context: Context<'_>,
+) -> Result<Gain> {
+    sides.sort_by_key(|side| models_for(side.columns));
+    let [narrow, wide] = sides;
+    if !is_reversed(narrow.columns, wide.columns) {
+        return towards(narrow, wide, given, context);
     }
     // One side may be a simple function of the other and not the reverse. A model can only miss information, so a
     // direction that clearly finds more is right.
-    let narrow = Side::new(narrow, given, before.part(1, 2))?;
-    let forward = towards(&narrow, &wide, given, rest.part(0, 2))?;
+    let forward = towards(narrow, wide, given, context.part(0, 2))?;
     // Among many rows the neighbours would have seen a poor model.
     if context.weights.len() >= MANY_ROWS
         && forward.budget.above.bias.powi(2) < forward.variance(context)
     {
         return Ok(forward);
     }
-    let reverse = towards(&wide, &narrow, given, rest.part(1, 2))?;
+    let reverse = towards(wide, narrow, given, context.part(1, 2))?;
     let differences: Vec<f64> = forward
         .rows
         .iter()

@@ -102,6 +102,29 @@ fn worth(context: Context<'_>, contrast: impl Fn(Stream) -> Vec<f64>) -> f64 {
     effective_rows(context.weights) / context.design.inflation(contrasts, context.weights)
 }
 
+/// The most that anything can tell of one side, as far as a single column shows it.
+pub(super) fn ceiling(side: &[&Column], context: Context<'_>) -> f64 {
+    match side {
+        [] => 0.0,
+        [column] if column.nature.is_discrete() => Cells::of_values(column).ceiling(context),
+        _ => f64::INFINITY,
+    }
+}
+
+/// I(X; Y | Z). `None` unless all the columns are discrete and fill their table.
+pub(super) fn between(
+    sides: [&[&Column]; 2],
+    given: &[&Column],
+    context: Context<'_>,
+) -> Option<Gain> {
+    let cells = |columns| Cells::of(columns, context.weights.len());
+    information(
+        &[cells(sides[0])?, cells(sides[1])?],
+        &cells(given)?,
+        context,
+    )
+}
+
 /// Σ H(group | given) − H(all groups | given), with Miller and Madow's correction. `None` if the table is too sparse.
 pub(super) fn information(groups: &[Cells], given: &Cells, context: Context<'_>) -> Option<Gain> {
     let weights = context.weights;

@@ -5,7 +5,7 @@ use super::counts::{self, Cells};
 use super::resemblance::Resemblance;
 use super::splits::{self, Subject};
 use crate::data::{Joined, Prepared, Source};
-use crate::inference::{Budget, Components, Finding, Scale};
+use crate::inference::{Budget, Components, Finding, Observations, Scale};
 use crate::ratio::Context;
 use crate::ratio::gain::Gain;
 use crate::ratio::model::Inputs;
@@ -23,6 +23,37 @@ struct Answer {
     /// The most that it can be.
     ceiling: f64,
     is_counted: bool,
+}
+
+/// How well a gain is known, once the drawing of its rows is counted.
+pub(super) struct Uncertainty {
+    pub(super) budget: Budget,
+    /// Of the mean of the influences, and the independent rows that those are worth.
+    variance: f64,
+    size: f64,
+}
+
+impl Uncertainty {
+    /// There is one of the `influences` for each of the `observations`.
+    pub(super) fn new(
+        gain: &Gain,
+        influences: &[f64],
+        observations: &Observations,
+        chance: Resemblance,
+    ) -> Self {
+        let sampling = observations.sampling_error(influences);
+        let size = sampling.sizes[0].unwrap_or(gain.effective_rows.min(influences.len() as f64));
+        let mut budget = Budget {
+            sampling: sampling.standard_error,
+            ..gain.budget
+        };
+        budget.add_bias(-1.0, chance.left_among(size));
+        Self {
+            budget,
+            variance: sampling.variances[0],
+            size,
+        }
+    }
 }
 
 impl Estimator {
@@ -126,14 +157,7 @@ impl Estimator {
             chain::total_correlation(&columns, context)
         })?;
         let chance = Resemblance::of(columns.chunks(1), context);
-        self.report(
-            "Total correlation",
-            &subject,
-            joint,
-            &table,
-            answer,
-            &chance,
-        )
+        self.report("Total correlation", &subject, joint, &table, answer, chance)
     }
 
     /// The sources side by side, and the axes that came from each.
@@ -199,7 +223,7 @@ impl Estimator {
                 }));
         }
         let chance = Resemblance::of([&columns[..], &[&as_column]], context);
-        self.report(MUTUAL_INFORMATION, subject, joint, &table, answer, &chance)
+        self.report(MUTUAL_INFORMATION, subject, joint, &table, answer, chance)
     }
 
     /// The first two `groups` of axes are the sides, and a third is given.
@@ -224,23 +248,13 @@ impl Estimator {
         table.sort_sides(&mut axes[..2]);
         let context = Context::new(&table, &self.settings);
         let [x, y, given] = [0, 1, 2].map(|index| table.columns_from(&axes[index]));
-        let [of_x, of_y, of_given] =
-            [&x, &y, &given].map(|columns| Cells::of(columns, table.len()));
-        let ceiling_of = |side: &[&Column]| match side {
-            [] => 0.0,
-            [column] if column.nature.is_discrete() => Cells::of_values(column).ceiling(context),
-            _ => f64::INFINITY,
-        };
-        let ceiling = ceiling_of(&x).min(ceiling_of(&y));
-        let counted = match (of_x, of_y, of_given) {
-            (Some(x), Some(y), Some(given)) => counts::information(&[x, y], &given, context),
-            _ => None,
-        };
+        let ceiling = counts::ceiling(&x, context).min(counts::ceiling(&y, context));
+        let counted = counts::between([&x, &y], &given, context);
         let answer = Answer::new(&table, counted, ceiling, || {
             chain::between([&x, &y], &given, context)
         })?;
         let chance = Resemblance::of([&x[..], &y], context);
-        self.report(name, subject, joint, &table, answer, &chance)
+        self.report(name, subject, joint, &table, answer, chance)
     }
 
     fn report(
@@ -250,7 +264,7 @@ impl Estimator {
         mut joint: Prepared,
         table: &Table,
         answer: Answer,
-        chance: &Resemblance,
+        chance: Resemblance,
     ) -> Result<Estimate> {
         let Answer {
             gain,
@@ -258,19 +272,16 @@ impl Estimator {
             is_counted,
         } = answer;
         let influences = table.at_input(&gain.rows);
-        let sampling = table.observations.sampling_error(&influences);
-        let variance = sampling.variances[0];
-        let size = sampling.sizes[0].unwrap_or(gain.effective_rows.min(influences.len() as f64));
+        let Uncertainty {
+            budget,
+            variance,
+            size,
+        } = Uncertainty::new(&gain, &influences, &table.observations, chance);
         let components = Components {
             efficient: [variance * size, 0.0],
             oracle: variance,
             ..Components::default()
         };
-        let mut budget = Budget {
-            sampling: sampling.standard_error,
-            ..gain.budget
-        };
-        budget.add_bias(-1.0, chance.left_among(size));
         let mut finding = Finding::new(
             Scale::default(),
             gain.value.min(ceiling),

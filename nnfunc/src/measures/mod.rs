@@ -1,4 +1,4 @@
-//! What users ask for beyond one functional: information of every kind, and tests.
+//! What users ask for beyond one functional: information of every kind, tests, and jobs on whole tables.
 
 mod averaging;
 mod chain;
@@ -15,6 +15,7 @@ mod relations;
 mod resemblance;
 mod series;
 mod splits;
+mod tables;
 mod testing;
 
 pub use estimator::Estimator;

@@ -8,6 +8,7 @@ use crate::ratio::Context;
 use crate::ratio::table::Column;
 
 /// The information that the rows would show between unrelated groups of columns with the memories of these.
+#[derive(Clone, Copy, Default)]
 pub(super) struct Resemblance(f64);
 
 impl Resemblance {

@@ -32,6 +32,21 @@ pub(super) fn targets(labels: Vec<f64>, context: Context<'_>) -> Targets {
     context.targets(Loss::Label, labels, offsets)
 }
 
+/// For each row, the chance that its label is 1, under a model that did not see it.
+pub(crate) fn chances(
+    labels: Vec<f64>,
+    inputs: &Inputs<'_>,
+    context: Context<'_>,
+) -> Result<Vec<f64>> {
+    let fit = Fit::new(
+        inputs,
+        &targets(labels, context),
+        context.effort,
+        context.progress,
+    )?;
+    Ok(fit.held_out.into_iter().map(logistic).collect())
+}
+
 impl Odds {
     /// With given columns, the offsets of the `targets` are the log odds given those alone. What the neighbours see of
     /// them with the new columns shuffled is then taken off.

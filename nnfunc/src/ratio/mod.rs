@@ -3,12 +3,13 @@
 //! The rows become a `table`. A cross-fitted `model` then predicts a `label` or a `number` from other columns, and
 //! `neighbours` measure what it misses. A `divergence` is a mean over the log odds of the label "is from X", by the
 //! scoring `rule` of its φ, with care for the ratio's `tails`. An information is a sum of `gain`s, each about one column.
-//! The model's `error` gives both the rest of their intervals. `docs/method.md` has the formulas.
+//! Two single columns can also be counted on a `grid`. The model's `error` gives both the rest of their intervals. `docs/method.md` has the formulas.
 
 mod context;
 pub(crate) mod divergence;
 mod error;
 pub(crate) mod gain;
+pub(crate) mod grid;
 mod histogram;
 mod label;
 pub(crate) mod model;
@@ -20,4 +21,5 @@ mod tails;
 pub(crate) mod tuning;
 
 pub(crate) use context::Context;
+pub(crate) use label::chances;
 pub(crate) use number::surprisals;

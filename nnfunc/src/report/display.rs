@@ -174,14 +174,14 @@ fn write_parts(f: &mut Formatter<'_>, lead: &str, parts: &[(&str, f64)]) -> fmt:
     Ok(())
 }
 
-fn write_samples(f: &mut Formatter<'_>, provenance: &Provenance) -> fmt::Result {
+pub(super) fn write_samples(f: &mut Formatter<'_>, provenance: &Provenance) -> fmt::Result {
     for (side, title) in Side::ALL.iter().zip(&provenance.samples) {
         write!(f, "\n{side}: {title}")?;
     }
     Ok(())
 }
 
-fn write_remarks(f: &mut Formatter<'_>, remarks: &[Remark]) -> fmt::Result {
+pub(super) fn write_remarks(f: &mut Formatter<'_>, remarks: &[Remark]) -> fmt::Result {
     for remark in remarks {
         if f.alternate() {
             write!(f, "\nnote: {remark:#}")?;

@@ -28,9 +28,13 @@ impl Interval {
 
     /// Such as "95% interval".
     pub(super) fn title(&self) -> String {
-        // Single precision drops the rounding error of the product.
-        format!("{}% interval", (self.level * 100.0) as f32)
+        title(self.level)
     }
+}
+
+pub(super) fn title(level: f64) -> String {
+    // Single precision drops the rounding error of the product.
+    format!("{}% interval", (level * 100.0) as f32)
 }
 
 impl fmt::Display for Interval {

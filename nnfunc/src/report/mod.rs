@@ -15,6 +15,7 @@ mod plot;
 mod remark;
 mod rows;
 mod summary;
+pub(crate) mod tables;
 mod test;
 mod unit;
 mod variance;
@@ -27,6 +28,10 @@ pub use method::Method;
 pub use remark::Remark;
 pub use rows::{RowOrigin, RowTable, RowTerms};
 pub use summary::{BayesError, Provenance, Summary, TestSummary};
+pub use tables::{
+    ColumnScore, Drift, InformationMatrix, LoneCategory, NewRow, Ranking, Relation, Score,
+    TableResult, TableSummary, Unscored,
+};
 pub use test::Test;
 pub use unit::Unit;
 pub use variance::Variance;

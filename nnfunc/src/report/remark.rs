@@ -138,7 +138,7 @@ impl fmt::Display for Remark {
 }
 
 /// The first few of the `items`, or `all` of them.
-fn listed(items: &[String], all: bool) -> String {
+pub(super) fn listed(items: &[String], all: bool) -> String {
     // "And 1 more" is no shorter than that one.
     if all || items.len() <= SHOWN_CASES + 1 {
         return items.join(", ");

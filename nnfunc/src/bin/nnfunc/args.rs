@@ -11,6 +11,8 @@ Examples:
   nnfunc compare trial.csv --by arm --groups treated,control
   nnfunc custom --phi 'v / (u + v)' x.npy y.npy
   nnfunc mi trial.csv --x 1-3 --y outcome
+  nnfunc rank customers.csv --target churned
+  nnfunc drift january.csv february.csv --fail-above 0.05
   nnfunc kl posterior.csv prior.csv --weights weight
   nnfunc te river.csv --source rain --target flow --lag 1-10 --plot te.svg
   nnfunc explain --phi '(u / v).ln().powi(2)' --dimension 3";
@@ -19,6 +21,8 @@ Examples:
 pub(crate) const STANDARD_STREAM: &str = "-";
 
 const ROWS: &str = "Options for rows that are weighted or dependent";
+const WHOLE_COLUMNS: &str =
+    "Names or numbers from 1, with ranges, such as width,3-5 [default: all columns]";
 const AMBIGUOUS: &str = "Options for files that are ambiguous";
 
 /// Entropies, divergences and other functionals of densities, from samples, with confidence intervals
@@ -146,6 +150,33 @@ pub(crate) enum Command {
         #[command(flatten)]
         permutations: Permutations,
     },
+    /// What each column of a table tells of a target
+    Rank {
+        #[command(flatten)]
+        request: Targeted,
+        /// Count only what a column adds to these
+        #[arg(long, value_name = "COLS")]
+        given: Option<String>,
+    },
+    /// The columns in the order in which they add information about a target, until none does
+    Select {
+        #[command(flatten)]
+        request: Targeted,
+        /// Stop at so many columns
+        #[arg(long, value_name = "N")]
+        most: Option<usize>,
+    },
+    /// The information in every pair of a table's columns
+    Matrix {
+        #[command(flatten)]
+        request: WholeTable,
+        /// Count only what a pair shares beyond these columns
+        #[arg(long, value_name = "COLS")]
+        given: Option<String>,
+    },
+    /// How two tables differ: as a whole, in each column, and in how their columns relate
+    #[command(mut_arg("columns", |columns| columns.help(WHOLE_COLUMNS)))]
+    Drift(Drift),
     /// The derivatives and growth class of a φ, and whether the theory applies to it
     Explain(Explain),
     /// Print completions for a shell
@@ -284,6 +315,52 @@ pub(crate) struct Past {
     pub(crate) history: Option<usize>,
     #[command(flatten)]
     pub(crate) file: OneFile,
+}
+
+#[derive(Args)]
+pub(crate) struct WholeTable {
+    #[arg(long, value_name = "COLS", help = WHOLE_COLUMNS)]
+    pub(crate) columns: Option<String>,
+    #[command(flatten)]
+    pub(crate) listing: Listing,
+    #[command(flatten)]
+    pub(crate) file: OneFile,
+}
+
+#[derive(Args)]
+pub(crate) struct Targeted {
+    /// The column of labels or numbers that is to be explained
+    #[arg(long, value_name = "COL")]
+    pub(crate) target: String,
+    #[command(flatten)]
+    pub(crate) table: WholeTable,
+}
+
+#[derive(Args)]
+pub(crate) struct Drift {
+    #[command(flatten)]
+    pub(crate) samples: SampleFiles,
+    #[command(flatten)]
+    pub(crate) listing: Listing,
+    /// Write each row's contribution and log density ratio to this CSV file
+    #[arg(long, value_name = "FILE")]
+    pub(crate) rows: Option<PathBuf>,
+    /// End with exit code 3 if the divergence of the whole is above this
+    #[arg(long, value_name = "VALUE", value_parser = limit)]
+    pub(crate) fail_above: Option<f64>,
+}
+
+/// How the result of a job on whole tables is given.
+#[derive(Args)]
+pub(crate) struct Listing {
+    #[command(flatten)]
+    pub(crate) format: Format,
+    /// Print the table as CSV, and the notes to standard error
+    #[arg(long)]
+    pub(crate) csv: bool,
+    /// Draw the result in this SVG file
+    #[arg(long, value_name = "FILE")]
+    pub(crate) plot: Option<PathBuf>,
 }
 
 /// What is wanted of an information.
@@ -462,6 +539,11 @@ fn level(text: &str) -> Result<f64, &'static str> {
         .ok()
         .filter(|&level| 0.0 < level && level < 1.0)
         .ok_or("expected a number between 0 and 1, such as 0.99")
+}
+
+fn limit(text: &str) -> Result<f64, &'static str> {
+    let limit = text.parse().ok().filter(|&limit| limit >= 0.0);
+    limit.ok_or("expected a number that is not negative, such as 0.05")
 }
 
 fn ratios(text: &str) -> Result<[f64; 2], String> {

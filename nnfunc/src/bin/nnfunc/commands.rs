@@ -3,8 +3,8 @@
 use crate::args::{Cli, Command, Findings, Job, Method, SampleFiles, Sides};
 use crate::failure::{Failure, Result};
 use crate::input::Input;
-use crate::report::{Report, Style};
-use crate::{explain, outputs, series};
+use crate::report::{Output, Report, Style};
+use crate::{explain, outputs, series, tables};
 use clap::CommandFactory;
 use indicatif::{ProgressBar, ProgressStyle};
 use nnfunc::*;
@@ -24,8 +24,7 @@ const COMPARED: [&dyn TwoSample; 6] = [
     &Triangular,
 ];
 
-/// Returns what to print.
-pub(crate) fn run(cli: Cli) -> Result<String> {
+pub(crate) fn run(cli: Cli) -> Result<Output> {
     if let Some(threads) = cli.threads {
         let pool =
             rayon::ThreadPoolBuilder::new().num_threads(usize::from(threads.get()).min(1024));
@@ -65,11 +64,11 @@ struct Session {
 }
 
 impl Session {
-    fn run(&self, command: Command) -> Result<String> {
+    fn run(&self, command: Command) -> Result<Output> {
         let two = |functional: &dyn TwoSample, job: &Job| {
             Ok(self.two_sample(functional, job)?.print(self.style))
         };
-        match command {
+        let text = match command {
             Command::Entropy {
                 order,
                 tsallis: false,
@@ -179,13 +178,24 @@ impl Session {
                 };
                 Ok(crate::report::test(null, &test, &input, self.style))
             }
+            Command::Rank { request, given } => {
+                return tables::rank(&self.estimator, &request, given.as_ref(), self.style);
+            }
+            Command::Select { request, most } => {
+                return tables::select(&self.estimator, &request, most, self.style);
+            }
+            Command::Matrix { request, given } => {
+                return tables::matrix(&self.estimator, &request, given.as_ref(), self.style);
+            }
+            Command::Drift(request) => return tables::drift(&self.estimator, &request, self.style),
             Command::Explain(request) => explain::explain(&request, self.style.json),
             Command::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Cli::command(), "nnfunc", &mut script);
                 Ok(String::from_utf8_lossy(&script).into_owned())
             }
-        }
+        };
+        text.map(Output::from)
     }
 
     fn read(

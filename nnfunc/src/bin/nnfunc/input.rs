@@ -53,8 +53,27 @@ impl Input {
                 ));
             }
         };
+        Self::of_files(
+            request,
+            count,
+            known,
+            selection(&request.kinds, &request.drawing),
+        )
+    }
+
+    /// Two tables, or two groups of one, with all their rows and columns.
+    pub(crate) fn whole_tables(request: &SampleFiles) -> Result<Self> {
+        let selection = selection(&request.kinds, &request.drawing).whole_table();
+        Self::of_files(request, 2, None, selection)
+    }
+
+    fn of_files(
+        request: &SampleFiles,
+        count: usize,
+        known: Option<&str>,
+        mut selection: Selection,
+    ) -> Result<Self> {
         check_files(request, count)?;
-        let mut selection = selection(&request.kinds, &request.drawing);
         if let Some(columns) = &request.columns {
             selection = selection.columns(columns.as_str());
         }
@@ -93,7 +112,7 @@ impl Input {
                 title: format!(
                     "{source}, {} rows in dimension {}",
                     table.row_count(),
-                    names.len()
+                    table.headings().len()
                 ),
                 file: if by.is_some() { 0 } else { index },
                 table,
@@ -124,6 +143,29 @@ impl Input {
         Self::of_one(file, |selection, table| {
             selection.series(table, series.map(String::as_str))
         })
+    }
+
+    /// All of a table's rows: in its other `columns`, and then in each of some `sides`.
+    pub(crate) fn whole_table<'a>(
+        file: &OneFile,
+        columns: Option<&str>,
+        sides: impl Iterator<Item = &'a String>,
+    ) -> Result<Self> {
+        let mut input = Self::of_one(file, |selection, table| {
+            let mut selection = selection.clone().whole_table();
+            if let Some(columns) = columns {
+                selection = selection.columns(columns);
+            }
+            selection.others_and(table, sides.map(String::as_str))
+        })?;
+        let Sample { table, title, .. } = &mut input.samples[0];
+        *title = format!(
+            "{} columns of {}, {} rows",
+            table.headings().len(),
+            table.file().unwrap_or_default(),
+            table.row_count()
+        );
+        Ok(input)
     }
 
     fn of_one(

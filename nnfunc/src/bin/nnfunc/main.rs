@@ -8,6 +8,7 @@ mod input;
 mod outputs;
 mod report;
 mod series;
+mod tables;
 
 use clap::Parser;
 use failure::Failure;
@@ -16,11 +17,15 @@ use std::process::ExitCode;
 
 fn main() -> ExitCode {
     let printed = commands::run(args::Cli::parse()).and_then(|output| {
-        match writeln!(io::stdout().lock(), "{}", output.trim_end()) {
+        let written = writeln!(io::stdout().lock(), "{}", output.text.trim_end());
+        for remark in &output.remarks {
+            let _ = writeln!(io::stderr(), "note: {remark}");
+        }
+        match written {
             Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
                 Err(Failure::data(format!("cannot write the result: {error}")))
             }
-            _ => Ok(()),
+            _ => output.failure.map_or(Ok(()), Err),
         }
     });
     match printed {

@@ -18,8 +18,36 @@ pub(crate) struct Style {
     pub(crate) verbose: bool,
 }
 
+/// What a subcommand prints.
+pub(crate) struct Output {
+    pub(crate) text: String,
+    /// For standard error, if the text has no place for them.
+    pub(crate) remarks: Vec<String>,
+    /// How the command ends after it has printed, unless it ends well.
+    pub(crate) failure: Option<Failure>,
+}
+
+impl From<String> for Output {
+    fn from(text: String) -> Self {
+        Self {
+            text,
+            remarks: Vec::new(),
+            failure: None,
+        }
+    }
+}
+
 impl Style {
-    fn text(self, result: impl Display) -> String {
+    pub(crate) fn shown(self, remarks: &[Remark]) -> Vec<String> {
+        let is_shown = |remark: &&Remark| self.verbose || remark.importance() > Importance::Routine;
+        remarks
+            .iter()
+            .filter(is_shown)
+            .map(|remark| self.text(remark))
+            .collect()
+    }
+
+    pub(crate) fn text(self, result: impl Display) -> String {
         if self.verbose {
             format!("{result:#}")
         } else {
@@ -75,24 +103,24 @@ impl Report {
         plot: Option<&Path>,
     ) -> Result<()> {
         rows.into_iter()
-            .try_for_each(|path| self.write_rows(input, path))?;
-        plot.into_iter().try_for_each(|path| self.write_plot(path))
+            .try_for_each(|path| write_rows(&self.0.estimates[0], input, path))?;
+        plot.into_iter()
+            .try_for_each(|path| write_plot(&self.0.plot()?, path))
     }
+}
 
-    fn write_rows(&self, input: &Input, path: &Path) -> Result<()> {
-        let rows = self.0.estimates[0].row_table_from(|sample, row| {
-            let (table, row) = input.samples[sample].origin(row);
-            RowOrigin { table, row }
-        });
-        File::create(path)
-            .and_then(|file| rows.write_csv(file))
-            .map_err(|error| Failure::data(error).within(path.display()))
-    }
+pub(crate) fn write_rows(estimate: &Estimate, input: &Input, path: &Path) -> Result<()> {
+    let rows = estimate.row_table_from(|sample, row| {
+        let (table, row) = input.samples[sample].origin(row);
+        RowOrigin { table, row }
+    });
+    File::create(path)
+        .and_then(|file| rows.write_csv(file))
+        .map_err(|error| Failure::data(error).within(path.display()))
+}
 
-    fn write_plot(&self, path: &Path) -> Result<()> {
-        let svg = self.0.plot()?;
-        fs::write(path, svg).map_err(|error| Failure::data(error).within(path.display()))
-    }
+pub(crate) fn write_plot(svg: &str, path: &Path) -> Result<()> {
+    fs::write(path, svg).map_err(|error| Failure::data(error).within(path.display()))
 }
 
 pub(crate) fn test(hypothesis: &str, test: &Test, input: &Input, style: Style) -> String {
@@ -108,7 +136,7 @@ pub(crate) fn test(hypothesis: &str, test: &Test, input: &Input, style: Style) -
     }
 }
 
-fn provenance(input: &Input) -> Provenance {
+pub(crate) fn provenance(input: &Input) -> Provenance {
     let titles = input.samples.iter().map(|sample| sample.title.clone());
     // The library knows nothing of the command's options.
     let remarks = input.notes.iter().map(|note| match note {

@@ -20,6 +20,18 @@ pub struct Cells {
     kind: Kind,
     /// Whether these are text or booleans that nobody has declared categorical.
     is_text: bool,
+    origin: Origin,
+}
+
+/// What a file says of a column, where that matters to a job that takes every column.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Origin {
+    Plain,
+    Index,
+    /// Its numbers are seconds.
+    Time,
+    /// All of its values are missing, for this cause.
+    Unreadable(Arc<str>),
 }
 
 #[derive(Clone, Debug)]
@@ -37,6 +49,7 @@ impl Cells {
             store: Store::Numbers(Arc::new(numbers)),
             kind: Kind::Inferred,
             is_text: false,
+            origin: Origin::Plain,
         }
     }
 
@@ -45,7 +58,21 @@ impl Cells {
             store: Store::Categories(Arc::new(coded)),
             kind: Kind::Categorical,
             is_text: true,
+            origin: Origin::Plain,
         }
+    }
+
+    /// So many `rows` without a value.
+    pub(crate) fn unreadable(rows: usize, cause: &str) -> Self {
+        Self::numbers(vec![f64::NAN; rows]).with_origin(Origin::Unreadable(cause.into()))
+    }
+
+    pub(crate) fn with_origin(self, origin: Origin) -> Self {
+        Self { origin, ..self }
+    }
+
+    pub(super) fn origin(&self) -> &Origin {
+        &self.origin
     }
 
     fn integers<T: Coordinate + Display>(
@@ -64,6 +91,7 @@ impl Cells {
             store: Store::LargeIntegers(Arc::new(numbers), Arc::new(exact)),
             kind: Kind::Inferred,
             is_text: false,
+            origin: Origin::Plain,
         }
     }
 
@@ -117,6 +145,7 @@ impl Cells {
             store,
             kind,
             is_text: false,
+            origin: self.origin.clone(),
         })
     }
 }

@@ -2,6 +2,7 @@
 
 use super::error::{Result, TableError, TableErrorKind};
 use super::heading::{Heading, listed};
+use super::note::Omission;
 use super::selector::{Item, Selector};
 use crate::data::labels::composed;
 
@@ -45,6 +46,11 @@ impl Header {
 
     pub(crate) fn has_names(&self) -> bool {
         self.names().any(|name| name.is_some())
+    }
+
+    /// Whether a column is one that nobody meant, from a delimiter at the end of each line.
+    pub(super) fn is_margin(&self, column: usize, omission: Omission) -> bool {
+        omission == Omission::Empty && self.name(column).is_none() && column + 1 == self.len()
     }
 
     /// What notes call the table.

@@ -12,6 +12,15 @@ pub struct Heading {
     pub name: Option<String>,
 }
 
+impl Heading {
+    /// Its name, or else its number from 1.
+    pub fn label(&self) -> String {
+        self.name
+            .clone()
+            .unwrap_or_else(|| (self.position + 1).to_string())
+    }
+}
+
 impl fmt::Display for Heading {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}", self.position + 1)?;

@@ -34,6 +34,8 @@ pub(crate) enum Need {
     Numbers,
     /// Its numbers or its text, whichever it has.
     Values,
+    /// The same, with dates as seconds, and infinities. A cell that cannot be read costs only its own column.
+    Anything,
     /// Each cell as a label, even if it spells a number.
     Labels,
 }
@@ -121,11 +123,7 @@ impl Contents {
             let Some(reason) = self.columns[column].omission else {
                 continue;
             };
-            // A delimiter at the end of each line makes a column that nobody meant.
-            let is_margin = reason == Omission::Empty
-                && header.name(column).is_none()
-                && column + 1 == header.len();
-            if !is_margin {
+            if !header.is_margin(column, reason) {
                 by_reason
                     .entry(reason)
                     .or_default()

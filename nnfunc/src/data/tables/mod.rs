@@ -3,6 +3,7 @@
 mod cells;
 mod conventions;
 mod error;
+mod filled;
 mod groups;
 mod header;
 mod heading;
@@ -10,6 +11,7 @@ mod lazy;
 mod note;
 mod pairing;
 mod plan;
+mod reason;
 mod roles;
 mod selection;
 mod selector;
@@ -20,16 +22,20 @@ pub use error::{TableError, TableErrorKind};
 pub use heading::Heading;
 pub use lazy::LazyTable;
 pub use note::{Omission, TableNote};
+pub use reason::Reason;
 pub use selection::{Selected, Selection};
 pub use selector::Selector;
 pub use table::Table;
 
+pub(crate) use filled::{Field, Filled, Sheet};
+pub(crate) use heading::listed;
+
 #[cfg(feature = "files")]
 pub(crate) use {
+    cells::Origin,
     conventions::CHAIN_COLUMNS,
     error::Result,
     header::Header,
-    heading::listed,
     lazy::{Content, Contents, Need},
     table::{Rows, require_within_limits},
 };

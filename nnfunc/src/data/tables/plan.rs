@@ -1,9 +1,10 @@
 //! One table's part in a selection: what is asked of each column, and what is then found in it.
 
+use super::cells::{Cells, Origin};
 use super::conventions;
 use super::error::{Result, TableErrorKind};
 use super::header::Header;
-use super::lazy::{Contents, LazyTable, Need};
+use super::lazy::{Content, Contents, LazyTable, Need};
 use super::note::{Omission, TableNote};
 use super::roles::Roles;
 use super::table::{Table, declared};
@@ -24,6 +25,10 @@ pub(super) struct Plan {
     pub(super) has_sides: bool,
     /// Whether rows with a missing value stay, as the gaps of a series.
     pub(super) keeps_gaps: bool,
+    /// Whether every column stays, whatever it holds, and every row.
+    pub(super) keeps_all: bool,
+    /// Columns to use besides the named ones, or the measurements.
+    pub(super) required: Vec<usize>,
 }
 
 /// A table that was read by a plan.
@@ -46,6 +51,8 @@ impl Plan {
             roles: Roles::default(),
             has_sides: false,
             keeps_gaps: false,
+            keeps_all: false,
+            required: Vec::new(),
         }
     }
 
@@ -55,6 +62,11 @@ impl Plan {
             .named
             .clone()
             .unwrap_or_else(|| (0..self.kinds.len()).collect());
+        let more = self
+            .required
+            .iter()
+            .filter(|column| !columns.contains(column));
+        columns.extend(Vec::from_iter(more));
         columns.retain(|&column| self.may_be_coordinate(column));
         columns
     }
@@ -69,13 +81,15 @@ impl Plan {
     fn is_free(&self, column: usize) -> bool {
         let is_named = self
             .named
-            .as_ref()
-            .is_some_and(|named| named.contains(&column));
+            .iter()
+            .flatten()
+            .chain(&self.required)
+            .any(|&named| named == column);
         self.may_be_coordinate(column) && !is_named && self.kinds[column].is_none()
     }
 
     pub(super) fn is_asked_for(&self, column: usize) -> bool {
-        self.named.is_some() || self.kinds[column].is_some()
+        self.named.is_some() || self.kinds[column].is_some() || self.required.contains(&column)
     }
 
     pub(super) fn read(mut self, table: LazyTable) -> Result<Found> {
@@ -89,6 +103,7 @@ impl Plan {
         for column in candidates {
             needs[column] = match self.kinds[column] {
                 Some(Kind::Categorical) => Need::Labels,
+                _ if self.keeps_all => Need::Anything,
                 _ if may_use_text || self.is_asked_for(column) => Need::Values,
                 _ => Need::Numbers,
             };
@@ -136,8 +151,12 @@ impl Found {
             let columns = Vec::from_iter(candidates.iter().copied().filter(|&column| fits(column)));
             Some(columns).filter(|columns| !columns.is_empty())
         };
-        if let Some(columns) =
-            those(&|column| self.plan.is_asked_for(column) || self.omission(column).is_none())
+        let is_wanted = |column| match self.omission(column) {
+            None => true,
+            Some(Omission::Bookkeeping | Omission::Derived) => false,
+            Some(omission) => self.plan.keeps_all && !self.header.is_margin(column, omission),
+        };
+        if let Some(columns) = those(&|column| self.plan.is_asked_for(column) || is_wanted(column))
         {
             return Ok(columns);
         }
@@ -174,7 +193,8 @@ impl Found {
             .as_ref()?
             .labels()?
             .len();
-        let is_doubtful = self.plan.kinds[column].is_none()
+        let is_doubtful = !self.plan.keeps_all
+            && self.plan.kinds[column].is_none()
             && self.omission(column) == Some(Omission::Text)
             && !self.has_recurring_labels(column);
         is_doubtful.then(|| TableNote::ManyLabels {
@@ -198,6 +218,27 @@ impl Found {
         self.plan.roles.weights.is_some()
     }
 
+    /// As the kind that was declared, if one was.
+    fn cells(&self, column: usize) -> Result<Cells> {
+        let Content { cells, omission } = &self.contents.columns[column];
+        let may_be_odd = self.plan.keeps_all && self.plan.may_be_coordinate(column);
+        let reason = omission.unwrap_or(Omission::Unreadable).predicate(1);
+        let cells = match (cells, omission) {
+            (Some(cells), Some(Omission::Index)) => cells.clone().with_origin(Origin::Index),
+            (Some(cells), _) if may_be_odd || *omission != Some(Omission::Empty) => cells.clone(),
+            _ if may_be_odd => Cells::unreadable(self.contents.rows.len(), &format!("it {reason}")),
+            _ => {
+                return Err(self
+                    .header
+                    .column_error(TableErrorKind::Empty, column, reason));
+            }
+        };
+        match self.plan.kinds[column] {
+            Some(kind) => declared(&cells, kind, &self.header, column),
+            None => Ok(cells),
+        }
+    }
+
     /// The complete rows of these columns, then of the one beside them, and then of the one that names the groups.
     pub(super) fn into_table(
         mut self,
@@ -216,33 +257,19 @@ impl Found {
         let used = Vec::from_iter(0..columns.len());
         columns.extend(self.plan.roles.columns());
 
-        let cells = |&column: &usize| {
-            let content = &self.contents.columns[column];
-            let cells = content
-                .cells
-                .as_ref()
-                .filter(|_| content.omission != Some(Omission::Empty));
-            let Some(cells) = cells else {
-                let reason = content.omission.unwrap_or(Omission::Unreadable);
-                return Err(self.header.column_error(
-                    TableErrorKind::Empty,
-                    column,
-                    reason.predicate(1),
-                ));
-            };
-            match self.plan.kinds[column] {
-                Some(kind) => declared(cells, kind, &self.header, column),
-                None => Ok(cells.clone()),
-            }
-        };
-        let cells = columns.iter().map(cells).collect::<Result<_>>()?;
+        let cells = columns
+            .iter()
+            .map(|&column| self.cells(column))
+            .collect::<Result<_>>()?;
         let mut with_roles = Table::new(self.header.only(&columns), cells, self.contents.rows);
         let whole = with_roles.only(&used);
-        if !self.plan.keeps_gaps {
+        if !(self.plan.keeps_gaps || self.plan.keeps_all) {
             with_roles.rows = whole.complete_rows().rows;
         }
         let complete = self.plan.roles.apply(&with_roles, self.sampling)?;
-        require_finite(&complete)?;
+        if !self.plan.keeps_all {
+            require_finite(&complete)?;
+        }
         let dropped = whole.row_count() - complete.row_count();
         if dropped > 0 {
             require_rows_left(&whole, complete.row_count())?;

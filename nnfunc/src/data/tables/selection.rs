@@ -42,6 +42,7 @@ pub struct Selection {
     excluded: Vec<Selector>,
     kinds: Vec<(Selector, Kind)>,
     roles: Asked,
+    keeps_all: bool,
 }
 
 /// Samples that are ready for an estimator, and what was left out on the way.
@@ -103,6 +104,13 @@ impl Selection {
     /// Says that the rows are [independent](crate::Sampling::independent), whatever their order suggests.
     pub fn independent(mut self) -> Self {
         self.roles.is_independent = true;
+        self
+    }
+
+    /// Keeps every row, and every column whatever it holds, as [`rank`](crate::Estimator::rank) and the other jobs on
+    /// whole tables want them. Dates in a file become seconds, and two tables need not have the same columns.
+    pub fn whole_table(mut self) -> Self {
+        self.keeps_all = true;
         self
     }
 
@@ -171,7 +179,13 @@ impl Selection {
             let table = if x.has_weights() { &y } else { &x }.header.title();
             notes.push(TableNote::Unweighted { table });
         }
-        let [x_columns, y_columns] = if by_name {
+        let [x_columns, y_columns] = if self.keeps_all {
+            if x.header.has_names() != y.header.has_names() {
+                let table = if x.header.has_names() { &y } else { &x }.header.title();
+                notes.push(TableNote::PairedByPosition { table });
+            }
+            chosen
+        } else if by_name {
             pair_by_name(&x, &y, chosen)?
         } else {
             pair_by_position(&x, &y, chosen, &mut notes)?
@@ -239,6 +253,38 @@ impl Selection {
         self.side_by_side(table.into(), series, true)
     }
 
+    /// A sample of the other columns, and then one for each of these sets of columns, such as a target and what is given.
+    ///
+    /// # Errors
+    ///
+    /// As for [`sides`](Self::sides).
+    pub fn others_and(
+        &self,
+        table: impl Into<LazyTable>,
+        sides: impl IntoIterator<Item = impl Into<Selector>>,
+    ) -> Result<Selected, TableError> {
+        let table = table.into();
+        let mut plan = self.plan(&table.header)?;
+        let sides = find_sides(&table.header, &plan, sides, false)?;
+        plan.required = sides.concat();
+        let header = table.header.clone();
+        let (whole, notes) = complete_table(plan, table)?;
+        let place = |&column: &usize| {
+            whole
+                .headings()
+                .iter()
+                .position(|heading| *heading == header.headings[column])
+        };
+        let sides = Vec::from_iter(
+            sides
+                .iter()
+                .map(|side| Vec::from_iter(side.iter().filter_map(place))),
+        );
+        let mut samples = vec![whole.without(&sides.concat())];
+        samples.extend(sides.iter().map(|side| whole.only(side)));
+        Ok(Selected::new(samples, notes))
+    }
+
     fn side_by_side(
         &self,
         table: LazyTable,
@@ -251,21 +297,7 @@ impl Selection {
         plan.keeps_gaps = are_series;
         let mut named = Vec::new();
         let mut spans = Vec::new();
-        for side in sides {
-            let mut columns = header.find(&side.into())?;
-            columns.retain(|&column| plan.may_be_coordinate(column));
-            if columns.is_empty() {
-                let message =
-                    "every column of one side is excluded, or holds the weights".to_owned();
-                return Err(header.error(TableErrorKind::Request, message));
-            }
-            if let Some(&column) = columns
-                .iter()
-                .find(|column| !are_series && named.contains(*column))
-            {
-                let predicate = "is on two sides, and its information about itself is infinite";
-                return Err(header.column_error(TableErrorKind::Request, column, predicate));
-            }
+        for columns in find_sides(header, &plan, sides, are_series)? {
             spans.push(Vec::from_iter(named.len()..named.len() + columns.len()));
             named.extend(columns);
         }
@@ -292,6 +324,7 @@ impl Selection {
 
     fn plan_without_exclusions(&self, header: &Header) -> Result<Plan> {
         let mut plan = Plan::new(header.len());
+        plan.keeps_all = self.keeps_all;
         plan.named = self
             .columns
             .as_ref()
@@ -315,6 +348,7 @@ impl Selection {
     fn plans_by_name(&self, x: &Header, y: &Header, roles: [Roles; 2]) -> Result<[Plan; 2]> {
         let mut x_plan = self.plan_without_exclusions(x)?;
         let mut y_plan = Plan::new(y.len());
+        y_plan.keeps_all = self.keeps_all;
         [x_plan.roles, y_plan.roles] = roles;
         for selector in &self.excluded {
             for item in selector.items()? {
@@ -360,6 +394,32 @@ impl Selected {
             notes,
         }
     }
+}
+
+/// The columns of each side. They `may_overlap` only if they are series.
+fn find_sides(
+    header: &Header,
+    plan: &Plan,
+    sides: impl IntoIterator<Item = impl Into<Selector>>,
+    may_overlap: bool,
+) -> Result<Vec<Vec<usize>>> {
+    let mut found: Vec<Vec<usize>> = Vec::new();
+    for side in sides {
+        let mut columns = header.find(&side.into())?;
+        columns.retain(|&column| plan.may_be_coordinate(column));
+        if columns.is_empty() {
+            let message = "every column of one side is excluded, or holds the weights".to_owned();
+            return Err(header.error(TableErrorKind::Request, message));
+        }
+        let is_taken =
+            |column: &&usize| !may_overlap && found.iter().any(|side| side.contains(column));
+        if let Some(&column) = columns.iter().find(is_taken) {
+            let predicate = "is on two sides, and its information about itself is infinite";
+            return Err(header.column_error(TableErrorKind::Request, column, predicate));
+        }
+        found.push(columns);
+    }
+    Ok(found)
 }
 
 fn complete_table(plan: Plan, table: LazyTable) -> Result<(Table, Vec<TableNote>)> {

@@ -321,7 +321,7 @@ impl Table {
         }
     }
 
-    fn without(&self, columns: &[usize]) -> Self {
+    pub(super) fn without(&self, columns: &[usize]) -> Self {
         let others = (0..self.columns.len()).filter(|column| !columns.contains(column));
         self.only(&Vec::from_iter(others))
     }

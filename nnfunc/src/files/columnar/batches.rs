@@ -1,9 +1,10 @@
 //! From Arrow's schema and batches to a table.
 
-use super::values::{Class, Lists, is_list_of_numbers, values};
+use super::values::{Class, Lists, is_list_of_numbers, seconds_in_unit, values};
 use crate::Sampling;
 use crate::data::tables::{
-    Content, Contents, Header, LazyTable, Need, Omission, Result, Rows, require_within_limits,
+    Cells, Content, Contents, Header, LazyTable, Need, Omission, Origin, Result, Rows,
+    require_within_limits,
 };
 use crate::files::fault::{damaged, empty};
 use crate::files::typed::{Column, Value};
@@ -35,6 +36,8 @@ struct Field {
     class: Class,
     /// Whether the file says that it is a row index.
     is_index: bool,
+    /// If it holds dates or times, the seconds in their unit.
+    unit: f64,
     columns: Range<usize>,
 }
 
@@ -72,6 +75,7 @@ pub(super) fn open(
         fields.push(Field {
             class,
             is_index,
+            unit: seconds_in_unit(field.data_type()),
             columns: start..names.len(),
         });
     }
@@ -150,7 +154,11 @@ fn read(
     let mut contents = Vec::new();
     for field in fields {
         for column in field.columns.clone() {
-            contents.push(field.content(columns[column].take(), header.name(column)));
+            contents.push(field.content(
+                columns[column].take(),
+                header.name(column),
+                needs[column],
+            ));
         }
     }
     Ok(Contents {
@@ -202,8 +210,8 @@ impl Field {
         }
     }
 
-    fn content(&self, column: Option<Column>, name: Option<&str>) -> Content {
-        let Some(cells) = column.map(Column::finish) else {
+    fn content(&self, column: Option<Column>, name: Option<&str>, need: Need) -> Content {
+        let Some(mut cells) = column.map(Column::finish) else {
             let reason = self.class.omission().unwrap_or(Omission::Unreadable);
             return Content {
                 cells: None,
@@ -214,6 +222,10 @@ impl Field {
                 }),
             };
         };
+        if self.class == Class::Time && need == Need::Anything {
+            let seconds = cells.values().iter().map(|time| time * self.unit);
+            cells = Cells::numbers(seconds.collect()).with_origin(Origin::Time);
+        }
         let omission = if cells.is_all_missing() {
             Some(Omission::Empty)
         } else if self.is_index

@@ -48,6 +48,15 @@ impl Class {
     }
 }
 
+/// For a type whose class is [`Class::Time`].
+pub(super) fn seconds_in_unit(data_type: &DataType) -> f64 {
+    match data_type {
+        DataType::Date32 | DataType::Date64 => MILLISECONDS_IN_A_DAY / 1e3,
+        DataType::Dictionary(_, values) => seconds_in_unit(values),
+        _ => 1.0,
+    }
+}
+
 /// Gives the value at a position of an array.
 pub(super) type Values<'a> = Box<dyn Fn(usize) -> Value<'a> + 'a>;
 

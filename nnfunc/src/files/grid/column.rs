@@ -1,9 +1,10 @@
 //! One column's cells, as numbers or as labels. All of its cells decide which, and not only the first.
 
+use super::dates;
 use super::number::{self, Reading};
-use crate::data::labels::Dictionary;
+use crate::data::labels::{Coded, Dictionary};
 use crate::data::tables::{
-    Cells, Content, Heading, Need, Omission, Result, TableError, TableErrorKind,
+    Cells, Content, Heading, Need, Omission, Origin, Result, TableError, TableErrorKind,
 };
 use crate::files::options::Decimal;
 
@@ -12,6 +13,9 @@ const MISSING_LABELS: [&str; 9] = ["", "NA", "NaN", "nan", "N/A", "#N/A", "<NA>"
 
 /// A whole number with at most so many digits is exact as a float.
 const EXACT_DIGITS: usize = f64::DIGITS as usize;
+
+/// Whole numbers with some words among them, such as `3+`, can be taken for so many categories.
+const MOST_MIXED_LABELS: usize = 64;
 
 /// The most characters of a cell that a message shows.
 const SHOWN_CHARACTERS: usize = 40;
@@ -76,6 +80,9 @@ impl<'a> Column<'a> {
                 // Such as `007`, whose label cannot be told from its number later.
                 return self.push_label(row, line, cell);
             }
+            if self.need == Need::Anything && self.words > self.numbers {
+                return self.push_label(row, line, cell);
+            }
             // With a measurement in it, the column is not taken for categories unasked.
             self.labels = None;
         }
@@ -107,7 +114,7 @@ impl<'a> Column<'a> {
             },
         };
         match number {
-            Some(number) if number.is_finite() => {
+            Some(number) if number.is_finite() || self.need == Need::Anything => {
                 self.numbers += 1;
                 return Some(number);
             }
@@ -188,22 +195,50 @@ impl<'a> Column<'a> {
                 omission: Some(Omission::Text),
             });
         }
-        if let Some(mut labels) = self.labels.filter(|_| is_text) {
-            pad(&mut labels.codes, rows);
-            for (code, number) in labels.codes.iter_mut().zip(self.values) {
-                if code.is_nan() && !number.is_nan() {
-                    *code = labels.dictionary.code(label(&number.to_string())).into();
-                }
+        let is_lenient = self.need == Need::Anything;
+        let is_mixed = is_lenient && self.words > 0;
+        if let Some(labels) = self.labels.filter(|_| is_text || is_mixed) {
+            let coded = labels.finish(&self.values, rows);
+            if is_lenient && let Some(seconds) = dates::seconds(&coded.labels) {
+                let at = |&code: &f64| {
+                    if code.is_nan() {
+                        code
+                    } else {
+                        seconds[code as usize]
+                    }
+                };
+                let cells = Cells::numbers(coded.codes.iter().map(at).collect());
+                return Ok(Content::of(cells.with_origin(Origin::Time)));
             }
-            return Ok(Content::of(Cells::text(
-                labels.dictionary.finish(labels.codes),
-            )));
+            if is_text || coded.labels.len() <= MOST_MIXED_LABELS {
+                return Ok(Content::of(Cells::text(coded)));
+            }
         }
-        if let Some(fault) = self.first_fault {
-            return Err(fault);
+        match self.first_fault {
+            Some(fault) if is_lenient && fault.kind() == TableErrorKind::NotANumber => {
+                return Ok(Content {
+                    cells: Some(Cells::unreadable(rows, &fault.to_string())),
+                    omission: None,
+                });
+            }
+            Some(fault) => return Err(fault),
+            None => {}
         }
         pad(&mut self.values, rows);
         Ok(Content::of(Cells::numbers(self.values)))
+    }
+}
+
+impl Labels {
+    /// Of so many `rows`, with a label for each of the `numbers` that has none yet.
+    fn finish(mut self, numbers: &[f64], rows: usize) -> Coded {
+        pad(&mut self.codes, rows);
+        for (code, number) in self.codes.iter_mut().zip(numbers) {
+            if code.is_nan() && !number.is_nan() {
+                *code = self.dictionary.code(label(&number.to_string())).into();
+            }
+        }
+        self.dictionary.finish(self.codes)
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod body;
 mod column;
+mod dates;
 mod layout;
 mod number;
 mod record;

@@ -13,7 +13,7 @@ const MOST_HALF_PERIODS: usize = 8;
 const MOST_MULTIPLIED: usize = 12;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Kind {
+pub(crate) enum Kind {
     /// A column's normal scores.
     Linear,
     /// The sum of the squares of all of them.
@@ -24,12 +24,12 @@ pub(super) enum Kind {
     Detail,
 }
 
-pub(super) struct Features {
+pub(crate) struct Features {
     /// One column for each feature, in the order of their kinds.
-    pub(super) values: Matrix,
-    pub(super) kinds: Vec<Kind>,
+    pub(crate) values: Matrix,
+    pub(crate) kinds: Vec<Kind>,
     /// The column that each is a function of, if there is only one. A column's features are orthogonal.
-    pub(super) sources: Vec<Option<usize>>,
+    pub(crate) sources: Vec<Option<usize>>,
 }
 
 struct Feature {
@@ -39,12 +39,12 @@ struct Feature {
 }
 
 impl Features {
-    pub(super) fn linear(&self) -> impl Iterator<Item = &[f64]> {
+    pub(crate) fn linear(&self) -> impl Iterator<Item = &[f64]> {
         let count = self.kinds.partition_point(|&kind| kind == Kind::Linear);
         (0..count).map(|feature| self.values.col_as_slice(feature))
     }
 
-    pub(super) fn new(
+    pub(crate) fn new(
         columns: &[&Column],
         strata: &Strata,
         weights: &[f64],

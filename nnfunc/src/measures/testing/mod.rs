@@ -5,9 +5,9 @@
 //! reduced to their residuals, and rows trade places only within `strata`. Rows that are weighted or dependent
 //! cannot trade places at all, and get other `surrogates`.
 
-mod features;
+pub(super) mod features;
 mod statistic;
-mod strata;
+pub(super) mod strata;
 mod surrogates;
 mod volumes;
 
@@ -57,7 +57,7 @@ impl Estimator {
         self.permute(
             &surrogates,
             permutations,
-            notes(input, &table),
+            notes(&input, &table),
             context.progress,
         )
     }
@@ -136,7 +136,7 @@ impl Estimator {
         self.permute(
             &surrogates,
             permutations,
-            notes(joint, &table),
+            notes(&joint, &table),
             permuting.progress,
         )
     }
@@ -184,7 +184,8 @@ fn check(permutations: usize) -> Result<()> {
     }
 }
 
-fn notes(input: Prepared, table: &Table) -> Vec<Note> {
+/// On the rows and the columns of a table that was made of the `input`.
+pub(super) fn notes(input: &Prepared, table: &Table) -> Vec<Note> {
     let sizes = input
         .samples
         .iter()

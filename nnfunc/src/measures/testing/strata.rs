@@ -13,15 +13,15 @@ const LEAST_MEAN_ROWS: usize = 3;
 /// The weight of the given columns together, next to what they predict of a side's column.
 const GIVEN_WEIGHT: f64 = 0.3;
 
-pub(super) struct Strata(Vec<Vec<u32>>);
+pub(crate) struct Strata(Vec<Vec<u32>>);
 
 impl Strata {
-    pub(super) fn one(rows: usize) -> Self {
+    pub(crate) fn one(rows: usize) -> Self {
         Self(vec![(0..rows as u32).collect()])
     }
 
     /// The groups of rows that are equal in the `given` columns, if those have several rows each. They make a test exact.
-    pub(super) fn equal(given: &[&Column]) -> Option<Self> {
+    pub(crate) fn equal(given: &[&Column]) -> Option<Self> {
         let key = |row: &u32| {
             given
                 .iter()
@@ -42,7 +42,7 @@ impl Strata {
     }
 
     /// Small groups that are alike in the `predictions` made from the `given` columns, and less so in those themselves.
-    pub(super) fn alike<'a>(
+    pub(crate) fn alike<'a>(
         given: &[&Column],
         predictions: impl Iterator<Item = &'a [f64]>,
     ) -> Self {
@@ -70,7 +70,7 @@ impl Strata {
         Self(strata)
     }
 
-    pub(super) fn count(&self) -> usize {
+    pub(crate) fn count(&self) -> usize {
         self.0.len()
     }
 
@@ -79,7 +79,7 @@ impl Strata {
     }
 
     /// For each row, a partner from its stratum.
-    pub(super) fn permutation(&self, rng: &mut impl Rng) -> Vec<u32> {
+    pub(crate) fn permutation(&self, rng: &mut impl Rng) -> Vec<u32> {
         let mut partners = vec![0; self.len()];
         let mut shuffled = Vec::new();
         for rows in &self.0 {
@@ -93,7 +93,7 @@ impl Strata {
     }
 
     /// Takes from each value the weighted mean of its stratum.
-    pub(super) fn centre(&self, values: &mut [f64], weights: &[f64]) {
+    pub(crate) fn centre(&self, values: &mut [f64], weights: &[f64]) {
         for rows in &self.0 {
             let total = |value: &dyn Fn(usize) -> f64| {
                 rows.iter().map(|&row| value(row as usize)).sum::<f64>()

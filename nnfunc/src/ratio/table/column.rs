@@ -200,6 +200,19 @@ impl Column {
         }
     }
 
+    /// Makes the lowest value a category of its own, as the one that stands for a missing value is.
+    pub(crate) fn set_lowest_apart(&mut self) {
+        let lowest = self.scores.iter().copied().fold(f32::INFINITY, f32::min);
+        if self.atoms.iter().all(|atom| atom.score != lowest) {
+            let rows = self.scores.iter().filter(|&&score| score == lowest).count();
+            self.atoms.push(Atom {
+                value: f64::NEG_INFINITY,
+                score: lowest,
+                share: rows as f64 / self.len() as f64,
+            });
+        }
+    }
+
     /// The number of each row's value among those that occur, from the lowest up.
     pub(crate) fn level_numbers(&self) -> Vec<u32> {
         let order = order_by(self.len(), |row| u64::from(ordered_bits(self.scores[row])));

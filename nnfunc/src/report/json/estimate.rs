@@ -186,6 +186,19 @@ impl<'de> Deserialize<'de> for Estimate {
     }
 }
 
+/// The divergence of two whole tables, with its test.
+pub(crate) fn overall_record<'a>(
+    estimate: &'a Estimate,
+    p_value: f64,
+    level: Level,
+    provenance: &Provenance,
+) -> impl Serialize + use<'a> {
+    Record {
+        p_value: Some(p_value),
+        ..Record::new(estimate, level, provenance)
+    }
+}
+
 impl Summary {
     /// What the command's `--json` prints: an object for one estimate, and otherwise an array. Each object reads back as
     /// an [`Estimate`], without its contributions, which are left to [`Estimate::row_table`].

@@ -10,7 +10,7 @@ const VERSION: u64 = 1;
 /// It comes first in a record, so that a newer one is refused before any key that has changed is met.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 #[serde(into = "u64", try_from = "u64")]
-pub(super) struct Version;
+pub(crate) struct Version;
 
 impl From<Version> for u64 {
     fn from(_: Version) -> Self {
@@ -53,7 +53,7 @@ pub(super) fn notes(details: Vec<Detail>) -> Vec<Note> {
     details.into_iter().map(|detail| detail.note).collect()
 }
 
-pub(super) fn sentences(remarks: &[Remark]) -> Vec<String> {
+pub(crate) fn sentences(remarks: &[Remark]) -> Vec<String> {
     remarks.iter().map(|remark| format!("{remark:#}")).collect()
 }
 
@@ -62,6 +62,6 @@ pub(super) fn require<E: serde::de::Error>(holds: bool, rule: &str) -> Result<()
     if holds { Ok(()) } else { Err(E::custom(rule)) }
 }
 
-pub(super) fn pretty(record: &impl Serialize) -> String {
+pub(crate) fn pretty(record: &impl Serialize) -> String {
     serde_json::to_string_pretty(record).expect("a record has only text for keys")
 }

@@ -6,3 +6,6 @@
 mod estimate;
 mod keys;
 mod test;
+
+pub(super) use estimate::overall_record;
+pub(super) use keys::{Version, pretty, sentences};

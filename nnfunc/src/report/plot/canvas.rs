@@ -11,7 +11,7 @@ use std::ops::Range;
 pub(super) const INK: RGBColor = RGBColor(31, 84, 147);
 pub(super) const ACCENT: RGBColor = RGBColor(196, 78, 36);
 pub(super) const BAND_OPACITY: f64 = 0.13;
-const TITLE_FONT: (&str, u32) = ("sans-serif", 22);
+pub(super) const TITLE_FONT: (&str, u32) = ("sans-serif", 22);
 pub(super) const LABEL_FONT: (&str, u32) = ("sans-serif", 15);
 
 // Lengths in pixels.
@@ -30,15 +30,19 @@ const VALUE_LABELS: usize = 6;
 const LEAST_RELATIVE_HEIGHT: f64 = 1e-8;
 const LEAST_HEIGHT: f64 = 1e-290;
 
-type Area<'svg> = DrawingArea<SVGBackend<'svg>, Shift>;
+pub(super) type Area<'svg> = DrawingArea<SVGBackend<'svg>, Shift>;
 pub(super) type Chart<'a, 'svg> =
     ChartContext<'a, SVGBackend<'svg>, Cartesian2d<RangedCoordf64, RangedCoordf64>>;
 pub(super) type Drawn<T = ()> = std::result::Result<T, DrawingAreaErrorKind<std::io::Error>>;
 
 /// The text of what is drawn on a white page.
 pub(super) fn svg(draw: impl FnOnce(&Area<'_>) -> Drawn) -> String {
+    svg_of_size(SIZE, draw)
+}
+
+pub(super) fn svg_of_size(size: (u32, u32), draw: impl FnOnce(&Area<'_>) -> Drawn) -> String {
     let mut text = String::new();
-    let area = SVGBackend::with_string(&mut text, SIZE).into_drawing_area();
+    let area = SVGBackend::with_string(&mut text, size).into_drawing_area();
     area.fill(&WHITE)
         .and_then(|()| draw(&area))
         .and_then(|()| area.present())
@@ -68,16 +72,22 @@ pub(super) fn padded(
     }
 }
 
+/// The backend escapes markup. XML has no way at all to write the characters that are replaced here.
+pub(super) fn writable(text: &str) -> String {
+    text.replace(
+        |c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'),
+        " ",
+    )
+}
+
 pub(super) fn chart<'a, 'svg>(
     area: &'a Area<'svg>,
     title: &str,
     across: Range<f64>,
     values: Range<f64>,
 ) -> Drawn<Chart<'a, 'svg>> {
-    // The backend escapes markup. XML has no way at all to write the characters that are replaced here.
-    let is_unwritable = |c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}');
     ChartBuilder::on(area)
-        .caption(title.replace(is_unwritable, " "), TITLE_FONT)
+        .caption(writable(title), TITLE_FONT)
         .margin(MARGIN)
         .x_label_area_size(BOTTOM_LABELS_HEIGHT)
         .y_label_area_size(VALUE_LABELS_WIDTH)

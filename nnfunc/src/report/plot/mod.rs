@@ -1,10 +1,14 @@
 //! Pictures of results, as SVG.
 
+mod bars;
 mod canvas;
 mod extrapolation;
+mod heat_map;
 mod lags;
+mod page;
+mod profiles;
 
-use super::{Estimate, Summary};
+use super::{Estimate, Summary, TableResult, TableSummary};
 use crate::{Error, Result};
 
 impl Estimate {
@@ -42,6 +46,18 @@ impl Summary {
             (_, None) => Err(Error::Setting("there is no estimate to plot")),
             (Some(estimates), _) => lags::plot(&estimates),
             (None, Some(first)) => first.plot(self.level()),
+        }
+    }
+}
+
+impl TableSummary<'_> {
+    /// An SVG picture: bars with intervals for a ranking, a heat map for a matrix, and for a drift the two distributions of
+    /// the columns that drifted most.
+    pub fn plot(&self) -> String {
+        match self.result {
+            TableResult::Ranking(ranking) => bars::plot(self, ranking),
+            TableResult::Matrix(matrix) => heat_map::plot(matrix),
+            TableResult::Drift(drift) => profiles::plot(self, drift),
         }
     }
 }

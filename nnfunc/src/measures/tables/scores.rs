@@ -1,0 +1,136 @@
+//! The score of one pair of a table's columns.
+
+use super::residuals::Residuals;
+use crate::measures::chain::{self, Side};
+use crate::measures::counts;
+use crate::measures::information::Uncertainty;
+use crate::measures::resemblance::Resemblance;
+use crate::ratio::Context;
+use crate::ratio::grid::{self, Tree};
+use crate::ratio::table::{Column, Nature, Table};
+use crate::{Result, Score};
+use std::slice;
+
+/// A column, with all that does not depend on its partner.
+pub(super) struct Operand<'a> {
+    column: &'a &'a Column,
+    /// The most that anything can tell of it.
+    pub(super) ceiling: f64,
+    form: Form<'a>,
+}
+
+enum Form<'a> {
+    Alone(Tree),
+    /// With what the given columns leave of it.
+    Given(Side<'a>, Option<Residuals>),
+}
+
+impl<'a> Operand<'a> {
+    pub(super) fn new(
+        column: &'a &'a Column,
+        given: &[&Column],
+        context: Context<'_>,
+    ) -> Result<Self> {
+        Ok(Self {
+            column,
+            ceiling: counts::ceiling(slice::from_ref(column), context),
+            form: match given {
+                [] => Form::Alone(Tree::new(column, context.weights)),
+                _ => Form::Given(Side::new(slice::from_ref(column), given, context)?, None),
+            },
+        })
+    }
+
+    /// One that can also be the second of a pair.
+    pub(super) fn target(
+        column: &'a &'a Column,
+        given: &[&Column],
+        context: Context<'_>,
+    ) -> Result<Self> {
+        let (first, second) = context.split(0.5);
+        let mut target = Self::new(column, given, first)?;
+        if let Form::Given(side, residuals) = &mut target.form {
+            *residuals = Some(Residuals::new(column, side, given, second)?);
+        }
+        Ok(target)
+    }
+
+    /// `None` unless it is a target, and columns are given.
+    pub(super) fn residuals(&self) -> Option<&Residuals> {
+        match &self.form {
+            Form::Given(_, residuals) => residuals.as_ref(),
+            Form::Alone(_) => None,
+        }
+    }
+
+    /// What it tells of a [`target`](Self::target). Both were made with these `given` columns of the `table`.
+    pub(super) fn score(
+        &self,
+        target: &Self,
+        given: &[&Column],
+        table: &Table,
+        context: Context<'_>,
+    ) -> Result<Score> {
+        let columns = [self.column, target.column].map(slice::from_ref);
+        let (gain, p_value) = match (&self.form, &target.form) {
+            (Form::Alone(x), Form::Alone(y)) => {
+                let counted = grid::information([x, y], context);
+                // Models would take a long time over the classes of two sets of labels, and see no more than counts.
+                let are_labels = columns
+                    .iter()
+                    .all(|side| side[0].nature == Nature::Category);
+                if counted.is_resolved || are_labels {
+                    (counted.gain, counted.p_value)
+                } else {
+                    (chain::between(columns, &[], context)?, counted.p_value)
+                }
+            }
+            (Form::Given(x, _), Form::Given(y, Some(residuals))) => {
+                let gain = match counts::between(columns, given, context) {
+                    Some(gain) => gain,
+                    None => chain::between_sides([x, y], given, context)?,
+                };
+                (gain, residuals.test_side(x, given, context).p_value)
+            }
+            _ => unreachable!(
+                "both are made with the same given columns, and the second as a target"
+            ),
+        };
+        let budget = Uncertainty::new(
+            &gain,
+            &table.at_input(&gain.rows),
+            &table.observations,
+            Resemblance::of(columns, context),
+        )
+        .budget;
+        Ok(Score::new(
+            gain.value,
+            budget,
+            self.ceiling.min(target.ceiling),
+            p_value,
+        ))
+    }
+
+    /// What two columns tell of this target together.
+    pub(super) fn score_of_pair(
+        &self,
+        pair: &[&Column; 2],
+        given: &[&Column],
+        table: &Table,
+        context: Context<'_>,
+    ) -> Result<Score> {
+        let sides = [&pair[..], slice::from_ref(self.column)];
+        let gain = match counts::between(sides, given, context) {
+            Some(gain) => gain,
+            None => chain::between(sides, given, context)?,
+        };
+        let budget = Uncertainty::new(
+            &gain,
+            &table.at_input(&gain.rows),
+            &table.observations,
+            Resemblance::of(sides, context),
+        )
+        .budget;
+        Ok(Score::new(gain.value, budget, self.ceiling, 1.0))
+    }
+}
