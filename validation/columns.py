@@ -17,11 +17,11 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import brentq
 from scipy.special import entr, expit
-from scipy.stats import chi2_contingency, ks_2samp, logistic
+from scipy.stats import chi2_contingency, ks_2samp, logistic, rankdata
 from sklearn.feature_selection import mutual_info_classif, mutual_info_regression
 
 import tables
-from command import Array, Rng, common_options, geometric_mean, in_parallel, positive
+from command import Array, Rng, common_options, geometric_mean, in_parallel, positive, rmse
 from planted import normal_scores
 
 SHAPES: dict[str, Callable[[Array], Array]] = {
@@ -42,6 +42,12 @@ class Trial(NamedTuple):
     table: str
     kind: str
     rep: int
+
+
+class Planted(NamedTuple):
+    rows: Array
+    truth: float
+    oracle: float  # the sample's mean of the true pointwise information, whose error no estimator can avoid
 
 
 wide = cache(tables.wide)
@@ -93,24 +99,27 @@ def effect(column: pd.Series, shape: str, rng: Rng) -> Array:
     return np.asarray(np.clip((h - h.mean()) / (h.std() + 1e-9), -4, 4))
 
 
-def tilted(h: Array, labels: Array, rng: Rng) -> tuple[Array, float]:
-    """For each label a row of the table, such that the log odds are h plus a constant. And their information."""
+def tilted(h: Array, labels: Array, rng: Rng) -> Planted:
+    """For each label a row of the table, such that the log odds are h plus a constant."""
     chance = expit(h + brentq(lambda offset: expit(h + offset).mean() - SHARE, -20, 20))
     rows = [rng.choice(len(h), len(labels), p=weights / weights.sum()) for weights in (1 - chance, chance)]
     information = entr([SHARE, 1 - SHARE]).sum() - np.mean(entr(chance) + entr(1 - chance))
-    return np.where(labels, rows[1], rows[0]), information
+    chosen = np.where(labels, rows[1], rows[0])
+    ratios = np.where(labels, chance[chosen] / SHARE, (1 - chance[chosen]) / (1 - SHARE))
+    return Planted(chosen, information, np.log(ratios).mean())
 
 
-def aligned(h: Array, numbers: Array, rng: Rng) -> tuple[Array, float]:
-    """For each number a row of the table, such that the number rises with h plus noise. And their information."""
+def aligned(h: Array, numbers: Array, rng: Rng) -> Planted:
+    """For each number a row of the table, such that the number rises with h plus noise."""
     rows = rng.choice(len(h), len(numbers))
-    in_order = rows[np.argsort(rng.logistic(h[rows], NOISE))]
+    noisy = rng.logistic(h[rows], NOISE)
     grid = np.linspace(h.min() - 9, h.max() + 9, 400)
     counts, edges = np.histogram(h, 2000)
     centres = (edges[1:] + edges[:-1])[:, None] / 2
     density = counts @ logistic.pdf(grid, centres, NOISE) / len(h)
     information = entr(density).sum() * (grid[1] - grid[0]) - np.log(NOISE) - 2
-    return in_order[np.argsort(np.argsort(numbers))], information * h.any()
+    oracle = np.log(logistic.pdf(noisy, h[rows], NOISE) / np.interp(noisy, grid, density)).mean()
+    return Planted(rows[np.argsort(noisy)][np.argsort(np.argsort(numbers))], information * h.any(), oracle * h.any())
 
 
 def one_ranking(options: argparse.Namespace, trial: Trial) -> pd.DataFrame:
@@ -122,12 +131,14 @@ def one_ranking(options: argparse.Namespace, trial: Trial) -> pd.DataFrame:
     for name, column in table.items():
         shape = rng.choice(list(SHAPES))
         h = effect(column, shape, rng) * np.exp(rng.uniform(np.log(0.1), np.log(2)))
-        rows, truth = (tilted if is_label else aligned)(h, target, rng)
+        rows, truth, oracle = (tilted if is_label else aligned)(h, target, rng)
         planted[name] = column.iloc[rows].reset_index(drop=True)
-        found.append({"column": name, "shape": "text" if is_text(column) and h.any() else shape, "truth": truth})
+        label = ("text" if is_text(column) else shape) if h.any() else "none"
+        found.append({"column": name, "shape": label, "truth": truth, "oracle": oracle})
     frame = pd.DataFrame(planted)
     discrete = [is_text(column) or column.nunique() <= MOST_CODES for _, column in frame.items()]
     numbers = np.column_stack([as_numbers(column) for _, column in frame.items()])
+    numbers[:, discrete] = rankdata(numbers[:, discrete], "dense", axis=0)
     peer = mutual_info_classif if is_label else mutual_info_regression
     scores = peer(numbers, target, discrete_features=np.array(discrete), random_state=0)
     ours = pd.DataFrame(run(options, ["rank", "--target", "target"], frame.assign(target=target)))
@@ -145,14 +156,14 @@ def rank(options: argparse.Namespace) -> None:
     scores["width"] = (high - low) / 3.92
     scores["truth is"] = pd.cut(scores.truth, [-1, 1e-6, 0.01, 0.1, 9], labels=["0", "< 0.01", "< 0.1", "more"])
 
+    scores.to_pickle('/tmp/t/s.pkl')
     def line(label: str, some: pd.DataFrame) -> str:
-        errors = [np.abs(some[column] - some.truth) for column in ("value", "peer")]
-        ours, peer = (np.sqrt(np.mean(error**2)) for error in errors)
+        ours, peer, oracle = (rmse(some[column] - some.truth, 0) for column in ("value", "peer", "oracle"))
         width = np.sqrt(np.nanmean(some.width**2)) / ours
-        figures = f"{ours:8.4f}{ours / peer:11.2f}{errors[0].mean() / errors[1].mean():11.2f}"
+        figures = f"{ours:8.4f}{ours / peer:11.2f}{oracle / peer:11.2f}"
         return f"{label:20}{(some.value - some.truth).mean():8.4f}{figures}{some.covers.mean():8.3f}{width:7.2f}"
 
-    print(f"{'':20}{'bias':>8}{'RMSE':>8}{'over peer':>11}{'mean error':>11}{'covers':>8}{'width':>7}")
+    print(f"{'':20}{'bias':>8}{'RMSE':>8}{'over peer':>11}{'oracle':>11}{'covers':>8}{'width':>7}")
     for field in "table", "target", "shape", "truth is":
         for key, some in scores.groupby(field, observed=True):
             print(line(f"{field} {key}", some))
