@@ -156,7 +156,6 @@ def rank(options: argparse.Namespace) -> None:
     scores["width"] = (high - low) / 3.92
     scores["truth is"] = pd.cut(scores.truth, [-1, 1e-6, 0.01, 0.1, 9], labels=["0", "< 0.01", "< 0.1", "more"])
 
-    scores.to_pickle('/tmp/t/s.pkl')
     def line(label: str, some: pd.DataFrame) -> str:
         ours, peer, oracle = (rmse(some[column] - some.truth, 0) for column in ("value", "peer", "oracle"))
         width = np.sqrt(np.nanmean(some.width**2)) / ours

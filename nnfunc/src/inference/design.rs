@@ -24,6 +24,9 @@ pub(crate) const MOST_BLOCKS: usize = 32;
 /// A test's stretches are so many autocorrelation times long, if that leaves as many as the fewest blocks.
 const TIMES_PER_STRETCH: f64 = 8.0;
 
+/// A series that is too short for its memory would otherwise seem to have lost all of its variance between stretches.
+pub(crate) const MOST_LOST_SHARE: f64 = 0.75;
+
 /// A variance is taken to have at least so many degrees of freedom.
 const LEAST_FREEDOM: f64 = 2.0;
 

@@ -16,7 +16,7 @@ pub(crate) mod unbounded;
 pub use budget::{Allowance, Budget};
 pub use contribution::Contribution;
 
-pub(crate) use design::{Design, FOLDS, MOST_BLOCKS, mean, totals_by};
+pub(crate) use design::{Design, FOLDS, MOST_BLOCKS, MOST_LOST_SHARE, mean, totals_by};
 pub(crate) use finding::{Components, Finding};
 pub(crate) use intervals::Intervals;
 pub(crate) use level::Level;

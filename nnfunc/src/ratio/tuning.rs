@@ -161,6 +161,30 @@ pub(crate) const WALL_CONTRAST: f64 = 25.0;
 /// Nothing bounds an unbounded sum whose terms are so uneven that it rests on fewer rows than this, by Kish's count.
 pub(crate) const LEAST_CARRIERS: f64 = 20.0;
 
+// The grids of two columns. `validation/columns.py rank` checks these.
+
+/// The share of a round's gain that the next is forecast to have. It is ¼ for a smooth density of bounded support, 0.4 for
+/// a normal one, and ½ at an edge. Measuring it for each pair added more noise than it took bias away.
+pub(crate) const DECAY: f64 = 0.45;
+
+/// The standard deviation of a round's gain about its forecast, as a share of that.
+pub(crate) const FORECAST_ERROR: f64 = 1.0;
+
+/// A gain that is so many standard deviations above its forecast is as likely as not to have found finer structure.
+pub(crate) const SURPRISING_SCORE: f64 = 3.6;
+
+/// Standard errors on both sides, and more above, as shares of all that was forecast.
+pub(crate) const ERROR_OF_FORECASTS: f64 = 0.25;
+pub(crate) const ABOVE_PER_FORECASTS: f64 = 0.6;
+
+/// A model does better if more than so many standard errors are forecast to lie below the finest cells. The second is for
+/// a last round that gained at most the next constant's share of the one before.
+pub(crate) const MOST_TAILS_PER_ERROR: [f64; 2] = [3.0, 12.0];
+pub(crate) const MOST_DECAY: f64 = 0.85;
+
+/// The cells of dependent rows vary together. Their χ² has up to this share more variance than its dispersion gives it.
+pub(crate) const VARIANCE_OF_DEPENDENT_CELLS: f64 = 0.4;
+
 // An entropy, column by column. `validation/entropy.py` checks these.
 
 /// It takes a model for each column, which needs rows and time.

@@ -8,7 +8,7 @@ use super::statistic::{OF_NEIGHBOURS, Pairing, Parts};
 use super::strata::Strata;
 use super::volumes::Volumes;
 use crate::data::Prepared;
-use crate::inference::Design;
+use crate::inference::{Design, MOST_LOST_SHARE};
 use crate::points::at_rows;
 use crate::ratio::Context;
 use crate::ratio::table::{Column, Table, numbered};
@@ -17,9 +17,6 @@ use rand::{Rng, RngExt, SeedableRng};
 
 /// How long the products of the two sides' features remember is measured on at most so many of each.
 const MEASURED_FEATURES: usize = 3;
-
-/// A series that is too short for its memory would otherwise seem to have lost all of its variance.
-const MOST_LOST_SHARE: f64 = 0.75;
 
 const CENTRING_PERMUTATIONS: usize = 32;
 

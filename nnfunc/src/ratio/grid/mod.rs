@@ -14,6 +14,7 @@ pub(crate) use tree::Tree;
 
 use super::Context;
 use super::gain::Gain;
+use super::tuning::{ABOVE_PER_FORECASTS, DECAY, ERROR_OF_FORECASTS, MOST_TAILS_PER_ERROR};
 use crate::inference::{Budget, chi_squared_tail, simes};
 use partition::Partition;
 use rounds::Rounds;
@@ -33,7 +34,7 @@ pub(crate) struct Counted {
     pub(crate) gain: Gain,
     /// Of the null that they are independent.
     pub(crate) p_value: f64,
-    /// Whether what lies below the finest cells matters less than the sampling of the rows.
+    /// Whether what lies below the finest cells is small enough to be forecast.
     pub(crate) is_resolved: bool,
 }
 
@@ -69,14 +70,24 @@ pub(crate) fn information(mut trees: [&Tree; 2], context: Context<'_>) -> Counte
         tests.push([chi_squared_tail(statistic, 1.0), LINEAR_WEIGHT]);
     }
 
-    let pointwise = partition.pointwise(total.amplification);
+    // The forecasts move with the counts that they come from.
+    let counted = total.value - total.forecast;
+    let amplification = if counted > 0.0 {
+        (total.value / counted).min(1.0 + DECAY)
+    } else {
+        1.0
+    };
+    let pointwise = partition.pointwise(amplification);
     let mut budget = Budget {
-        extrapolation: total.error,
+        extrapolation: ERROR_OF_FORECASTS * total.forecast,
+        model: total.noise,
         ..Budget::default()
     };
+    budget.above.bias = ABOVE_PER_FORECASTS * total.forecast;
     budget.above.faint = total.faint;
+    let most_tail = MOST_TAILS_PER_ERROR[usize::from(rounds.are_falling())];
     Counted {
-        is_resolved: total.error_of_tail.powi(2) <= context.variance(&pointwise),
+        is_resolved: total.tail <= most_tail * context.variance(&pointwise).sqrt(),
         p_value: simes(tests),
         gain: Gain {
             value: total.value,

@@ -6,6 +6,7 @@
 
 use super::rows::{Rows, Sums};
 use super::tree::{Margin, Node, Tree};
+use crate::ratio::tuning::VARIANCE_OF_DEPENDENT_CELLS;
 use std::borrow::Cow;
 use std::ops::Range;
 
@@ -29,17 +30,17 @@ pub(super) struct Partition<'a> {
 struct Cell {
     rows: Range<u32>,
     nodes: [u32; 2],
-    /// Its pointwise information from the earlier rounds, as far as those were taken, and from this one.
+    /// Its pointwise information from the earlier rounds, as far as those were taken, and by axis from this one.
     earlier: f64,
-    latest: f64,
+    latest: [f64; 2],
 }
 
 /// What one more cut of each axis shows.
 #[derive(Default)]
 pub(super) struct Round {
-    pub(super) gain: f64,
-    /// Of the gain, if there is nothing to gain.
-    pub(super) variance: f64,
+    /// By axis, with their variances if there is nothing to gain.
+    pub(super) gains: [f64; 2],
+    pub(super) variances: [f64; 2],
     /// Then this is χ² with so many degrees of freedom.
     pub(super) statistic: f64,
     pub(super) freedom: f64,
@@ -79,7 +80,7 @@ impl<'a> Partition<'a> {
                 rows: 0..len as u32,
                 nodes: [0; 2],
                 earlier: 0.0,
-                latest: 0.0,
+                latest: [0.0; 2],
             }],
             round: 0,
         }
@@ -99,7 +100,7 @@ impl<'a> Partition<'a> {
         let mut has_cuts = false;
         for axis in 0..2 {
             while let Some(step) = self.cut(axis) {
-                step.add_to(&mut round, self.total_weight, self.unit_weight);
+                step.add_to(&mut round, axis, self);
                 has_cuts = true;
             }
         }
@@ -107,10 +108,11 @@ impl<'a> Partition<'a> {
         has_cuts.then_some(round)
     }
 
-    /// Counts this share of the last round towards the pointwise information.
-    pub(super) fn keep_round(&mut self, share: f64) {
+    /// Counts these shares of the last round's axes towards the pointwise information.
+    pub(super) fn keep_round(&mut self, shares: [f64; 2]) {
         for cell in &mut self.cells {
-            cell.earlier += share * std::mem::take(&mut cell.latest);
+            let latest = std::mem::take(&mut cell.latest);
+            cell.earlier += shares[0] * latest[0] + shares[1] * latest[1];
         }
     }
 
@@ -169,14 +171,10 @@ impl<'a> Partition<'a> {
 
             let middle = cell.rows.start + lower as u32;
             let child = |side: usize, rows: Range<u32>| {
-                let mut nodes = cell.nodes;
-                nodes[axis] = first_child + side as u32;
-                Cell {
-                    rows,
-                    nodes,
-                    earlier: cell.earlier,
-                    latest: cell.latest + ln_ratios[side],
-                }
+                let mut child = Cell { rows, ..cell };
+                child.nodes[axis] = first_child + side as u32;
+                child.latest[axis] += ln_ratios[side];
+                child
             };
             let children = [
                 child(0, cell.rows.start..middle),
@@ -216,7 +214,13 @@ impl Step {
         ln_ratios
     }
 
-    fn add_to(&self, round: &mut Round, total_weight: f64, unit_weight: f64) {
+    fn add_to(&self, round: &mut Round, axis: usize, partition: &Partition<'_>) {
+        let Partition {
+            total_weight,
+            unit_weight,
+            rows,
+            ..
+        } = *partition;
         const ROUNDING_ERROR: f64 = 1e-6;
         let freedom = self.freedom * self.visible_cells / self.cells;
         if freedom < ROUNDING_ERROR {
@@ -227,15 +231,20 @@ impl Step {
             ..ROUNDING_ERROR => 0.5,
             pearson => self.plug_in / pearson,
         };
-        let excess = 2.0 * per_pearson * (self.pearson - self.chance);
-        let dispersion = (self.chance / self.plain_chance.max(self.freedom)).max(unit_weight);
+        let of_dependence = (self.chance - unit_weight * self.plain_chance).max(0.0);
+        let chance = self.chance + (rows.across_blocks - 1.0) * of_dependence;
+        let excess = 2.0 * per_pearson * (self.pearson - chance);
+        let dispersion = (chance / self.plain_chance.max(self.freedom)).max(unit_weight);
         let visible = (self.visible_weight / self.weight).max(LEAST_VISIBLE_SHARE);
         let per_excess = 0.5 / (visible * total_weight);
-        round.gain += per_excess * excess;
-        round.variance +=
+        round.gains[axis] += per_excess * excess;
+        round.variances[axis] +=
             2.0 * freedom * (per_excess * dispersion * (2.0 * per_pearson).max(1.0)).powi(2);
         // Q overstates a rare value that recurs by chance, and G one that is absent by chance.
-        round.statistic += (freedom + excess / dispersion).min(self.pearson / dispersion);
-        round.freedom += freedom;
+        let statistic = (freedom + excess / dispersion).min(self.pearson / dispersion);
+        // Satterthwaite's rule: a χ² with more variance is a multiple of one with fewer degrees of freedom.
+        let multiple = 1.0 + VARIANCE_OF_DEPENDENT_CELLS * (1.0 - unit_weight / dispersion);
+        round.statistic += statistic / multiple;
+        round.freedom += freedom / multiple;
     }
 }

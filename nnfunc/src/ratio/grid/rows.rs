@@ -1,6 +1,6 @@
 //! Sums over rows that are weighted or dependent, and how much those vary by chance.
 
-use crate::inference::totals_by;
+use crate::inference::{MOST_LOST_SHARE, totals_by};
 use crate::points::order_by;
 use crate::ratio::Context;
 use crate::simd::{inner_product, inner_product_by};
@@ -10,6 +10,8 @@ pub(crate) struct Rows<'a> {
     pub(super) weights: &'a [f64],
     /// Each row's block, or none if each row is its own.
     blocks: Vec<u32>,
+    /// What the squares of the blocks' sums must be multiplied by, for the dependence across their ends.
+    pub(super) across_blocks: f64,
 }
 
 /// The weight of some rows on the lower and the upper side of a cut.
@@ -26,7 +28,9 @@ impl<'a> Rows<'a> {
     pub(crate) fn new(series: impl IntoIterator<Item = Vec<f64>>, context: Context<'a>) -> Self {
         let mut rows = Self::independent(context.weights);
         if !context.design.is_independent() {
-            rows.blocks = context.design.stretches(series, context.weights).of_rows;
+            let stretches = context.design.stretches(series, context.weights);
+            rows.across_blocks = (1.0 - stretches.lost_share.min(MOST_LOST_SHARE)).recip();
+            rows.blocks = stretches.of_rows;
         }
         rows
     }
@@ -35,6 +39,7 @@ impl<'a> Rows<'a> {
         Self {
             weights,
             blocks: Vec::new(),
+            across_blocks: 1.0,
         }
     }
 
@@ -68,7 +73,7 @@ impl<'a> Rows<'a> {
             inner_product_by(values, self.weights, |value, weight| value * value * weight)
         };
         let if_unrelated = mean_square(a) * mean_square(b) / self.weights.iter().sum::<f64>();
-        let variance = inner_product(&terms, &terms).max(if_unrelated);
+        let variance = (self.across_blocks * inner_product(&terms, &terms)).max(if_unrelated);
         terms.iter().sum::<f64>().powi(2) / variance.max(f64::MIN_POSITIVE)
     }
 
