@@ -1,8 +1,9 @@
 """The jobs on whole tables, for signals planted in real tables of 30 to 200 columns.
 
 `rank` holds each column's information against scikit-learn's, and counts true nulls with p ≤ 0.05. `given` counts those
-given other columns. `select` counts the runs that find exactly the planted columns. `drift` counts alarms at the 5% level,
-beside those of Kolmogorov–Smirnov and χ² tests on each column with Bonferroni's correction.
+given other columns. `select` counts the runs that find exactly the planted columns, of all runs and of those in which
+none has a twin. `drift` counts alarms at the 5% level, beside those of Kolmogorov–Smirnov and χ² tests on each column with
+Bonferroni's correction.
 """
 
 import argparse
@@ -35,6 +36,8 @@ SHAPES: dict[str, Callable[[Array], Array]] = {
 CHANGES = ["none", "shift", "spread", "atom", "gaps", "category", "relation"]
 SHARE = 0.3  # of the rarer label
 NOISE = 0.55  # the scale of a logistic law of variance 1
+TWIN_SHARE = 0.9  # of a column's variance, which its twin explains
+TWIN_BINS = 50
 MOST_CODES = 12  # scikit-learn is told that a column with so few values is discrete
 
 
@@ -187,21 +190,31 @@ def with_target(table: pd.DataFrame, kind: str, rng: Rng) -> tuple[pd.DataFrame,
     return table.assign(target=target), names
 
 
-def one_selection(options: argparse.Namespace, trial: Trial) -> tuple[int, int]:
+def has_twin(table: pd.DataFrame, name: str, rng: Rng) -> bool:
+    """Whether one other column tells nearly all that this one does, so that a target can hardly tell them apart."""
+    own = pd.Series(effect(table[name], "linear", rng))
+    bins = (rankdata(as_numbers(column)) * TWIN_BINS // len(own) for other, column in table.items() if other != name)
+    return any(own.groupby(groups).transform("mean").var() >= TWIN_SHARE * own.var() for groups in bins)
+
+
+def one_selection(options: argparse.Namespace, trial: Trial) -> dict[str, float]:
     table, rng = drawn(options, trial)
-    frame, names = with_target(table.head(options.rows), trial.kind, rng)
+    table = table.head(options.rows)
+    frame, names = with_target(table, trial.kind, rng)
     found = {entry["column"] for entry in run(options, ["select", "--target", "target"], frame)}
-    return len(set(names) - found), len(found - set(names))
+    twins = any(has_twin(table, name, rng) for name in names)
+    exact = found == set(names)
+    counts = {"missed": len(set(names) - found), "extra": len(found - set(names))}
+    return {"exact": exact, **counts, "has twins": twins, "exact without": np.nan if twins else exact}
 
 
 def select(options: argparse.Namespace) -> None:
-    print(f"{'':28}{'exact':>8}{'missed':>8}{'extra':>8}")
-    shares = []
-    for table, kind, runs in cells(options, ["number", "label", "number, pair", "label, pair"], one_selection):
-        shares.append(np.mean([run == (0, 0) for run in runs]))
-        missed, extra = np.mean(runs, axis=0)
-        print(f"{table:12}{kind:16}{shares[-1]:8.2f}{missed:8.2f}{extra:8.2f}", flush=True)
-    print(f"exact in {np.mean(shares):.3f} of the runs")
+    kinds = ["number", "label", "number, pair", "label, pair"]
+    found = cells(options, kinds, one_selection)
+    runs = pd.concat(pd.DataFrame(runs, [(table, kind)] * len(runs), dtype=float) for table, kind, runs in found)
+    means = [runs.groupby(lambda place, level=level: place[level]).mean() for level in (0, 1)]
+    print(pd.concat([*means, runs.mean().to_frame("all").T]).round(3).to_string())
+    print(f"of {len(runs)} runs, {runs['exact without'].count()} have no twins")
 
 
 def one_conditional(options: argparse.Namespace, trial: Trial) -> list[tuple[float, bool]]:

@@ -178,7 +178,7 @@ pub(crate) const ERROR_OF_FORECASTS: f64 = 0.25;
 pub(crate) const ABOVE_PER_FORECASTS: f64 = 0.6;
 
 /// A model does better if more than so many standard errors are forecast to lie below the finest cells. The second is for
-/// a last round that gained at most the next constant's share of the one before.
+/// a last round that gained at most the next constant's share of an earlier one.
 pub(crate) const MOST_TAILS_PER_ERROR: [f64; 2] = [3.0, 12.0];
 pub(crate) const MOST_DECAY: f64 = 0.85;
 

@@ -10,7 +10,7 @@ use std::ops::Range;
 /// Pairs are sought among at most so many coordinates, on so many rows. The best so many are then tested on all rows.
 const MOST_COORDINATES: usize = 1000;
 const MOST_ROWS: usize = 20_000;
-const TESTED_PAIRS: usize = 40;
+const TESTED_PAIRS: usize = 200;
 
 /// So many of the largest categories of a column are a coordinate each.
 const MOST_FLAGS: usize = 3;
@@ -95,42 +95,63 @@ impl<'a> Coordinates<'a> {
             let correlation: f64 = covariance[(a, b)] / scale.sqrt().max(f64::MIN_POSITIVE);
             correlation.clamp(-0.9999, 0.9999).atanh()
         };
-        let test = |axes: [usize; 2]| {
-            let mut influences = Vec::new();
-            let correlations = [0, 1].map(|sample| {
-                let rows = observations.samples[sample].clone();
-                let [a, b] = axes.map(|axis| self.standardised(axis, rows.clone(), weights));
-                let products = Vec::from_iter(a.iter().zip(&b).map(|(a, b)| a * b));
-                let correlation = mean(&products, &weights[rows]);
-                let sign = [1.0, -1.0][sample];
-                influences.extend(
-                    a.iter()
-                        .zip(b)
-                        .map(|(a, b)| sign * (a * b - 0.5 * correlation * (a * a + b * b))),
-                );
-                correlation
-            });
-            // Two rare values that did not happen to meet leave a correlation no influences to vary by.
-            let sharpest = correlations[0].abs().max(correlations[1].abs());
-            let if_normal: f64 = observations
-                .sizes
-                .iter()
-                .map(|rows| ((1.0 - sharpest.powi(2)).powi(2) + rows.recip()) / rows)
-                .sum();
-            let variance = observations
-                .sampling_error(&influences)
-                .standard_error
-                .powi(2);
-            (
-                (correlations[0] - correlations[1]).powi(2) / variance.max(if_normal),
-                correlations,
-            )
-        };
+        let test = |axes: [usize; 2]| self.test_of_change(axes, observations);
         best_of_each(self.tested(
             |a, b| (fisher(&in_x, a, b) - fisher(&in_y, a, b)).abs(),
             test,
             1,
         ))
+    }
+
+    /// The χ² of a change in the correlation of two `axes`, and the correlation in each sample.
+    ///
+    /// It must show on two scales. Each sample's own is blind to a change of spread, but makes much of a rare value that one
+    /// sample happens to lack. The common scale is the reverse.
+    fn test_of_change(&self, axes: [usize; 2], observations: &Observations) -> (f64, [f64; 2]) {
+        let weights = &observations.weights;
+        let samples = [0, 1].map(|sample| observations.samples[sample].clone());
+        let own = axes.map(|axis| {
+            let each = samples
+                .clone()
+                .map(|rows| self.standardised(axis, rows, weights));
+            each.concat()
+        });
+        let common = axes.map(|axis| {
+            let mut values = self.standardised(axis, 0..weights.len(), weights);
+            for rows in samples.clone() {
+                let centre = mean(&values[rows.clone()], &weights[rows.clone()]);
+                values[rows].iter_mut().for_each(|value| *value -= centre);
+            }
+            standardised(values, weights)
+        });
+        let means = |values: &[f64]| {
+            samples
+                .clone()
+                .map(|rows| mean(&values[rows.clone()], &weights[rows]))
+        };
+        let products = |[a, b]: &[Vec<f64>; 2]| Vec::from_iter(a.iter().zip(b).map(|(a, b)| a * b));
+        let chi_squared = |values: &[Vec<f64>; 2]| {
+            // The influence of a row on a correlation ρ is ab − ρ (a² + b²) / 2.
+            let correlation = mean(&products(values), weights);
+            let rows = values[0].iter().zip(&values[1]);
+            let mut influences =
+                Vec::from_iter(rows.map(|(a, b)| a * b - 0.5 * correlation * (a * a + b * b)));
+            let [in_x, in_y] = means(&influences);
+            let pooled = mean(
+                &Vec::from_iter(influences.iter().map(|value| value * value)),
+                weights,
+            );
+            let if_equal: f64 = observations.sizes.iter().map(|rows| pooled / rows).sum();
+            influences[samples[1].clone()]
+                .iter_mut()
+                .for_each(|value| *value = -*value);
+            let error = observations.sampling_error(&influences).standard_error;
+            (in_x - in_y).powi(2) / error.powi(2).max(if_equal).max(f64::EPSILON)
+        };
+        (
+            chi_squared(&own).min(chi_squared(&common)),
+            means(&products(&own)),
+        )
     }
 
     /// The pairs of axes that are highest in the `screen`, with the χ² and the correlations of their `test`. So many
@@ -172,27 +193,29 @@ impl<'a> Coordinates<'a> {
         matrix
     }
 
-    /// With the mean 0 and the variance 1 in these `rows`, or else 0 throughout.
+    /// One axis at these `rows`.
     fn standardised(&self, axis: usize, rows: Range<usize>, weights: &[f64]) -> Vec<f64> {
         let (column, flag) = self.axes[axis];
         let value = |&score: &f32| flag.map_or(f64::from(score), |flag| f64::from(score == flag));
         let values = Vec::from_iter(self.columns[column].scores[rows.clone()].iter().map(value));
-        let weights = &weights[rows];
-        let centre = mean(&values, weights);
-        let variance = mean(
-            &Vec::from_iter(values.iter().map(|value| (value - centre).powi(2))),
-            weights,
-        );
-        let factor = if variance > f64::EPSILON {
-            variance.sqrt().recip()
-        } else {
-            0.0
-        };
-        values
-            .iter()
-            .map(|value| factor * (value - centre))
-            .collect()
+        standardised(values, &weights[rows])
     }
+}
+
+/// With the mean 0 and the variance 1, or else 0 throughout.
+fn standardised(mut values: Vec<f64>, weights: &[f64]) -> Vec<f64> {
+    let centre = mean(&values, weights);
+    let squares = Vec::from_iter(values.iter().map(|value| (value - centre).powi(2)));
+    let variance = mean(&squares, weights);
+    let factor = if variance > f64::EPSILON {
+        variance.sqrt().recip()
+    } else {
+        0.0
+    };
+    values
+        .iter_mut()
+        .for_each(|value| *value = factor * (*value - centre));
+    values
 }
 
 fn squared(matrix: &Matrix) -> Matrix {

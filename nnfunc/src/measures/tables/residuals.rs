@@ -35,6 +35,7 @@ pub(super) struct Residuals {
     predictions: Vec<Vec<f64>>,
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct Evidence {
     pub(super) p_value: f64,
     /// The greatest χ² less its mean, which still orders columns whose p-values underflow.

@@ -1,6 +1,6 @@
 //! The score of one pair of a table's columns.
 
-use super::residuals::Residuals;
+use super::residuals::{Evidence, Residuals};
 use crate::measures::chain::{self, Side};
 use crate::measures::counts;
 use crate::measures::information::Uncertainty;
@@ -63,6 +63,16 @@ impl<'a> Operand<'a> {
         }
     }
 
+    /// Whether it tells anything of a [`target`](Self::target). Both were made with these `given` columns, which are not none.
+    pub(super) fn test(&self, target: &Self, given: &[&Column], context: Context<'_>) -> Evidence {
+        match (&self.form, target.residuals()) {
+            (Form::Given(side, _), Some(residuals)) => residuals.test_side(side, given, context),
+            _ => unreachable!(
+                "both are made with the same given columns, and the second as a target"
+            ),
+        }
+    }
+
     /// What it tells of a [`target`](Self::target). Both were made with these `given` columns of the `table`.
     pub(super) fn score(
         &self,
@@ -85,16 +95,14 @@ impl<'a> Operand<'a> {
                     (chain::between(columns, &[], context)?, counted.p_value)
                 }
             }
-            (Form::Given(x, _), Form::Given(y, Some(residuals))) => {
+            (Form::Given(x, _), Form::Given(y, _)) => {
                 let gain = match counts::between(columns, given, context) {
                     Some(gain) => gain,
                     None => chain::between_sides([x, y], given, context)?,
                 };
-                (gain, residuals.test_side(x, given, context).p_value)
+                (gain, self.test(target, given, context).p_value)
             }
-            _ => unreachable!(
-                "both are made with the same given columns, and the second as a target"
-            ),
+            _ => unreachable!("both are made with the same given columns"),
         };
         let budget = Uncertainty::new(
             &gain,

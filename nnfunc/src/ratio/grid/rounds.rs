@@ -85,10 +85,11 @@ impl Rounds {
         self.0.last().is_some_and(has_faded)
     }
 
-    /// Whether the last round gained clearly less than the one before, as it does not while the cells hide a curve.
+    /// Whether the last round gained clearly less than an earlier one, as it does not while the cells hide a curve.
     pub(super) fn are_falling(&self) -> bool {
-        let total = |round: &Weighed| round.gains[0] + round.gains[1];
-        matches!(&self.0[..], [.., before, last] if total(last) < MOST_DECAY * total(before))
+        let mut totals = self.0.iter().map(|round| round.gains[0] + round.gains[1]);
+        let last = totals.next_back();
+        last.is_some_and(|last| totals.any(|earlier| last < MOST_DECAY * earlier))
     }
 
     /// For the grid after each round, that of the null that the columns are independent.

@@ -15,7 +15,7 @@ pub(super) const TITLE_FONT: (&str, u32) = ("sans-serif", 22);
 pub(super) const LABEL_FONT: (&str, u32) = ("sans-serif", 15);
 
 // Lengths in pixels.
-const SIZE: (u32, u32) = (720, 440);
+pub(super) const SIZE: (u32, u32) = (720, 440);
 const MARGIN: u32 = 16;
 const BOTTOM_LABELS_HEIGHT: u32 = 44;
 const VALUE_LABELS_WIDTH: u32 = 76;

@@ -1,9 +1,10 @@
 //! The estimate at each rank, its extrapolation to radius zero, and the interval, as SVG.
 
 use super::canvas::{
-    ACCENT, BAND_OPACITY, Chart, Drawn, INK, LABEL_FONT, LINE_WIDTH, POINT_RADIUS, chart,
-    draw_arrow, draw_axes, padded, svg,
+    ACCENT, BAND_OPACITY, Chart, Drawn, INK, LABEL_FONT, LINE_WIDTH, POINT_RADIUS, SIZE, chart,
+    draw_arrow, draw_axes, padded, svg_of_size,
 };
+use super::page::{GREY, MARGIN, TEXT_SIZE};
 use crate::Result;
 use crate::report::{Estimate, Interval};
 use plotters::prelude::*;
@@ -13,6 +14,12 @@ use std::ops::Range;
 const ESTIMATE_RADIUS: i32 = 6;
 const KEY_WIDTH: i32 = 18;
 const KEY_HALF_HEIGHT: i32 = 5;
+const CAPTION_LINE_HEIGHT: i32 = 18;
+
+const CAPTION: [&str; 2] = [
+    "The line need not follow the dots. They share their rows, so they stray together, most at small radii.",
+    "Its end also allows for what no ball shows, such as tails and fine structure.",
+];
 
 /// A longer name would not fit the title.
 const MOST_TITLE_CHARACTERS: usize = 45;
@@ -36,9 +43,23 @@ pub(super) fn plot(estimate: &Estimate, interval: Interval) -> Result<String> {
         values: padded(shown, estimate.standard_error, ROOM)?,
         highest_rank: ranks.fold(1.0, f64::max),
     };
-    Ok(svg(|area| {
+    let caption = if estimate.curve.is_empty() {
+        &[]
+    } else {
+        &CAPTION[..]
+    };
+    let size = (
+        SIZE.0,
+        SIZE.1 + CAPTION_LINE_HEIGHT as u32 * caption.len() as u32,
+    );
+    Ok(svg_of_size(size, |area| {
+        let (above, below) = area.split_vertically(SIZE.1 - MARGIN as u32 / 2);
+        let style = TextStyle::from((LABEL_FONT.0, TEXT_SIZE)).color(&GREY);
+        for (line, text) in (0..).zip(caption) {
+            below.draw_text(text, &style, (MARGIN, line * CAPTION_LINE_HEIGHT))?;
+        }
         picture.draw(chart(
-            area,
+            &above,
             &picture.title(),
             RADII,
             picture.values.clone(),

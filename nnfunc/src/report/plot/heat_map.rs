@@ -20,11 +20,15 @@ const KEY_WIDTH: i32 = 16;
 const KEY_STEPS: i32 = 50;
 const KEY_STEP_HEIGHT: i32 = 4;
 
+/// The weakest pair has at least this shade, unless its correlation is lower still.
+const PALEST: f64 = 0.15;
+
 const DIAGONAL: RGBColor = RGBColor(225, 225, 225);
 
 pub(super) fn plot(matrix: &InformationMatrix) -> String {
     let columns = shown(matrix);
     let count = columns.len() as i32;
+    let white = start_of_key(matrix);
     let cell = (MAP_SIZE / count.max(1)).clamp(CELL_SIZES[1], CELL_SIZES[0]);
     let text_size = TEXT_SIZE.min(cell - 2);
     let names = Vec::from_iter(
@@ -64,9 +68,10 @@ pub(super) fn plot(matrix: &InformationMatrix) -> String {
                     None => page.rectangle(corners, DIAGONAL)?,
                     Some(score) if score.is_discovery() => {
                         let correlation = score.correlation();
-                        page.rectangle(corners, INK.mix(correlation))?;
+                        let shade = (correlation - white) / (1.0 - white);
+                        page.rectangle(corners, INK.mix(shade))?;
                         if cell >= LEAST_NUMBERED_CELL {
-                            let colour = if correlation > 0.6 { WHITE } else { BLACK };
+                            let colour = if shade > 0.6 { WHITE } else { BLACK };
                             page.text(
                                 &format!("{correlation:.2}"),
                                 (x + cell / 2, top + cell / 2),
@@ -90,7 +95,7 @@ pub(super) fn plot(matrix: &InformationMatrix) -> String {
             ],
             GREY,
         )?;
-        draw_key(page, right + MARGIN)
+        draw_key(page, right + MARGIN, white)
     })
 }
 
@@ -117,9 +122,19 @@ fn shown(matrix: &InformationMatrix) -> Vec<usize> {
     columns
 }
 
-fn draw_key(page: &Page<'_, '_>, left: i32) -> Drawn {
-    let at = |correlation: f64| {
-        HEAD_HEIGHT + ((1.0 - correlation) * f64::from(KEY_STEPS * KEY_STEP_HEIGHT)).round() as i32
+/// The correlation that is white. If all are high, a key from 0 would give them one colour.
+fn start_of_key(matrix: &InformationMatrix) -> f64 {
+    let correlations = matrix
+        .scores
+        .iter()
+        .map(|score| f64::from(score.is_discovery()) * score.correlation());
+    let least = correlations.fold(0.999, f64::min);
+    ((least - PALEST) / (1.0 - PALEST)).max(0.0)
+}
+
+fn draw_key(page: &Page<'_, '_>, left: i32, white: f64) -> Drawn {
+    let at = |shade: f64| {
+        HEAD_HEIGHT + ((1.0 - shade) * f64::from(KEY_STEPS * KEY_STEP_HEIGHT)).round() as i32
     };
     for step in 0..KEY_STEPS {
         let [low, high] = [step, step + 1].map(|step| f64::from(step) / f64::from(KEY_STEPS));
@@ -128,10 +143,10 @@ fn draw_key(page: &Page<'_, '_>, left: i32) -> Drawn {
             INK.mix(0.5 * (low + high)),
         )?;
     }
-    for (tick, label) in ticks(0.0, 1.0, 6) {
+    for (tick, label) in ticks(white, 1.0, 6) {
         page.text(
             &label,
-            (left + KEY_WIDTH + GAP, at(tick)),
+            (left + KEY_WIDTH + GAP, at((tick - white) / (1.0 - white))),
             HPos::Left,
             TEXT_SIZE,
             GREY,

@@ -45,7 +45,9 @@ pub(super) fn plot(summary: &TableSummary<'_>, drift: &Drift) -> String {
         ),
         _ => "The columns that drifted".to_owned(),
     };
-    let explains = format!("{which}. Shares of the rows: X is blue and on the left, and Y is red.");
+    let explains = format!(
+        "{which}. Shares of the rows: X is blue, Y is red, and the end bars hold the tails."
+    );
     let across = drift.profiles.len().min(PANELS_IN_A_ROW) as i32;
     let down = drift.profiles.len().div_ceil(PANELS_IN_A_ROW) as i32;
     page(

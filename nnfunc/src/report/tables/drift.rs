@@ -15,7 +15,7 @@ pub struct Drift {
     pub scores: Vec<ColumnScore>,
     /// The columns that could not be scored, among them those that only one table has.
     pub unscored: Vec<Unscored>,
-    /// The pairs of columns whose correlation surely changed, with the surest first. At most 40 are listed.
+    /// The pairs of columns whose correlation surely changed, with the surest first. At most 200 are listed.
     pub relations: Vec<Relation>,
     /// The categories that only one table has.
     pub categories: Vec<LoneCategory>,

@@ -53,15 +53,6 @@ impl Score {
         }
     }
 
-    /// With a p-value that is the best of so many `tests`.
-    pub(crate) fn with_p_value(self, p_value: f64, tests: usize) -> Self {
-        Self {
-            p_value,
-            q_value: (p_value * tests as f64).min(1.0),
-            ..self
-        }
-    }
-
     /// The 95% confidence interval.
     pub fn interval(&self) -> Interval {
         self.interval_of(Level::DEFAULT)

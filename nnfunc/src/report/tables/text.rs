@@ -34,10 +34,7 @@ impl fmt::Display for TableSummary<'_> {
             TableResult::Ranking(ranking) if ranking.is_selection && ranking.scores.is_empty() => {
                 f.write_str("No column surely tells anything of the target.")?;
             }
-            _ => self.write_lines(f, &lines)?,
-        }
-        if hidden > 0 {
-            write!(f, "\nand {hidden} weaker pairs")?;
+            _ => self.write_lines(f, &lines, hidden)?,
         }
         if let TableResult::Drift(drift) = self.result {
             write_details(f, drift)?;
@@ -65,13 +62,18 @@ impl TableSummary<'_> {
         )
     }
 
-    fn write_lines(&self, f: &mut Formatter<'_>, lines: &Lines) -> fmt::Result {
+    /// So many more pairs are `hidden`.
+    fn write_lines(&self, f: &mut Formatter<'_>, lines: &Lines, hidden: usize) -> fmt::Result {
         let mut errors = Vec::from_iter(lines.scored.iter().map(|line| line.shown.standard_error));
         crate::points::sort(&mut errors);
         let median = errors.get(errors.len() / 2).copied().unwrap_or(1.0);
         let decimals = (1.0 - median.log10().floor()).clamp(DECIMALS[0], DECIMALS[1]) as usize;
         let number = |number: f64| match number {
             f64::INFINITY => "∞".to_owned(),
+            // No minus sign stands before zeros.
+            _ if number.abs() < 0.5 * 0.1_f64.powi(decimals as i32) => {
+                format!("{:.decimals$}", 0.0)
+            }
             _ => format!("{number:.decimals$}"),
         };
 
@@ -108,6 +110,9 @@ impl TableSummary<'_> {
             .map(|(name, _)| name.width())
             .fold(widths[0], usize::max);
         write_rows(f, &rows, &widths, lines.names.len())?;
+        if hidden > 0 {
+            write!(f, "\nand {hidden} weaker pairs")?;
+        }
         for (name, reason) in unscored {
             write!(
                 f,
