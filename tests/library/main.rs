@@ -2,9 +2,11 @@
 
 mod catalogue;
 mod claims;
+mod columns;
 mod data;
 mod declarations;
 mod dependence;
+mod drift;
 mod entropies;
 mod errors;
 mod functionals;
@@ -19,6 +21,7 @@ mod properties;
 mod ratios;
 mod results;
 mod rows;
+mod selections;
 mod series;
 mod support;
 mod theory;

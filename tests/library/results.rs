@@ -1,12 +1,10 @@
 //! Results as data, as JSON, as a table of rows and as a picture.
 
-use crate::{assert_refused, extended, mapped, normal};
+use crate::{Checked, assert_refused, extended, mapped, normal};
 use nnfunc::*;
 use nnfunc_examples::{Law, rng};
 use serde_json::{Value, json};
 use std::f64::consts::LN_2;
-
-type Checked = Result<(), Box<dyn std::error::Error>>;
 
 /// What the command printed at version 1 of the JSON. Every later release must read these.
 const OPEN: &str = include_str!("fixtures/v1-open.json");

@@ -1,111 +1,14 @@
 //! The command, run as a user runs it.
 
-use rand::rngs::Xoshiro256PlusPlus;
-use rand::{RngExt, SeedableRng};
-use rand_distr::StandardNormal;
+mod support;
+mod tables;
+
 use serde_json::Value;
 use std::f64::consts::{PI, TAU};
 use std::fs::File;
 use std::io::Write;
-use std::process::{Command, Output, Stdio};
-
-/// A folder that the command runs in.
-struct Folder(tempfile::TempDir);
-
-impl Folder {
-    fn with(files: &[(&str, &[u8])]) -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        files
-            .iter()
-            .for_each(|(name, bytes)| std::fs::write(folder.path().join(name), bytes).unwrap());
-        Self(folder)
-    }
-
-    /// Two files whose KL is ¼, and one that holds both as groups.
-    fn standard() -> Self {
-        let x = rows(1500, 0.0, 1);
-        let y = rows(1000, 0.5, 2);
-        let both = format!(
-            "a,b,kind\n{}{}",
-            text(&y, |[a, b]| format!("{a},{b},late\n")),
-            text(&x, |[a, b]| format!("{a},{b},early\n"))
-        );
-        Self::with(&[
-            ("x.csv", plain(&x).as_bytes()),
-            ("y.csv", plain(&y).as_bytes()),
-            ("both.csv", both.as_bytes()),
-        ])
-    }
-
-    fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_nnfunc"));
-        command.args(arguments.split(' ')).current_dir(&self.0);
-        command
-    }
-
-    fn text(&self, arguments: &str) -> String {
-        let Output {
-            status,
-            stdout,
-            stderr,
-        } = self.command(arguments).output().unwrap();
-        assert!(
-            status.success() && stderr.is_empty(),
-            "{arguments}: {}",
-            String::from_utf8_lossy(&stderr)
-        );
-        String::from_utf8(stdout).unwrap()
-    }
-
-    fn json(&self, arguments: &str) -> Value {
-        serde_json::from_str(&self.text(&format!("{arguments} --json"))).unwrap()
-    }
-
-    fn value(&self, arguments: &str) -> f64 {
-        number(&self.json(arguments)["value"])
-    }
-
-    #[track_caller]
-    fn assert_refused(&self, arguments: &str, code: i32, cause: &str) {
-        let output = self.command(arguments).output().unwrap();
-        let message = String::from_utf8_lossy(&output.stderr);
-        assert!(
-            output.status.code() == Some(code)
-                && message.contains(cause)
-                && output.stdout.is_empty(),
-            "{arguments}: {message}"
-        );
-    }
-
-    fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
-        std::fs::write(self.0.path().join(name), bytes).unwrap();
-    }
-
-    fn read(&self, name: &str) -> String {
-        std::fs::read_to_string(self.0.path().join(name)).unwrap()
-    }
-}
-
-fn rows(count: usize, shift: f64, seed: u64) -> Vec<[f64; 2]> {
-    let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
-    (0..count)
-        .map(|_| [(); 2].map(|()| shift + rng.sample::<f64, _>(StandardNormal)))
-        .collect()
-}
-
-fn text(rows: &[[f64; 2]], line: impl FnMut([f64; 2]) -> String) -> String {
-    rows.iter().copied().map(line).collect()
-}
-
-fn plain(rows: &[[f64; 2]]) -> String {
-    text(rows, |[a, b]| format!("{a},{b}\n"))
-}
-
-fn number(value: &Value) -> f64 {
-    value
-        .as_f64()
-        .unwrap_or_else(|| panic!("{value} is no number"))
-}
+use std::process::Stdio;
+use support::*;
 
 #[test]
 fn a_result_as_json_and_as_text() {
@@ -313,7 +216,7 @@ fn an_ambiguous_file_names_the_option_that_settles_it() {
     assert_eq!(folder.json("entropy clean --header yes")["m"], 299);
     assert_eq!(folder.value("entropy clean --delimiter ,"), expected);
 
-    folder.write("book", include_bytes!("files/fixtures/sheets.xlsx"));
+    folder.write("book", include_bytes!("../files/fixtures/sheets.xlsx"));
     folder.assert_refused("entropy book", 1, "--sheet");
     folder.assert_refused(
         "js book book --sheet March --sheet May",
