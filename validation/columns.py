@@ -3,7 +3,7 @@
 `rank` holds each column's information against scikit-learn's, and counts true nulls with p ≤ 0.05. `given` counts those
 given other columns. `select` counts the runs that find exactly the planted columns, of all runs and of those in which
 none has a twin. `drift` counts alarms at the 5% level, beside those of Kolmogorov–Smirnov and χ² tests on each column with
-Bonferroni's correction.
+Bonferroni's correction, and gives the shares of the columns whose interval reaches 0 and of the runs that list new rows.
 """
 
 import argparse
@@ -34,6 +34,7 @@ SHAPES: dict[str, Callable[[Array], Array]] = {
     "tail": lambda z: np.clip(z, 1, 3),
 }
 CHANGES = ["none", "shift", "spread", "atom", "gaps", "category", "relation"]
+SIZE_RATIOS = [1, 4, 10]  # of the two tables of a drift
 SHARE = 0.3  # of the rarer label
 NOISE = 0.55  # the scale of a logistic law of variance 1
 TWIN_SHARE = 0.9  # of a column's variance, which its twin explains
@@ -171,7 +172,9 @@ def rank(options: argparse.Namespace) -> None:
             print(line(f"{field} {key}", some))
     print(line("all", scores))
     nulls = scores[scores["truth is"] == "0"].p_value
-    print(f"of {len(nulls)} true nulls, {np.mean(nulls <= 0.05):.3f} have p ≤ 0.05, and {np.mean(nulls <= 0.005):.4f} ≤ 0.005")
+    print(
+        f"of {len(nulls)} true nulls, {np.mean(nulls <= 0.05):.3f} have p ≤ 0.05, and {np.mean(nulls <= 0.005):.4f} ≤ 0.005"
+    )
     squares = scores.assign(ours=(scores.value - scores.truth) ** 2, theirs=(scores.peer - scores.truth) ** 2)
     by_column = squares.groupby(["table", "column"])[["ours", "theirs"]].mean()
     print(f"geometric mean over the columns: {geometric_mean(np.sqrt(by_column.ours / by_column.theirs)):.2f}")
@@ -267,23 +270,24 @@ def by_each_column(x: pd.DataFrame, y: pd.DataFrame) -> float:
     return float(min(p_values) * len(p_values))
 
 
-def one_drift(options: argparse.Namespace, trial: Trial) -> tuple[bool, bool]:
+def one_drift(options: argparse.Namespace, trial: Trial) -> tuple[bool, bool, float, bool]:
     table, rng = drawn(options, trial)
     rows = min(options.rows // 2, len(table) // 4)
-    # Every other pair of samples is of unequal sizes.
     x, pool = table.iloc[:rows], table.iloc[rows:]
-    y = changed(pool.head(rows // (1 + 3 * (trial.rep % 2))), pool, trial.kind, rng)
-    return run(options, ["drift"], x, y)["overall"]["p_value"] <= 0.05, by_each_column(x, y) <= 0.05
+    y = changed(pool.head(rows // SIZE_RATIOS[trial.rep % len(SIZE_RATIOS)]), pool, trial.kind, rng)
+    found = run(options, ["drift"], x, y)
+    at_zero = np.mean([entry["interval"][0] <= 0 for entry in found["columns"] if entry["value"] is not None])
+    return found["overall"]["p_value"] <= 0.05, by_each_column(x, y) <= 0.05, float(at_zero), bool(found["new_rows"])
 
 
 def drift(options: argparse.Namespace) -> None:
-    print(f"{'Alarms':28}{'ours':>8}{'peer':>8}")
+    print(f"{'Alarms':28}{'ours':>8}{'peer':>8}{'at 0':>8}{'new':>8}")
     by_change: dict[str, list[Array]] = {}
     for table, kind, runs in cells(options, options.changes, one_drift):
         by_change.setdefault(kind, []).append(np.mean(runs, axis=0))
-        print("{:12}{:16}{:8.2f}{:8.2f}".format(table, kind, *by_change[kind][-1]), flush=True)
+        print("{:12}{:16}{:8.2f}{:8.2f}{:8.2f}{:8.2f}".format(table, kind, *by_change[kind][-1]), flush=True)
     for kind, shares in by_change.items():
-        print("{:12}{:16}{:8.3f}{:8.3f}".format("all", kind, *np.mean(shares, axis=0)))
+        print("{:12}{:16}{:8.3f}{:8.3f}{:8.3f}{:8.3f}".format("all", kind, *np.mean(shares, axis=0)))
 
 
 def main() -> None:

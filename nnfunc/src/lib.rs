@@ -72,9 +72,8 @@ pub use paper::{Weights, theory};
 pub use place::{Column, Side};
 pub use report::{
     BayesError, ColumnScore, CurvePoint, Drift, Estimate, InformationMatrix, Interval, Lags,
-    LoneCategory, Method, NewRow, Provenance, Ranking, Relation, Remark, RowOrigin, RowTable,
-    RowTerms, Score, Summary, TableResult, TableSummary, Test, TestSummary, Unit, Unscored,
-    Variance,
+    LoneCategory, Method, Provenance, Ranking, Relation, Remark, RowOrigin, RowTable, RowTerms,
+    Score, Summary, TableResult, TableSummary, Test, TestSummary, Unit, Unscored, Variance,
 };
 
 use error::Result;

@@ -134,7 +134,10 @@ fn what_cannot_be_ranked_is_refused() {
     let constant = target(vec![1.0; 100].into());
     let rank = |columns: &Table, y: &Table| Estimator::new().rank(columns, y, None);
     assert_refused!(rank(&table, &constant), Error::UnusableColumn { .. });
-    assert_refused!(rank(&constant, &y), Error::NothingToScore { .. });
+    assert_eq!(
+        rank(&constant, &y).unwrap().unscored[0].reason,
+        Reason::Constant
+    );
     assert_refused!(
         rank(&table, &target(cells(&rows[..90].to_vec(), |row| row[0]))),
         Error::LengthMismatch { .. }
@@ -300,14 +303,17 @@ fn threads_and_orders_do_not_move_a_ranking() {
 #[test]
 fn names_stay_text_in_every_output() -> Checked {
     let rows = linked(300, 12);
-    let table = Table::from_columns([
-        ("=cmd(\"a\"),b", cells(&rows, |row| row[0])),
-        ("</text><b>&\u{1b}", cells(&rows, |row| row[1])),
-        ("長さ", cells(&rows, |row| row[2])),
-    ])?;
+    let named = |shift: f64| {
+        Table::from_columns([
+            ("=cmd(\"a\"),b", cells(&rows, |row| row[0] + shift)),
+            ("</text><b>&\u{1b}", cells(&rows, |row| row[1] + shift)),
+            ("長さ", cells(&rows, |row| row[2] + shift)),
+        ])
+    };
+    let table = named(0.0)?;
     let ranking = rank(&table, cells(&rows, |row| row[0] > 0.0));
     let matrix = Estimator::new().matrix(&table, None)?;
-    let drift = Estimator::new().drift(&table, &table)?;
+    let drift = Estimator::new().drift(&table, &named(1.0)?)?;
     let results = [
         TableResult::Ranking(&ranking),
         TableResult::Matrix(&matrix),

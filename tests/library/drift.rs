@@ -30,6 +30,26 @@ fn a_shifted_column_comes_first_with_its_divergence() {
 }
 
 #[test]
+fn a_small_table_is_held_against_a_large_one() {
+    const SIZES: [usize; 2] = [6000, 200];
+    let y = mapped(&normal(SIZES[1], 8, 0.0, 14), |column, value| {
+        value + f64::from(column == 0)
+    });
+    let scores = drift(&normal(SIZES[0], 8, 0.0, 13), &y).scores;
+
+    let laws = Laws::normal(1.0);
+    let error = laws.error(integrand::jensen_shannon, SIZES);
+    assert_scored(
+        &score_of(&scores, "x0"),
+        laws.value(integrand::jensen_shannon),
+        error,
+    );
+    for entry in &scores[1..] {
+        assert_scored(&entry.score, 0.0, counting_noise(8, 4 * SIZES[1]));
+    }
+}
+
+#[test]
 fn tables_of_one_law_raise_few_alarms() {
     // Counts, a rare flag, heavy tails and a near twin.
     let table = |rows: usize, seed: u64| {
@@ -84,7 +104,7 @@ fn the_rows_of_a_new_cluster_are_listed() {
         *row = row.iter().map(|value| 2.2 + 0.1 * value).collect();
     }
     let new_rows = drift(&normal(SIZES[0], 3, 0.0, 5), &y).new_rows;
-    let right = new_rows.iter().filter(|new| NEW.contains(&new.row)).count();
+    let right = new_rows.iter().filter(|row| NEW.contains(row)).count();
     assert!(right >= 54 && new_rows.len() <= right + 6, "{new_rows:?}");
 }
 

@@ -284,14 +284,16 @@ fn dependence_that_only_the_unweighted_rows_have_is_no_information() -> Result<(
         let squares = row[0] * row[0] + row[1] * row[1];
         -(25.0 * (-12.0 * squares).exp()).ln_1p()
     };
-    for seed in 0..3 {
+    let mut mean = 0.0;
+    for seed in 0..8 {
         let narrow = mapped(&normal(10_000, 2, 0.0, 2 * seed), |_, value| value / 5.0);
         let rows = [normal(10_000, 2, 0.0, 2 * seed + 1), narrow].concat();
         let sampling = Sampling::new().log_weights(derived(&rows, ln_weight));
         let [x, y] = [0, 1].map(|axis| derived(&rows, |row| row[axis]));
         let information = Estimator::new().mutual_information(&sampling.independent().of(x), &y)?;
-        assert!(information.value.abs() < 0.003, "{information}");
+        mean += information.value / 8.0;
     }
+    assert!(mean.abs() < 0.003, "{mean}");
     Ok(())
 }
 

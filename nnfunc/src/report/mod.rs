@@ -29,8 +29,8 @@ pub use remark::Remark;
 pub use rows::{RowOrigin, RowTable, RowTerms};
 pub use summary::{BayesError, Provenance, Summary, TestSummary};
 pub use tables::{
-    ColumnScore, Drift, InformationMatrix, LoneCategory, NewRow, Ranking, Relation, Score,
-    TableResult, TableSummary, Unscored,
+    ColumnScore, Drift, InformationMatrix, LoneCategory, Ranking, Relation, Score, TableResult,
+    TableSummary, Unscored,
 };
 pub use test::Test;
 pub use unit::Unit;

@@ -17,10 +17,10 @@ use crate::ratio::table::{self, Column, Target};
 use crate::report::Subject;
 use crate::report::tables::adjust;
 use crate::{
-    ColumnScore, Drift, Estimate, Estimator, JensenShannon, Method, NewRow, Note, Reason, Relation,
-    Result, Score, Side, Table, Unscored,
+    ColumnScore, Drift, Estimate, Estimator, JensenShannon, Method, Note, Reason, Relation, Result,
+    Score, Side, Table, Unscored,
 };
-use std::f64::consts::{LN_2, LN_10};
+use std::f64::consts::LN_2;
 
 /// The weights of the tests of the single columns, of the correlations, and of the model of the whole.
 const WEIGHTS: [f64; 3] = [0.8, 0.15, 0.05];
@@ -28,8 +28,8 @@ const WEIGHTS: [f64; 3] = [0.8, 0.15, 0.05];
 /// A changed correlation is listed up to this adjusted p-value.
 const LISTED_P_VALUE: f64 = 0.05;
 
-/// A row is new if Y has ten times the density of X there.
-const LEAST_NEW_LOG_RATIO: f64 = LN_10;
+/// A group of rows is new if Y has so many times the share of them that X has.
+const LEAST_NEW_RATIO: f64 = 10.0;
 
 impl Estimator {
     /// How the table `y` differs from `x`, by Jensen–Shannon divergences. Their columns are matched by name, and are taken
@@ -90,7 +90,9 @@ impl Estimator {
             relations: relations.collect(),
             categories: profiles::lone_categories(&sheets[0], &input),
             profiles: profiles::of_first(&scores, &sheets[0], &input),
-            new_rows: new_rows(&overall, y),
+            new_rows: new_rows(&overall, &table.observations)
+                .map(|row| y.original_row(row))
+                .collect(),
             overall,
             scores,
             unscored,
@@ -190,21 +192,44 @@ fn p_value_of_zero(estimate: &Estimate) -> f64 {
     }
 }
 
-/// The newest first.
-fn new_rows(overall: &Estimate, y: &Table) -> Vec<NewRow> {
-    let new_row = |(row, found): (usize, &Option<crate::Contribution>)| {
-        let log_ratio = -found.as_ref()?.ln_ratio()?;
-        (log_ratio >= LEAST_NEW_LOG_RATIO).then(|| NewRow {
-            row: y.original_row(row),
-            log_ratio,
-        })
-    };
-    let mut rows = Vec::from_iter(
-        overall.contributions[1]
-            .iter()
-            .enumerate()
-            .filter_map(new_row),
-    );
-    rows.sort_by(|a, b| b.log_ratio.total_cmp(&a.log_ratio));
-    rows
+/// The rows of Y in a new group, the newest first.
+///
+/// A model puts the rows in a good order, but smooths the ratio of a small group. So the group is the start of that order
+/// with the most excess mass, Y's share less ten times X's. No row was seen by the model that placed it.
+fn new_rows(
+    overall: &Estimate,
+    observations: &Observations,
+) -> impl Iterator<Item = usize> + use<> {
+    let mut rows = Vec::new();
+    for (sample, factor) in [-LEAST_NEW_RATIO, 1.0].into_iter().enumerate() {
+        let weights = &observations.weights[observations.samples[sample].clone()];
+        let per_weight = factor / weights.iter().sum::<f64>();
+        let used = overall.contributions[sample].iter().enumerate();
+        let used = used.filter_map(|(row, found)| Some((row, found.as_ref()?.ln_ratio()?)));
+        rows.extend(used.zip(weights).map(|((row, ln_ratio), weight)| Placed {
+            ln_ratio,
+            excess: per_weight * weight,
+            row_of_y: (sample == 1).then_some(row),
+        }));
+    }
+    // Among ties, the rows of X stay first.
+    rows.sort_by(|a, b| a.ln_ratio.total_cmp(&b.ln_ratio));
+
+    // The group must bear one more row of X, which chance may have kept out of it.
+    let (mut most, mut len) = (LEAST_NEW_RATIO / observations.sizes[0], 0);
+    let mut excess = 0.0;
+    for (index, row) in rows.iter().enumerate() {
+        excess += row.excess;
+        if excess > most {
+            (most, len) = (excess, index + 1);
+        }
+    }
+    rows.into_iter().take(len).filter_map(|row| row.row_of_y)
+}
+
+/// A row of either table, by the model's ln(f/g) there.
+struct Placed {
+    ln_ratio: f64,
+    excess: f64,
+    row_of_y: Option<usize>,
 }

@@ -20,7 +20,7 @@ use partition::Partition;
 use rounds::Rounds;
 
 /// A round needs so many rows for each cell that it starts from.
-const LEAST_ROWS_PER_CELL: usize = 4;
+const LEAST_ROWS_PER_CELL: f64 = 4.0;
 
 /// From so many cells on, a round that shows nothing is the last.
 const ENOUGH_CELLS: usize = 1000;
@@ -53,8 +53,8 @@ pub(crate) fn information(mut trees: [&Tree; 2], context: Context<'_>) -> Counte
     while let Some(round) = partition.refine() {
         let taken = rounds.add(&round);
         partition.keep_round(taken);
-        let cells = partition.cells();
-        if LEAST_ROWS_PER_CELL * cells > x.len() || (cells >= ENOUGH_CELLS && rounds.have_faded()) {
+        let is_enough = partition.cells() >= ENOUGH_CELLS && rounds.have_faded();
+        if is_enough || partition.rows_per_cell() < LEAST_ROWS_PER_CELL {
             break;
         }
     }

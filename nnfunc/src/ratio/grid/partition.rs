@@ -4,7 +4,7 @@
 //! cell's deviations, and what chance adds to it is the part C in which a block meets itself. So the gain without chance
 //! is G (1 − C/Q), over the share of the signal that lies between blocks.
 
-use super::rows::{Rows, Sums};
+use super::rows::{ROUNDING_ERROR, Rows, Sums};
 use super::tree::{Margin, Node, Tree};
 use crate::ratio::tuning::VARIANCE_OF_DEPENDENT_CELLS;
 use std::borrow::Cow;
@@ -30,6 +30,7 @@ pub(super) struct Partition<'a> {
 struct Cell {
     rows: Range<u32>,
     nodes: [u32; 2],
+    unit_weight: f64,
     /// Its pointwise information from the earlier rounds, as far as those were taken, and by axis from this one.
     earlier: f64,
     latest: [f64; 2],
@@ -79,6 +80,7 @@ impl<'a> Partition<'a> {
             cells: vec![Cell {
                 rows: 0..len as u32,
                 nodes: [0; 2],
+                unit_weight: rows.unit_weight(),
                 earlier: 0.0,
                 latest: [0.0; 2],
             }],
@@ -89,6 +91,11 @@ impl<'a> Partition<'a> {
     /// The number that have rows.
     pub(super) fn cells(&self) -> usize {
         self.cells.len()
+    }
+
+    /// The harmonic mean, over the rows, of their cells' effective numbers of rows.
+    pub(super) fn rows_per_cell(&self) -> f64 {
+        self.total_weight / self.cells.iter().map(|cell| cell.unit_weight).sum::<f64>()
     }
 
     /// Makes the cuts of the next round, unless there are none.
@@ -172,6 +179,7 @@ impl<'a> Partition<'a> {
             let middle = cell.rows.start + lower as u32;
             let child = |side: usize, rows: Range<u32>| {
                 let mut child = Cell { rows, ..cell };
+                child.unit_weight = sums.unit_weight_of(side);
                 child.nodes[axis] = first_child + side as u32;
                 child.latest[axis] += ln_ratios[side];
                 child
@@ -204,7 +212,8 @@ impl Step {
         let of_node = weight / margin.weight;
         self.plug_in += lower * ln_ratios[0] + upper * ln_ratios[1];
         self.pearson += (upper - shares[1] * weight).powi(2) / (weight * shares[0] * shares[1]);
-        self.chance += (sums.within_blocks(shares[1]) - between * margin.opposition) / weight;
+        let opposed = between * margin.opposition * sums.leverage(margin.unit_weight);
+        self.chance += (sums.within_blocks(shares[1]) - opposed) / weight;
         self.plain_chance += (lower * odds + upper / odds) / weight - of_node;
         self.freedom += 1.0 - of_node;
         self.cells += 1.0;
@@ -221,7 +230,6 @@ impl Step {
             rows,
             ..
         } = *partition;
-        const ROUNDING_ERROR: f64 = 1e-6;
         let freedom = self.freedom * self.visible_cells / self.cells;
         if freedom < ROUNDING_ERROR {
             return;

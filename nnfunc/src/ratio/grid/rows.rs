@@ -5,6 +5,9 @@ use crate::points::order_by;
 use crate::ratio::Context;
 use crate::simd::{inner_product, inner_product_by};
 
+/// What is left of a difference between sums, as a share of those, if it should be 0.
+pub(super) const ROUNDING_ERROR: f64 = 1e-6;
+
 /// Weighted rows, in blocks that are independent of each other.
 pub(crate) struct Rows<'a> {
     pub(super) weights: &'a [f64],
@@ -21,6 +24,8 @@ pub(super) struct Sums {
     /// With L and U for a block's weights on the two sides: Σ L² and Σ U², and then Σ L U.
     squares: [f64; 2],
     products: f64,
+    /// By side, Σ w² and Σ w³ over single rows.
+    powers: [[f64; 2]; 2],
 }
 
 impl<'a> Rows<'a> {
@@ -107,15 +112,22 @@ impl<'a> Rows<'a> {
         }
         let upper = rows.len() - lower;
         rows[lower..].copy_from_slice(&spare[..upper]);
+        let [below, above] = [&rows[..lower], &rows[lower..]].map(|rows| self.powers(rows));
+        sums.powers = [[below[1], below[2]], [above[1], above[2]]];
         if self.are_independent() {
-            for (side, rows) in [&rows[..lower], &rows[lower..]].into_iter().enumerate() {
-                for weight in rows.iter().map(|&row| self.weights[row as usize]) {
-                    sums.weights[side] += weight;
-                    sums.squares[side] += weight * weight;
-                }
-            }
+            sums.weights = [below[0], above[0]];
+            sums.squares = [below[1], above[1]];
         }
         (lower, sums)
+    }
+
+    /// Σ w, Σ w² and Σ w³.
+    #[inline]
+    fn powers(&self, rows: &[u32]) -> [f64; 3] {
+        let weights = rows.iter().map(|&row| self.weights[row as usize]);
+        weights.fold([0.0; 3], |[first, second, third], w| {
+            [first + w, second + w * w, third + w * w * w]
+        })
     }
 }
 
@@ -136,6 +148,25 @@ impl Sums {
     pub(super) fn between_blocks(&self) -> f64 {
         let within = self.squares[0] + self.squares[1] + 2.0 * self.products;
         (self.weight().powi(2) - within).max(0.0)
+    }
+
+    /// Σw²/Σw.
+    pub(super) fn unit_weight(&self) -> f64 {
+        (self.powers[0][0] + self.powers[1][0]) / self.weight()
+    }
+
+    /// The same for one side.
+    pub(super) fn unit_weight_of(&self, side: usize) -> f64 {
+        self.powers[side][0] / self.weights[side]
+    }
+
+    /// The mean of wᵢ + wⱼ − `unit_weight` over pairs of rows. Two deviations from the weighted mean of a set with that
+    /// unit weight are opposed in proportion to it, since each row draws the mean towards itself.
+    pub(super) fn leverage(&self, unit_weight: f64) -> f64 {
+        let weight = self.weight();
+        let [squares, cubes] = [0, 1].map(|power| self.powers[0][power] + self.powers[1][power]);
+        let pairs = (weight * weight - squares).max(ROUNDING_ERROR * squares);
+        2.0 * (squares * weight - cubes) / pairs - unit_weight
     }
 
     /// Σ (q U − p L)² / p q: the blocks' squared distances from an `upper` share of p = 1 − q.

@@ -1,7 +1,7 @@
 //! A column as a tree of cuts. Classes and atoms are parted in the first round, and other values are halved in each.
 
-use super::rows::Rows;
-use crate::inference::mean;
+use super::rows::{ROUNDING_ERROR, Rows};
+use crate::inference::{mean, totals_by};
 use crate::ratio::table::{Column, Nature, counts};
 use std::borrow::Cow;
 use std::ops::Range;
@@ -43,7 +43,9 @@ pub(super) enum Node {
 pub(super) struct Margin {
     pub(super) weight: f64,
     pub(super) upper_share: f64,
-    /// Their deviations from that share add up to 0, so those of two blocks have this mean product, with a minus sign.
+    pub(super) unit_weight: f64,
+    /// Their deviations from that share add up to 0, so those of two blocks have a mean product of minus this times their
+    /// rows' leverage.
     pub(super) opposition: f64,
 }
 
@@ -75,13 +77,14 @@ impl Tree {
         let scores = (0..places.len()).map(centred).collect();
 
         let sizes = counts(&places);
+        let masses = totals_by(&places, weights.iter().copied());
         let classes = if column.nature.has_classes() {
             sizes.len()
         } else {
             atoms.len()
         };
         let mut tree = Self {
-            nodes: Builder::new(&sizes, classes).finish(),
+            nodes: Builder::new(&sizes, &masses, classes).finish(),
             levels: column.levels,
             places,
             margins: Vec::new(),
@@ -132,11 +135,16 @@ impl Tree {
             });
             let upper_share = sums.weights[1] / sums.weight();
             // Within one block, only rounding errors are left of both.
-            let between = sums.between_blocks().max(1e-6 * sums.weight().powi(2));
+            let between = sums
+                .between_blocks()
+                .max(ROUNDING_ERROR * sums.weight().powi(2));
+            let unit_weight = sums.unit_weight();
+            let leverage = sums.leverage(unit_weight).max(ROUNDING_ERROR * unit_weight);
             margins[node] = Margin {
                 weight: sums.weight(),
                 upper_share,
-                opposition: sums.within_blocks(upper_share) / between,
+                unit_weight,
+                opposition: sums.within_blocks(upper_share) / (between * leverage),
             };
             let (lower, upper) = own.split_at_mut(lower);
             pending.extend([
@@ -151,25 +159,28 @@ impl Tree {
 struct Builder {
     /// The places that some row has.
     places: Vec<u32>,
-    /// The rows below each of those, and then all.
+    /// The rows below each of those, and then all, with their weights.
     below: Vec<u32>,
+    mass_below: Vec<f64>,
     /// So many of the first are classes.
     classes: usize,
 }
 
 impl Builder {
-    /// From the rows at each place, of which the first so many are `classes`.
-    fn new(sizes: &[u32], classes: usize) -> Self {
+    /// From the rows and their weight at each place, of which the first so many are `classes`.
+    fn new(sizes: &[u32], masses: &[f64], classes: usize) -> Self {
         let places =
             Vec::from_iter((0..sizes.len() as u32).filter(|&place| sizes[place as usize] > 0));
-        let mut below = vec![0];
+        let (mut below, mut mass_below) = (vec![0], vec![0.0]);
         for &place in &places {
             below.push(below[below.len() - 1] + sizes[place as usize]);
+            mass_below.push(mass_below[mass_below.len() - 1] + masses[place as usize]);
         }
         Self {
             classes: places.partition_point(|&place| (place as usize) < classes),
             places,
             below,
+            mass_below,
         }
     }
 
@@ -197,16 +208,17 @@ impl Builder {
         nodes
     }
 
-    /// Between the classes and the rest, or else nearest the middle row.
+    /// Between the classes and the rest, or else nearest the weighted median.
     fn cut_of(&self, range: &Range<usize>) -> usize {
         if range.start < self.classes && self.classes < range.end {
             return self.classes;
         }
-        let twice_middle = self.below[range.start] + self.below[range.end];
-        let above = range.start
-            + self.below[range.clone()].partition_point(|&rows| 2 * rows < twice_middle);
-        let distance = |&cut: &usize| (2 * self.below[cut]).abs_diff(twice_middle);
-        let cuts = [above - 1, above].map(|cut| cut.clamp(range.start + 1, range.end - 1));
-        std::cmp::min_by_key(cuts[0], cuts[1], distance)
+        let middle = self.mass_below[range.start].midpoint(self.mass_below[range.end]);
+        let above =
+            range.start + self.mass_below[range.clone()].partition_point(|&mass| mass < middle);
+        let distance = |cut: usize| (self.mass_below[cut] - middle).abs();
+        let cuts =
+            [above.saturating_sub(1), above].map(|cut| cut.clamp(range.start + 1, range.end - 1));
+        cuts[usize::from(distance(cuts[1]) < distance(cuts[0]))]
     }
 }

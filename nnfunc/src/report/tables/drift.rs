@@ -19,8 +19,9 @@ pub struct Drift {
     pub relations: Vec<Relation>,
     /// The categories that only one table has.
     pub categories: Vec<LoneCategory>,
-    /// The rows of Y at which it has at least ten times the density of X, with the newest first.
-    pub new_rows: Vec<NewRow>,
+    /// The rows of Y in groups of which it has at least ten times X's share, with the newest first. Each is its
+    /// [original position](crate::Table::original_row), from 0.
+    pub new_rows: Vec<usize>,
     pub(crate) profiles: Vec<Profile>,
 }
 
@@ -48,16 +49,6 @@ pub struct LoneCategory {
     pub side: Side,
     /// The share of that table's rows that do.
     pub share: f64,
-}
-
-/// A row of Y whose like is rare in X.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct NewRow {
-    /// Its [original position](crate::Table::original_row), from 0.
-    pub row: usize,
-    /// The natural logarithm of Y's density over X's, under a model that did not see it.
-    pub log_ratio: f64,
 }
 
 /// The two distributions of a column, for a picture.

@@ -111,9 +111,7 @@ impl TableSummary<'_> {
         });
         let categories = drift.categories.iter().map(|category| { json!({"column": category.column.label(), "label": category.label, "only_in": category.side, "share": category.share})
         });
-        let new_rows = drift.new_rows.iter().map(
-            |new| json!({"row": new.row + 1, "log_ratio": new.log_ratio * self.unit.per_nat()}),
-        );
+        let new_rows = drift.new_rows.iter().map(|row| row + 1);
         json!({
             "version": Version,
             "overall": overall_record(&self.overall(drift), drift.p_value, self.level, &self.provenance),

@@ -10,7 +10,7 @@ mod score;
 mod summary;
 mod text;
 
-pub use drift::{Drift, LoneCategory, NewRow, Relation};
+pub use drift::{Drift, LoneCategory, Relation};
 pub use matrix::InformationMatrix;
 pub use ranking::Ranking;
 pub use score::{ColumnScore, Score, Unscored};
