@@ -260,8 +260,8 @@ def changed(y: pd.DataFrame, pool: pd.DataFrame, kind: str, rng: Rng) -> pd.Data
 
 
 def by_each_column(x: pd.DataFrame, y: pd.DataFrame) -> float:
-    p_values = []
-    for _, column in pd.concat([x, y]).items():
+    p_values, both = [], pd.concat([x, y])
+    for column in (both[name] for name in both):
         values = as_numbers(column)
         if is_text(column) or column.nunique() <= MOST_CODES:
             p_values.append(chi2_contingency(pd.crosstab(values, np.arange(len(values)) < len(x))).pvalue)

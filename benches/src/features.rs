@@ -16,6 +16,17 @@ fn chain(rows: &Rows) -> Vec<[f64; 3]> {
     rows.iter().scan([0.0; 3], step).collect()
 }
 
+/// Five columns, and a target that is the sum of two of them and of noise.
+fn with_target(x: &Rows, y: &Rows) -> std::result::Result<[Table; 2], Error> {
+    let rows = Vec::from_iter(x.iter().zip(y).map(|(x, y)| [*x, *y].concat()));
+    let target = Vec::from_iter(rows.iter().map(|row| row[0] + row[3] + row[5]));
+    let columns = Vec::from_iter(rows.iter().map(|row| row[..5].to_vec()));
+    Ok([
+        Table::from_samples(&columns)?,
+        Table::from_samples(&target)?,
+    ])
+}
+
 pub(crate) fn run() -> Result<()> {
     let kl: Expression = "(u / v).ln()".parse()?;
     let js: Expression =
@@ -31,7 +42,7 @@ pub(crate) fn run() -> Result<()> {
         )
     };
     let repeated = |rows: &Rows| [&rows[..rows.len() * 3 / 4], &rows[..rows.len() / 4]].concat();
-    let features: [(&str, Work<'_>); 23] = [
+    let features: [(&str, Work<'_>); 27] = [
         ("entropy", &|x, _| Shannon.estimate(x).map(drop)),
         ("KL", &|x, y| Kl.estimate(x, y).map(drop)),
         ("KL, dimension at run time", &|x, y| {
@@ -124,6 +135,22 @@ pub(crate) fn run() -> Result<()> {
         }),
         ("test of equal laws, 19 permutations", &|x, y| {
             default.test_equal(x, y, 19).map(drop)
+        }),
+        ("ranking of five columns", &|x, y| {
+            let [columns, target] = with_target(x, y)?;
+            default.rank(&columns, &target, None).map(drop)
+        }),
+        ("selection of two columns in five", &|x, y| {
+            let [columns, target] = with_target(x, y)?;
+            default.select(&columns, &target, None).map(drop)
+        }),
+        ("matrix of five columns", &|x, y| {
+            default.matrix(&with_target(x, y)?[0], None).map(drop)
+        }),
+        ("drift", &|x, y| {
+            default
+                .drift(&Table::from_samples(x)?, &Table::from_samples(y)?)
+                .map(drop)
         }),
     ];
     let pairs = [1000, 100_000].map(|rows| Family::Normal.pair(rows, 3));

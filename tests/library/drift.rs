@@ -157,6 +157,20 @@ fn what_only_one_table_has_is_listed() -> Checked {
 }
 
 #[test]
+fn many_labels_in_a_small_table_are_no_identifier() -> Checked {
+    let states = Vec::from_iter((0..50).map(|state| format!("state {state}")));
+    let table = |rows: usize, seed: u64| {
+        let rows = normal(rows, 2, 0.0, seed);
+        let state = |row: &[f64]| states[(1e4 * row[1].abs()) as usize % 50].as_str();
+        table_of(&columns(&rows, 0..1), [("state", cells(&rows, state))])
+    };
+    let drift = Estimator::new().drift(&table(2000, 15), &table(40, 16))?;
+    assert_eq!(drift.unscored, []);
+    assert!(score_of(&drift.scores, "state").p_value > 0.003);
+    Ok(())
+}
+
+#[test]
 fn values_that_go_missing_are_a_drift() {
     let mut y = normal(SIZES[1], 2, 0.0, 10);
     y.iter_mut()

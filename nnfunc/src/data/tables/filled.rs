@@ -75,6 +75,10 @@ impl<'a> Field<'a> {
         *self.cells().origin() == Origin::Time
     }
 
+    pub(crate) fn row_count(self) -> usize {
+        self.table.row_count()
+    }
+
     pub(crate) fn missing_rows(self) -> usize {
         self.values().filter(|value| value.is_nan()).count()
     }
@@ -94,7 +98,7 @@ impl<'a> Field<'a> {
         match (cells.origin(), cells.labels()) {
             (Origin::Index, _) => true,
             (_, Some(labels)) => {
-                2 * labels::used_codes(self.values(), labels.len()).count() > self.table.row_count()
+                2 * labels::used_codes(self.values(), labels.len()).count() > self.row_count()
             }
             (Origin::Plain, None) if cells.kind() == Kind::Inferred => self.counts_rows(),
             _ => false,
@@ -103,7 +107,7 @@ impl<'a> Field<'a> {
 
     /// Whether its values are distinct whole numbers, and either are too close for chance or are named as an identifier.
     fn counts_rows(self) -> bool {
-        if self.table.row_count() == 0 || self.values().any(|value| value.fract() != 0.0) {
+        if self.row_count() == 0 || self.values().any(|value| value.fract() != 0.0) {
             return false;
         }
         let mut sorted = Vec::from_iter(self.values());
@@ -139,7 +143,7 @@ impl<'a> Filled<'a> {
             }
         }
         let missing = fields.map(Field::missing_rows);
-        if (0..N).all(|table| missing[table] == fields[table].table.row_count()) {
+        if (0..N).all(|table| missing[table] == fields[table].row_count()) {
             return Err(Reason::Empty);
         }
         let has_gaps = missing.iter().any(|&rows| rows > 0);
@@ -272,7 +276,7 @@ impl Filling {
 /// There must be a column.
 impl Source for Sheet<'_> {
     fn shape(&self) -> Result<(usize, usize)> {
-        Ok((self.0[0].field.table.row_count(), self.0.len()))
+        Ok((self.0[0].field.row_count(), self.0.len()))
     }
 
     /// Each column is a side of its own.

@@ -106,7 +106,10 @@ impl Frame {
 pub(super) fn scored_column<const N: usize>(
     fields: [Field<'_>; N],
 ) -> Result<[Filled<'_>; N], Reason> {
-    if fields.into_iter().any(Field::is_identifier) {
+    // A few rows may well have a label each, so a much smaller table has no say.
+    let most_rows = fields.into_iter().map(Field::row_count).max().unwrap_or(0);
+    let has_say = |field: &Field<'_>| 2 * field.row_count() >= most_rows;
+    if fields.into_iter().filter(has_say).any(Field::is_identifier) {
         return Err(Reason::Identifier);
     }
     Filled::new(fields)
