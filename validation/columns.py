@@ -252,7 +252,7 @@ def changed(y: pd.DataFrame, pool: pd.DataFrame, kind: str, rng: Rng) -> pd.Data
         return pool.iloc[np.argsort(rng.exponential(size=len(pool)) / weights)[: len(y)]].sample(frac=1, random_state=0)
     hit = rng.random(len(y)) < size / 3
     if kind == "relation":
-        hit = np.flatnonzero(rng.random(len(y)) < 2 * size)
+        hit = rng.random(len(y)) < 2 * size
         values[hit] = rng.permutation(values[hit])
     elif kind != "none":
         values[hit] = np.nan if kind == "gaps" else pool[name].median()

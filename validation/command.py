@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -18,8 +18,6 @@ from threadpoolctl import threadpool_limits
 
 Array = NDArray[Any]
 Rng = np.random.Generator
-Item = TypeVar("Item")
-Outcome = TypeVar("Outcome")
 
 
 class Estimate(NamedTuple):
@@ -93,7 +91,7 @@ def use_one_thread() -> None:
     threadpool_limits(1)
 
 
-def in_parallel(work: Callable[[Item], Outcome], items: Iterable[Item], jobs: int) -> Iterator[Outcome]:
+def in_parallel[Item, Outcome](work: Callable[[Item], Outcome], items: Iterable[Item], jobs: int) -> Iterator[Outcome]:
     """The outcomes in the items' order. Only a few items are taken ahead of the work, so they may be large."""
     use_one_thread()
     if jobs == 1:
@@ -118,4 +116,4 @@ def rmse(values: ArrayLike, truth: float) -> float:
 
 def geometric_mean(values: ArrayLike) -> float:
     with np.errstate(divide="ignore"):
-        return float(np.exp(np.log(values).mean()))
+        return float(np.exp(np.log(np.asarray(values)).mean()))

@@ -58,7 +58,7 @@ def radial(d: int, radius: Frozen) -> Law:
 def mixture(weights: list[float], parts: list[Law]) -> Law:
     def draw(rng: Rng, n: int) -> Array:
         counts = rng.multinomial(n, weights)
-        return rng.permutation(np.vstack([p.draw(rng, c) for p, c in zip(parts, counts)]))
+        return rng.permutation(np.vstack([p.draw(rng, int(c)) for p, c in zip(parts, counts)]))
 
     return Law(draw, lambda x: logsumexp([np.log(w) + p.logpdf(x) for w, p in zip(weights, parts)], 0))
 

@@ -59,7 +59,7 @@ def signal(kind: str, table: Array, rng: Rng) -> Array:
     h = {
         "none": 0 * a,
         "sparse": a - 0.7 * b,
-        "dense": z @ rng.standard_normal(z.shape[1]),
+        "dense": z @ rng.standard_normal(int(z.shape[1])),
         "curved": a * b + np.sin(2 * c),
         "patchy": softmax(-2 * distances / np.median(distances.min(1)), 1) @ rng.standard_normal(30),
         "rules": np.where(a > 0.3, np.where(b > 0.6, -1, 1), np.where(c > -0.2, 0.4, -0.7)),

@@ -9,7 +9,7 @@ import argparse
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 from itertools import islice
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
@@ -18,7 +18,6 @@ from command import Array, common_options, geometric_mean, in_parallel, positive
 from dependent import KINDS, Problem, nulls, transfers
 from planted import kraskov
 
-Outcome = TypeVar("Outcome")
 GROUPS = {**KINDS, "nulls": nulls, "transfers": transfers}
 STRIDES = (1, 3, 10, 30, 100)
 HISTORIES = range(1, 6)
@@ -45,7 +44,7 @@ def drawn(options: argparse.Namespace, trial: Trial) -> tuple[list[str], list[Ar
     return problem.arguments.split(), problem.draw(rng, trial.rows)
 
 
-def cells(
+def cells[Outcome](
     options: argparse.Namespace, group: str, work: Callable[[argparse.Namespace, Trial], Outcome]
 ) -> Iterator[tuple[str, float, Array]]:
     """For each problem and size: its label, its truth, and the outcome of each data set."""

@@ -16,15 +16,16 @@ fn chain(rows: &Rows) -> Vec<[f64; 3]> {
     rows.iter().scan([0.0; 3], step).collect()
 }
 
+fn table(rows: &(impl Samples + ?Sized)) -> Table {
+    Table::from_samples(rows).expect("the rows are of one length")
+}
+
 /// Five columns, and a target that is the sum of two of them and of noise.
-fn with_target(x: &Rows, y: &Rows) -> std::result::Result<[Table; 2], Error> {
+fn with_target(x: &Rows, y: &Rows) -> [Table; 2] {
     let rows = Vec::from_iter(x.iter().zip(y).map(|(x, y)| [*x, *y].concat()));
     let target = Vec::from_iter(rows.iter().map(|row| row[0] + row[3] + row[5]));
     let columns = Vec::from_iter(rows.iter().map(|row| row[..5].to_vec()));
-    Ok([
-        Table::from_samples(&columns)?,
-        Table::from_samples(&target)?,
-    ])
+    [table(&columns), table(&target)]
 }
 
 pub(crate) fn run() -> Result<()> {
@@ -137,20 +138,18 @@ pub(crate) fn run() -> Result<()> {
             default.test_equal(x, y, 19).map(drop)
         }),
         ("ranking of five columns", &|x, y| {
-            let [columns, target] = with_target(x, y)?;
+            let [columns, target] = with_target(x, y);
             default.rank(&columns, &target, None).map(drop)
         }),
         ("selection of two columns in five", &|x, y| {
-            let [columns, target] = with_target(x, y)?;
+            let [columns, target] = with_target(x, y);
             default.select(&columns, &target, None).map(drop)
         }),
         ("matrix of five columns", &|x, y| {
-            default.matrix(&with_target(x, y)?[0], None).map(drop)
+            default.matrix(&with_target(x, y)[0], None).map(drop)
         }),
         ("drift", &|x, y| {
-            default
-                .drift(&Table::from_samples(x)?, &Table::from_samples(y)?)
-                .map(drop)
+            default.drift(&table(x), &table(y)).map(drop)
         }),
     ];
     let pairs = [1000, 100_000].map(|rows| Family::Normal.pair(rows, 3));

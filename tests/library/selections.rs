@@ -34,12 +34,12 @@ fn each_choice_has_what_it_adds_to_those_before() -> Checked {
     let ranking = select(&table, y());
     assert_eq!(names(&ranking.scores), ["x7", "x3", "x9"]);
     // The variance of the target that is left before and after each step.
-    for (entry, left) in ranking
+    for (entry, [before, after]) in ranking
         .scores
         .iter()
-        .zip([5.5f64, 1.5, 0.5, 0.25].windows(2))
+        .zip([5.5f64, 1.5, 0.5, 0.25].array_windows())
     {
-        let truth = 0.5 * (left[0] / left[1]).ln();
+        let truth = 0.5 * (before / after).ln();
         assert_scored(&entry.score, truth, information_error(truth, ROWS));
     }
 

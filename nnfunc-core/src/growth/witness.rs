@@ -195,8 +195,8 @@ impl Search<'_> {
         };
         (0..self.jet.len()).find(|&entry| {
             approach
-                .windows(2)
-                .all(|pair| pair[1][entry].abs().low > 1.5 * pair[0][entry].abs().high)
+                .array_windows()
+                .all(|[far, near]| near[entry].abs().low > 1.5 * far[entry].abs().high)
                 && self
                     .graph
                     .reachable(&[self.jet[entry]])

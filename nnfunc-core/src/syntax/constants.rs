@@ -11,20 +11,14 @@ macro_rules! listed {
 
 const OF_CONSTS: &[(&str, f64)] = &listed!(consts:
     E PI TAU SQRT_2 LN_2 LN_10 LOG2_E LOG2_10 LOG10_E LOG10_2 FRAC_1_PI FRAC_2_PI FRAC_1_SQRT_2 FRAC_2_SQRT_PI
-    FRAC_PI_2 FRAC_PI_3 FRAC_PI_4 FRAC_PI_6 FRAC_PI_8
+    FRAC_PI_2 FRAC_PI_3 FRAC_PI_4 FRAC_PI_6 FRAC_PI_8 EULER_GAMMA GOLDEN_RATIO
 );
-
-/// Those that joined `std::f64::consts` after the oldest Rust that is supported.
-const OF_LATER_CONSTS: &[(&str, f64)] = &[
-    ("EULER_GAMMA", 0.577_215_664_901_532_9),
-    ("GOLDEN_RATIO", 1.618_033_988_749_895),
-];
 
 const OF_F64: &[(&str, f64)] = &listed!(f64: EPSILON MIN_POSITIVE MIN MAX INFINITY NEG_INFINITY);
 
 /// The names that need no path.
 pub(super) fn bare_names<'a>() -> impl Iterator<Item = &'a str> {
-    OF_CONSTS.iter().chain(OF_LATER_CONSTS).map(|entry| entry.0)
+    OF_CONSTS.iter().map(|entry| entry.0)
 }
 
 /// The value of a constant of the standard library.
@@ -36,15 +30,14 @@ pub(super) fn standard(path: &Path) -> Option<f64> {
         .collect();
     let (name, modules) = segments.split_last()?;
     let modules: Vec<&str> = modules.iter().map(String::as_str).collect();
-    let lists: &[_] = match modules[..] {
-        [] | ["consts"] | ["f64" | "f32", "consts"] | ["std" | "core", _, "consts"] => {
-            &[OF_CONSTS, OF_LATER_CONSTS]
-        }
-        ["f64"] | ["std" | "core", "f64"] => &[OF_F64],
+    let list = match modules[..] {
+        [] | ["consts"] | ["f64" | "f32", "consts"] | ["std" | "core", _, "consts"] => OF_CONSTS,
+        ["f64"] | ["std" | "core", "f64"] => OF_F64,
         _ => return None,
     };
-    let mut entries = lists.iter().copied().flatten();
-    entries.find(|entry| entry.0 == name).map(|entry| entry.1)
+    list.iter()
+        .find(|entry| entry.0 == name)
+        .map(|entry| entry.1)
 }
 
 /// What a [`Parameter`](super::Parameter) that stands for this path is called.

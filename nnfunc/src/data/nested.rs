@@ -24,9 +24,9 @@ const LEAST_RATIO: f64 = 0.75;
 pub(super) fn live_points(weights: &[f64]) -> Option<f64> {
     let least = (-EXAMINED_RANGE).exp();
     let pairs = weights
-        .windows(2)
-        .filter(|pair| pair[0] > least && pair[1] > 0.0);
-    let mut steps = Vec::from_iter(pairs.map(|pair| (pair[1] / pair[0]).ln()));
+        .array_windows()
+        .filter(|&&[last, next]| last > least && next > 0.0);
+    let mut steps = Vec::from_iter(pairs.map(|[last, next]| (next / last).ln()));
     let has_range = weights.iter().any(|&weight| weight < (-LEAST_RANGE).exp());
     if !has_range || steps.len() < LEAST_ROWS {
         return None;

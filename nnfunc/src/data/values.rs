@@ -201,7 +201,7 @@ impl Values {
     }
 
     fn gaps(&self) -> impl ExactSizeIterator<Item = f64> {
-        self.values.windows(2).map(|pair| pair[1] - pair[0])
+        self.values.array_windows().map(|[low, high]| high - low)
     }
 }
 

@@ -14,7 +14,10 @@ pub(super) fn is_index_name(name: &str) -> bool {
 /// Whether these are whole numbers that count up in ones, or that are distinct and have a name such as `id`.
 pub(super) fn counts_rows(name: Option<&str>, values: &[f64]) -> bool {
     let values = &values[..values.len().min(TELLING_ROWS)];
-    let counts_up = values.len() > 2 && values.windows(2).all(|pair| pair[1] - pair[0] == 1.0);
+    let counts_up = values.len() > 2
+        && values
+            .array_windows()
+            .all(|[last, next]| next - last == 1.0);
     let is_named_so = name.is_some_and(|name| {
         LIKELY_NAMES
             .iter()

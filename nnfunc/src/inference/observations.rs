@@ -128,14 +128,14 @@ fn independent_rows(values: &[f64], weights: &[f64], variance: f64) -> Option<f6
 /// A step's error in the logarithm of the volume multiplies the `terms` of all the rows after it.
 fn of_volumes(terms: &[f64], variances: &[f64]) -> f64 {
     let mut later = 0.0;
-    let of_step = |(term, step): (&f64, &[f64])| {
+    let of_step = |(term, [before, after]): (&f64, &[f64; 2])| {
         later += term;
-        later * later * (step[1] - step[0])
+        later * later * (after - before)
     };
     terms
         .iter()
         .rev()
-        .zip(variances.windows(2).rev())
+        .zip(variances.array_windows().rev())
         .map(of_step)
         .sum()
 }

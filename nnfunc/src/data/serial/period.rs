@@ -94,9 +94,10 @@ fn sign_correlations(values: &[f64]) -> Option<Vec<f64>> {
 
     let mut correlations = vec![0.0; values.len() / 4];
     for shift in 0..WORD {
-        let moved =
-            |pair: &[u64]| ((u128::from(pair[1]) << WORD | u128::from(pair[0])) >> shift) as u64;
-        let later: Vec<u64> = words.windows(2).map(moved).collect();
+        let moved = |&[low, high]: &[u64; 2]| {
+            ((u128::from(high) << WORD | u128::from(low)) >> shift) as u64
+        };
+        let later: Vec<u64> = words.array_windows().map(moved).collect();
         let lags = correlations.iter_mut().skip(shift).step_by(WORD);
         vectorized(
             #[inline(always)]

@@ -52,14 +52,14 @@ impl Keys {
 
     fn is_ordered(&self, points: &Points, axis: usize, kind: Kind) -> bool {
         let groups = self.edges.len() - 1;
-        let in_group = |edges: &[usize]| {
-            let values = (edges[0]..edges[1]).map(|row| points.get(row, axis));
+        let in_group = |&[start, end]: &[usize; 2]| {
+            let values = (start..end).map(|row| points.get(row, axis));
             values.clone().is_sorted()
                 || values.clone().is_sorted_by(|a, b| a >= b)
                 || is_grouped(values, kind)
         };
         (groups == 1 || LEAST_SORTED_ROWS * groups <= points.len())
-            && self.edges.windows(2).all(in_group)
+            && self.edges.array_windows().all(in_group)
     }
 
     /// What a trend within the groups leaves of a series, or `None` if it leaves nothing.

@@ -102,8 +102,8 @@ fn explained_so_far<'a>(values: impl Iterator<Item = &'a f64>) -> Vec<f64> {
 pub(super) fn residuals(mut series: Vec<f64>, edges: &[usize], cuts: usize) -> Option<Vec<f64>> {
     let squares = inner_product(&series, &series);
     let rows = series.len() as f64;
-    let piece = |edges: &[usize]| Piece::new(&series, edges[0]..edges[1]);
-    let mut pieces: Vec<Piece> = edges.windows(2).map(piece).collect();
+    let piece = |&[start, end]: &[usize; 2]| Piece::new(&series, start..end);
+    let mut pieces: Vec<Piece> = edges.array_windows().map(piece).collect();
     let mut left = squares - pieces.iter().map(|piece| piece.explained).sum::<f64>();
     for _ in 0..cuts {
         let best = (0..pieces.len()).max_by(|&a, &b| pieces[a].gain.total_cmp(&pieces[b].gain))?;

@@ -82,12 +82,11 @@ impl Extremes {
         let likely = beyond(index.clamp(HEAVY, HEAVIEST_ADDED)) - beyond(HEAVY);
         let possible = beyond(index * (1.0 + TAIL_DEVIATIONS / independent.sqrt()));
         let of_largest = (self.values[0].abs() - self.values[1].abs()) / rows as f64;
-        Some(Unseen {
+        likely.is_finite().then_some(Unseen {
             likely,
             possible,
             of_largest,
         })
-        .filter(|_| likely.is_finite())
     }
 }
 

@@ -106,7 +106,7 @@ fn of_numbers(column: &Filled<'_>, input: &Prepared, axis: usize) -> (Bars, [Vec
     sort(&mut sorted);
     let [low, high] = [TAIL_SHARE, 1.0 - TAIL_SHARE].map(|share| quantile(&sorted, share));
     // Bins that are a whole number of the values' steps wide each hold as many of those.
-    let gaps = sorted.windows(2).map(|pair| pair[1] - pair[0]);
+    let gaps = sorted.array_windows().map(|[low, high]| high - low);
     let step = gaps
         .filter(|&gap| gap > 0.0)
         .reduce(f64::min)

@@ -51,10 +51,10 @@ impl Estimator {
         let heading = |choice: &Choice| &frame.scored[choice.column].heading;
         let chosen = search.chosen;
         let pairs = chosen
-            .windows(2)
-            .filter(|two| two[0].is_paired_with(&two[1]));
+            .array_windows()
+            .filter(|[first, second]| first.is_paired_with(second));
         let pairs = pairs
-            .map(|two| [heading(&two[0]).clone(), heading(&two[1]).clone()])
+            .map(|pair| pair.each_ref().map(|choice| heading(choice).clone()))
             .collect();
         let scores = chosen
             .iter()

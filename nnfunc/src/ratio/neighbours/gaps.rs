@@ -40,10 +40,10 @@ pub(crate) fn full_weight(weights: &[f64]) -> f64 {
     sort(&mut sorted);
     let most = CAPPED_SHARE * sorted.iter().sum::<f64>();
     let mut capped = 0.0;
-    for (above, pair) in (1..).zip(sorted.windows(2).rev()) {
-        capped += f64::from(above) * (pair[1] - pair[0]);
+    for (above, &[lower, upper]) in (1..).zip(sorted.array_windows().rev()) {
+        capped += f64::from(above) * (upper - lower);
         if capped > most {
-            return pair[1];
+            return upper;
         }
     }
     sorted[0]

@@ -112,12 +112,12 @@ pub(super) fn is_unordered(levels: &[u32], partner: impl Iterator<Item = f64>) -
         .sum();
     let of_mean = found.iter().map(|level| level.sum).sum::<f64>().powi(2) / rows;
     let noise = (squares - explained).max(0.0) / (rows - freedom);
-    let jump = |pair: &[Level]| {
-        let difference = pair[1].sum / pair[1].rows - pair[0].sum / pair[0].rows;
-        difference.powi(2) / (pair[0].rows.recip() + pair[1].rows.recip())
+    let jump = |[low, high]: &[Level; 2]| {
+        let difference = high.sum / high.rows - low.sum / low.rows;
+        difference.powi(2) / (low.rows.recip() + high.rows.recip())
     };
     // By chance each has the mean `freedom` · `noise`, and the first has the variance 3 · `freedom` · `noise`².
-    let successive = found.windows(2).map(jump).sum::<f64>() - freedom * noise;
+    let successive = found.array_windows().map(jump).sum::<f64>() - freedom * noise;
     let between = explained - of_mean - freedom * noise;
     successive > LEAST_ROUGHNESS_SCORE * (3.0 * freedom).sqrt() * noise
         && successive > LEAST_ROUGH_SHARE * between

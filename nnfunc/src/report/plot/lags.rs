@@ -38,7 +38,9 @@ pub(super) fn plot(estimates: &[(isize, &Estimate, Interval)]) -> Result<String>
         .iter()
         .flat_map(|point| [point.interval.low, point.value, point.interval.high]);
     let values = padded(ends.chain([0.0]), first.standard_error, ROOM)?;
-    let gaps = points.windows(2).map(|pair| pair[1].lag - pair[0].lag);
+    let gaps = points
+        .array_windows()
+        .map(|[last, next]| next.lag - last.lag);
     let step = gaps
         .filter(|&gap| gap > 0.0)
         .reduce(f64::min)

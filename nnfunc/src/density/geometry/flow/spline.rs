@@ -180,9 +180,7 @@ impl Spline {
             left_slope: [0.0; BLOCK],
             right_slope: [0.0; BLOCK],
         };
-        for pair in self.knots.windows(2) {
-            let left = pair[0];
-            let right = pair[1];
+        for &[left, right] in self.knots.array_windows() {
             let inverse_width = (right.x - left.x).recip();
             let rise = right.z - left.z;
             for (i, &x) in xs.iter().enumerate() {
