@@ -109,6 +109,19 @@ impl Selection {
 
     /// Keeps every row, and every column whatever it holds, as [`rank`](crate::Estimator::rank) and the other jobs on
     /// whole tables want them. Dates in a file become seconds, and two tables need not have the same columns.
+    ///
+    /// ```
+    /// # #[cfg(feature = "files")] {
+    /// use nnfunc::{Estimator, Selection, files::Reader};
+    /// # let row = |i: usize| format!("{},{}\n", ["good", "bad"][i % 2], if i % 4 == 1 { "NA" } else { "rent" });
+    /// # let text = String::from_iter(["Status,Home\n".to_owned()].into_iter().chain((0..100).map(row)));
+    /// let file = Reader::new().open_stream("credit.csv", text.as_bytes())?;
+    /// let table = Selection::new().whole_table().one(file)?.samples.remove(0);
+    /// let ranking = Estimator::new().rank(&table.exclude("Status")?, &table.select("Status")?, None)?;
+    /// assert_eq!((table.row_count(), ranking.scores.len()), (100, 1));
+    /// # }
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn whole_table(mut self) -> Self {
         self.keeps_all = true;
         self
