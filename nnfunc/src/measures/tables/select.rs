@@ -9,6 +9,7 @@ use super::products::Coordinates;
 use super::residuals::{Evidence, Residuals};
 use super::scores::Operand;
 use crate::ratio::Context;
+use crate::ratio::model::Effort;
 use crate::ratio::table::Column;
 use crate::{ColumnScore, Estimator, Ranking, Result, Score, Table};
 
@@ -19,8 +20,13 @@ const FALSE_FIND: f64 = 0.02;
 const COMPARED: usize = 4;
 const MOST_PROPOSALS: usize = 8;
 
-/// A rival may replace a chosen column if the quick test gives it this share of that column's strength.
+/// The search for single columns ends once so many have passed their test and added next to nothing. The rest are weaker.
+const MOST_IMMATERIAL: usize = 3;
+
+/// A rival may replace a chosen column if the quick test gives it the first share of that column's strength, and it keeps
+/// at most the second share of its own once that column is given.
 const LEAST_RIVAL_SHARE: f64 = 0.7;
+const MOST_KEPT_SHARE: f64 = 0.5;
 
 /// The share of the work that is left which each step is taken to be, since their number is not known.
 const SHARE_OF_STEP: f64 = 0.15;
@@ -40,9 +46,10 @@ impl Estimator {
         let all = frame.columns();
         let mut search = Search {
             columns: frame.scored.iter().map(|entry| all[entry.index]).collect(),
-            target: all[frame.target.unwrap_or_default()],
+            target: &all[frame.target.unwrap_or_default()],
             frame: &frame,
             chosen: Vec::new(),
+            immaterial: Vec::new(),
         };
         let (searching, scoring) = Context::new(&frame.table, &self.settings).split(0.8);
         search.run(most.unwrap_or(usize::MAX), searching)?;
@@ -73,8 +80,10 @@ struct Search<'a> {
     frame: &'a Frame,
     /// Those that are scored.
     columns: Vec<&'a Column>,
-    target: &'a Column,
+    target: &'a &'a Column,
     chosen: Vec<Choice>,
+    /// Columns that are not proposed again.
+    immaterial: Vec<usize>,
 }
 
 #[derive(Clone, Copy)]
@@ -101,26 +110,32 @@ struct Stage<'a> {
     target: Operand<'a>,
 }
 
+/// How a chosen column stands, given the others.
+struct Review {
+    p_value: f64,
+    /// Free columns that might take its place, with their quick tests.
+    rivals: Vec<(usize, Evidence)>,
+}
+
 /// Among many rows a test also finds the small faults of its own models, in which an estimate finds nothing.
 fn is_material(score: &Score) -> bool {
     score.value > score.budget.standard_error()
 }
 
-impl Search<'_> {
+impl<'a> Search<'a> {
     fn run(&mut self, most: usize, mut left: Context<'_>) -> Result<()> {
+        let mut next_step = || {
+            let (step, rest) = left.split(SHARE_OF_STEP);
+            left = rest;
+            step
+        };
         // A column that was dropped may come back, so the search ends with the first set that it meets again.
         let mut seen = Vec::new();
         loop {
-            let (step, rest) = left.split(SHARE_OF_STEP);
-            left = rest;
-            let (forward, back) = step.split(0.6);
-            if !self.step_forward(most, forward)? {
-                self.exchange(back.part(0, 2))?;
-            }
-            self.step_back(back.part(1, 2))?;
+            while self.step_forward(most, next_step())? {}
             let mut set = Vec::from_iter(self.chosen.iter().map(|choice| choice.column));
             set.sort_unstable();
-            if set.is_empty() || seen.contains(&set) {
+            if seen.contains(&set) || !self.revise(next_step())? {
                 return Ok(());
             }
             seen.push(set);
@@ -153,10 +168,10 @@ impl Search<'_> {
         })
     }
 
-    fn stage(&self, given: impl Iterator<Item = usize>, context: Context<'_>) -> Result<Stage<'_>> {
+    fn stage(&self, given: impl Iterator<Item = usize>, context: Context<'_>) -> Result<Stage<'a>> {
         let given = Vec::from_iter(given.map(|column| self.columns[column]));
         Ok(Stage {
-            target: Operand::target(&self.target, &given, context)?,
+            target: Operand::target(self.target, &given, context)?,
             given,
         })
     }
@@ -200,7 +215,12 @@ impl Search<'_> {
     }
 
     fn test(&self, column: usize, stage: &Stage<'_>, context: Context<'_>) -> Result<Evidence> {
-        let column = Operand::new(&self.columns[column], &stage.given, context)?;
+        // The test needs only one good model, and the target has that.
+        let plain = Context {
+            effort: Effort::Plain,
+            ..context
+        };
+        let column = Operand::new(&self.columns[column], &stage.given, plain)?;
         Ok(column.test(&stage.target, &stage.given, context))
     }
 
@@ -237,10 +257,12 @@ impl Search<'_> {
     }
 
     /// The column that most surely adds to the chosen ones.
-    fn next(&self, stage: &Stage<'_>, context: Context<'_>) -> Result<Option<Choice>> {
+    fn next(&mut self, stage: &Stage<'_>, context: Context<'_>) -> Result<Option<Choice>> {
         let (screening, testing) = context.split(0.2);
         let mut proposals = self.screened(&self.free(), stage, screening)?;
-        proposals.retain(|(_, evidence)| evidence.p_value <= FALSE_FIND);
+        proposals.retain(|(column, evidence)| {
+            evidence.p_value <= FALSE_FIND && !self.immaterial.contains(column)
+        });
         proposals.truncate(MOST_PROPOSALS);
         for (index, some) in proposals.chunks(COMPARED).enumerate() {
             let (testing, scoring) = testing.part(index, MOST_PROPOSALS / COMPARED).split(0.5);
@@ -250,10 +272,14 @@ impl Search<'_> {
             tested.retain(|(_, evidence)| self.adjusted(evidence.p_value) <= FALSE_FIND);
             tested.sort_by(|a, b| b.1.strength.total_cmp(&a.1.strength));
             for (place, &(column, evidence)) in tested.iter().enumerate() {
+                if self.immaterial.len() == MOST_IMMATERIAL {
+                    return Ok(None);
+                }
                 let score = self.score(column, stage, scoring.part(place, tested.len()))?;
                 if is_material(&score) {
                     return Ok(Some(self.choice(column, evidence.p_value, Some(score))));
                 }
+                self.immaterial.push(column);
             }
         }
         Ok(None)
@@ -314,66 +340,93 @@ impl Search<'_> {
         Ok(Vec::new())
     }
 
-    /// Drops the earlier column that adds least to the others, if it may add nothing. This is no search, so the test is
-    /// not adjusted.
-    fn step_back(&mut self, context: Context<'_>) -> Result<()> {
-        let earlier = self.chosen.len().saturating_sub(1);
-        let tests = each(context, earlier, |index, context| {
-            let stage = self.stage(self.chosen_but(index), context.part(0, 2))?;
-            self.test(self.chosen[index].column, &stage, context.part(1, 2))
+    /// Drops the column that adds least to the others if it may add nothing, or else replaces one that has a better rival.
+    /// Returns whether it did. This is no search, so the tests are not adjusted.
+    fn revise(&mut self, context: Context<'_>) -> Result<bool> {
+        if self.chosen.len() < 2 {
+            return Ok(false);
+        }
+        let reviews = each(context.part(0, 2), self.chosen.len(), |index, context| {
+            self.review(index, context)
         })?;
-        let weakest = (0..earlier).max_by(|&a, &b| tests[a].p_value.total_cmp(&tests[b].p_value));
-        if let Some(index) = weakest.filter(|&index| tests[index].p_value > FALSE_FIND) {
+        let p_value = |&index: &usize| reviews[index].p_value;
+        let weakest = (0..reviews.len()).max_by(|a, b| p_value(a).total_cmp(&p_value(b)));
+        if let Some(index) = weakest.filter(|index| p_value(index) > FALSE_FIND) {
             self.chosen.remove(index);
             self.forget_scores_from(index);
+        } else if let Some((index, rival)) = self.best_exchange(&reviews, context.part(1, 2))? {
+            self.chosen[index] = rival;
+            self.forget_scores_from(index);
+        } else {
+            return Ok(false);
         }
-        Ok(())
+        Ok(true)
     }
 
-    /// Replaces each column that has a better rival. A relative of the right column may have come first, and hidden it.
-    fn exchange(&mut self, context: Context<'_>) -> Result<()> {
-        for index in 0..self.chosen.len() {
-            if let Some(rival) = self.better_rival(index, context.part(index, self.chosen.len()))? {
-                self.chosen[index] = rival;
-                self.forget_scores_from(index);
-            }
-        }
-        Ok(())
-    }
-
-    /// A column that adds more to the choice at this `index` than that adds to it, given the other choices.
-    fn better_rival(&self, index: usize, context: Context<'_>) -> Result<Option<Choice>> {
+    /// The choice at this `index`, given all the others.
+    fn review(&self, index: usize, context: Context<'_>) -> Result<Review> {
         let own = self.chosen[index].column;
         let stage = self.stage(self.chosen_but(index), context.part(0, 3))?;
-        let screened = self.screened(
-            &[self.free(), vec![own]].concat(),
-            &stage,
-            context.part(1, 3),
-        )?;
-        let Some((_, of_own)) = screened.iter().find(|(column, _)| *column == own) else {
+        let columns = [self.free(), vec![own]].concat();
+        let mut rivals = self.screened(&columns, &stage, context.part(1, 3))?;
+        let of_own = rivals.iter().find(|(column, _)| *column == own);
+        let least = of_own.map_or(f64::INFINITY, |(_, own)| LEAST_RIVAL_SHARE * own.strength);
+        rivals.retain(|(column, evidence)| *column != own && evidence.strength >= least);
+        rivals.truncate(COMPARED);
+        Ok(Review {
+            p_value: self.test(own, &stage, context.part(2, 3))?.p_value,
+            rivals,
+        })
+    }
+
+    /// The rival that most surely adds to the choices and makes one of them redundant, with the index of that. A relative of
+    /// the right column may have come first, and hidden it.
+    fn best_exchange(
+        &self,
+        reviews: &[Review],
+        context: Context<'_>,
+    ) -> Result<Option<(usize, Choice)>> {
+        let rivals = reviews.iter().flat_map(|review| &review.rivals);
+        let rivals = Vec::from_iter(rivals.map(|&(rival, _)| rival));
+        if rivals.is_empty() {
             return Ok(None);
-        };
-        let is_rival = |(column, evidence): &&(usize, Evidence)| {
-            *column != own && evidence.strength >= LEAST_RIVAL_SHARE * of_own.strength
-        };
-        let rivals = Vec::from_iter(screened.iter().filter(is_rival).take(COMPARED));
-        let beyond = |column: usize, base: usize, context: Context<'_>| -> Result<f64> {
-            let stage = self.stage(self.chosen_but(index).chain([base]), context.part(0, 2))?;
-            Ok(self.test(column, &stage, context.part(1, 2))?.p_value)
-        };
-        let duels = each(context.part(2, 3), rivals.len(), |task, context| {
-            let rival = rivals[task].0;
-            Ok([
-                beyond(rival, own, context.part(0, 2))?,
-                beyond(own, rival, context.part(1, 2))?,
-            ])
+        }
+        let all = self.stage(
+            self.chosen.iter().map(|choice| choice.column),
+            context.part(0, 3),
+        )?;
+        let beyond_all = self.screened(&rivals, &all, context.part(1, 3))?;
+        let mut duels = Vec::new();
+        for (index, review) in reviews.iter().enumerate() {
+            let is_relative = |&&(rival, evidence): &&(usize, Evidence)| {
+                let most = MOST_KEPT_SHARE * evidence.strength;
+                beyond_all
+                    .iter()
+                    .any(|(column, kept)| *column == rival && kept.strength <= most)
+            };
+            duels.extend(
+                review
+                    .rivals
+                    .iter()
+                    .filter(is_relative)
+                    .map(|&rival| (index, rival)),
+            );
+        }
+        let won = each(context.part(2, 3), duels.len(), |task, context| {
+            let (index, (rival, evidence)) = duels[task];
+            let of_rival = self.test(rival, &all, context.part(0, 3))?.p_value;
+            if of_rival > FALSE_FIND {
+                return Ok(None);
+            }
+            let stage = self.stage(self.chosen_but(index).chain([rival]), context.part(1, 3))?;
+            let of_own = self
+                .test(self.chosen[index].column, &stage, context.part(2, 3))?
+                .p_value;
+            let choice = self.choice(rival, evidence.p_value, None);
+            Ok((of_own > FALSE_FIND).then_some((of_rival, (index, choice))))
         })?;
-        let winners = rivals
-            .iter()
-            .zip(duels)
-            .filter(|(_, [of_rival, of_own])| *of_rival < of_own.min(FALSE_FIND));
-        let best = winners.min_by(|a, b| a.1[0].total_cmp(&b.1[0]));
-        Ok(best.map(|((column, evidence), _)| self.choice(*column, evidence.p_value, None)))
+        let best = won.into_iter().flatten().min_by(|a, b| a.0.total_cmp(&b.0));
+        Ok(best.map(|(_, exchange)| exchange))
     }
 
     fn forget_scores_from(&mut self, index: usize) {

@@ -3,6 +3,7 @@
 //! These are random effects. With Z the matrix of the rows' flags, Zᵀ W Z is diagonal for one column, so they cost a pass
 //! over the rows however many categories there are.
 
+use crate::linalg::Matrix;
 use std::ops::Range;
 
 /// The conjugate gradients stop once the residual has this share of its first square, or after so many steps.
@@ -56,8 +57,23 @@ impl Effects {
         sums
     }
 
-    /// W Z `weights`, where W holds the rows' `information`.
-    pub(super) fn weighted(&self, weights: &[f64], information: &[f64]) -> Vec<f64> {
+    /// Zᵀ W `features`, where W holds the rows' `information`.
+    pub(super) fn crossed_with(&self, features: &Matrix, information: &[f64]) -> Matrix {
+        let mut crossed = Matrix::zeros(self.len(), features.ncols());
+        for column in 0..features.ncols() {
+            let sums = crossed.col_as_slice_mut(column);
+            for positions in &self.positions {
+                let rows = features.col_as_slice(column).iter().zip(information);
+                for ((value, information), &position) in rows.zip(positions) {
+                    sums[position as usize] += value * information;
+                }
+            }
+        }
+        crossed
+    }
+
+    /// W Z `weights`.
+    fn weighted(&self, weights: &[f64], information: &[f64]) -> Vec<f64> {
         let mut values = vec![0.0; information.len()];
         self.add_to(&mut values, weights);
         values
@@ -67,14 +83,14 @@ impl Effects {
             .collect()
     }
 
-    /// Solves (Zᵀ R W Z + diag `ridges`) e = Zᵀ R `working`, where R is what the other features `leave` of a vector.
-    /// Those features change only a few of the eigenvalues, so conjugate gradients need few steps.
+    /// Solves (Zᵀ W Z − S + diag `ridges`) e = `sums`, where S e is the part of Zᵀ W Z e that the other features `explain`.
+    /// Those change only a few of the eigenvalues, so conjugate gradients need few steps.
     pub(super) fn solve(
         &self,
-        working: &[f64],
+        sums: Vec<f64>,
         information: &[f64],
         ridges: &[f64],
-        leave: impl Fn(&[f64]) -> Vec<f64>,
+        explain: impl Fn(&[f64]) -> Vec<f64>,
     ) -> Vec<f64> {
         let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
         let counts = self.sums(information);
@@ -84,14 +100,15 @@ impl Effects {
                 .collect()
         };
         let mut weights = vec![0.0; self.len()];
-        let mut residual = self.sums(&leave(working));
+        let mut residual = sums;
         let mut direction = precondition(&residual);
         let mut size = dot(&residual, &direction);
         let goal = TOLERANCE * size;
         for _ in 0..MOST_STEPS {
-            let mut image = self.sums(&leave(&self.weighted(&direction, information)));
+            let mut image = self.sums(&self.weighted(&direction, information));
+            let explained = explain(&direction);
             for index in 0..self.len() {
-                image[index] += ridges[index] * direction[index];
+                image[index] += ridges[index] * direction[index] - explained[index];
             }
             let curvature = dot(&direction, &image);
             if size <= goal || curvature <= 0.0 {
@@ -146,7 +163,16 @@ mod tests {
             let mean = values.iter().sum::<f64>() / 40.0;
             Vec::from_iter(values.iter().map(|value| value - mean))
         };
-        let weights = effects.solve(&values, &[1.0; 40], &[2.0; 8], centre);
+        let explain = |weights: &[f64]| {
+            let mean = effects.weighted(weights, &[1.0; 40]).iter().sum::<f64>() / 40.0;
+            effects.sums(&[mean; 40])
+        };
+        let weights = effects.solve(
+            effects.sums(&centre(&values)),
+            &[1.0; 40],
+            &[2.0; 8],
+            explain,
+        );
 
         // At the optimum, each category's residuals add up to its ridge times its weight.
         let fitted = effects.weighted(&weights, &[1.0; 40]);

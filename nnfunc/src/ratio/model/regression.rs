@@ -47,9 +47,16 @@ struct Design<'a> {
     effects: &'a Effects,
 }
 
+/// With W for the rows' information.
+struct Gram {
+    /// Φᵀ W Φ.
+    dense: Matrix,
+    /// Zᵀ W times the features before their whitening. It spares each step of the effects a pass over the features.
+    crossed: Matrix,
+}
+
 impl Design<'_> {
-    /// Φᵀ diag(information) Φ.
-    fn gram(&self, information: &[f64]) -> Matrix {
+    fn gram(&self, information: &[f64]) -> Gram {
         const ROWS_AT_ONCE: usize = 256;
         let size = self.features.ncols();
         let mut gram = Matrix::zeros(size, size);
@@ -69,17 +76,21 @@ impl Design<'_> {
             linalg::add_gram(&mut gram, scaled.as_ref().subrows(0, roots.len()));
         }
         linalg::mirror(&mut gram);
-        match self.whitening {
-            Some(t) => linalg::sandwich(t, &gram),
-            None => gram,
+        Gram {
+            dense: match self.whitening {
+                Some(t) => linalg::sandwich(t, &gram),
+                None => gram,
+            },
+            crossed: self.effects.crossed_with(self.features, information),
         }
     }
 
-    /// Φᵀ values.
-    fn project(&self, values: &[f64]) -> Vec<f64> {
-        let sums = linalg::apply(self.features.transpose(), values);
-        self.whitening
-            .map_or_else(|| sums.clone(), |t| linalg::apply(t.as_ref(), &sums))
+    /// From sums over the features themselves to those over Φ.
+    fn whitened(&self, sums: Vec<f64>) -> Vec<f64> {
+        match self.whitening {
+            Some(t) => linalg::apply(t.as_ref(), &sums),
+            None => sums,
+        }
     }
 
     /// The weights of the features themselves, and the effects as they are.
@@ -91,14 +102,11 @@ impl Design<'_> {
         }
     }
 
-    /// Without the effects, if the `weights` end before them.
     fn predict(&self, weights: &[f64]) -> Vec<f64> {
         let weights = self.unwhitened(weights);
         let (dense, effects) = weights.split_at(self.features.ncols());
         let mut predictions = linalg::apply(self.features.as_ref(), dense);
-        if !effects.is_empty() {
-            self.effects.add_to(&mut predictions, effects);
-        }
+        self.effects.add_to(&mut predictions, effects);
         predictions
     }
 }
@@ -106,7 +114,7 @@ impl Design<'_> {
 /// The weighted least squares problem of one step of Fisher scoring.
 struct Step<'a> {
     design: &'a Design<'a>,
-    gram: &'a Matrix,
+    gram: &'a Gram,
     information: &'a [f64],
     /// Each row's information times the prediction that it calls for.
     working: Vec<f64>,
@@ -128,18 +136,20 @@ impl Step<'_> {
         const JITTER: f64 = 1e-9;
         let Self {
             design,
-            gram,
+            gram: Gram {
+                dense: gram,
+                crossed,
+            },
             information,
             ..
         } = *self;
         let ridge = |index: usize| self.variance * prior.precisions[index] + JITTER * gram[(0, 0)];
         let inverse = linalg::inverse_root(gram, ridge)?;
-        let fit = |working: &[f64]| {
-            linalg::apply(
-                inverse.transpose(),
-                &linalg::apply(inverse.as_ref(), &design.project(working)),
-            )
+        let fit = |sums: Vec<f64>| {
+            let half = linalg::apply(inverse.as_ref(), &design.whitened(sums));
+            linalg::apply(inverse.transpose(), &half)
         };
+        let mut weights = fit(linalg::apply(design.features.transpose(), &self.working));
         let dense = gram.ncols();
         let unexplained = |index: usize| {
             ridge(index)
@@ -151,27 +161,21 @@ impl Step<'_> {
         let mut determined: Vec<f64> = (0..dense).map(|index| 1.0 - unexplained(index)).collect();
         if design.effects.len() == 0 {
             return Some(Posterior {
-                weights: fit(&self.working),
+                weights,
                 determined,
             });
         }
 
-        let leave = |working: &[f64]| {
-            let fitted = design.predict(&fit(working));
-            (0..working.len())
-                .map(|row| working[row] - information[row] * fitted[row])
-                .collect()
-        };
+        // The effects come from the Schur complement of the dense weights, which then give up what the effects explain.
+        let by_category =
+            |weights: &[f64]| linalg::apply(crossed.as_ref(), &design.unwhitened(weights));
+        let imitation = |effects: &[f64]| fit(linalg::apply(crossed.transpose(), effects));
+        let mut sums = design.effects.sums(&self.working);
+        linalg::add_multiple(&mut sums, -1.0, &by_category(&weights));
         let ridges: Vec<f64> = (dense..prior.precisions.len()).map(ridge).collect();
-        let effects = design
-            .effects
-            .solve(&self.working, information, &ridges, leave);
-        let mut rest = self.working.clone();
-        linalg::add_multiple(
-            &mut rest,
-            -1.0,
-            &design.effects.weighted(&effects, information),
-        );
+        let explain = |effects: &[f64]| by_category(&imitation(effects));
+        let effects = design.effects.solve(sums, information, &ridges, explain);
+        linalg::add_multiple(&mut weights, -1.0, &imitation(&effects));
         let counts = design.effects.sums(information);
         determined.extend(
             counts
@@ -180,7 +184,7 @@ impl Step<'_> {
                 .map(|(count, ridge)| count / (count + ridge)),
         );
         Some(Posterior {
-            weights: [fit(&rest), effects].concat(),
+            weights: [weights, effects].concat(),
             determined,
         })
     }
@@ -200,7 +204,7 @@ impl Step<'_> {
             let precision = count.max(f64::EPSILON) / size.max(f64::MIN_POSITIVE);
             prior.precisions[group.clone()].fill(precision.clamp(PRECISIONS.start, PRECISIONS.end));
         }
-        let dense = self.gram.ncols();
+        let dense = self.gram.dense.ncols();
         let counts = self.design.effects.sums(self.information);
         for group in self.design.effects.groups() {
             let own = dense + group.start..dense + group.end;

@@ -18,7 +18,7 @@ use crate::ratio::tuning::{
 const MOST_REPEATS: usize = 4;
 
 /// How far the search for a basis goes.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Effort {
     /// No bumps are tried.
     Plain,

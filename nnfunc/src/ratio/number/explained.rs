@@ -204,7 +204,7 @@ impl<'a> Explained<'a> {
         let scale = Fit::new(
             &inputs.with(centres),
             &targets,
-            Effort::Screened,
+            context.effort.min(Effort::Screened),
             context.progress,
         )?;
         let mut explained = Self {

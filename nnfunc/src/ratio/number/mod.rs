@@ -34,7 +34,7 @@ impl<'a> Number<'a> {
         let (fitting, examining) = usual.split(0.7);
         let mut explained = Explained::new(column, inputs, fitting)?;
         let mut examined = Examined::new(&explained, step, examining)?;
-        if examined.error.calls_for_finer_model() {
+        if context.effort != Effort::Plain && examined.error.calls_for_finer_model() {
             let finer = Explained::new(
                 column,
                 inputs,
