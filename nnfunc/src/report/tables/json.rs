@@ -109,7 +109,13 @@ impl TableSummary<'_> {
                 "p_value": relation.p_value,
             })
         });
-        let categories = drift.categories.iter().map(|category| { json!({"column": category.column.label(), "label": category.label, "only_in": category.side, "share": category.share})
+        let categories = drift.categories.iter().map(|category| {
+            json!({
+                "column": category.column.label(),
+                "label": category.label,
+                "only_in": category.side,
+                "share": category.share,
+            })
         });
         let new_rows = drift.new_rows.iter().map(|row| row + 1);
         json!({
