@@ -115,7 +115,7 @@ impl Selection {
     /// use nnfunc::{Estimator, Selection, files::Reader};
     /// # let row = |i: usize| format!("{},{}\n", ["good", "bad"][i % 2], if i % 4 == 1 { "NA" } else { "rent" });
     /// # let text = String::from_iter(["Status,Home\n".to_owned()].into_iter().chain((0..100).map(row)));
-    /// let file = Reader::new().open_stream("credit.csv", text.as_bytes())?;
+    /// let file = Reader::new().open_stream("credit.csv", std::io::Cursor::new(text))?;
     /// let table = Selection::new().whole_table().one(file)?.samples.remove(0);
     /// let ranking = Estimator::new().rank(&table.exclude("Status")?, &table.select("Status")?, None)?;
     /// assert_eq!((table.row_count(), ranking.scores.len()), (100, 1));

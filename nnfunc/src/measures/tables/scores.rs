@@ -1,11 +1,13 @@
 //! The score of one pair of a table's columns.
 
 use super::residuals::{Evidence, Residuals};
+use crate::inference::Budget;
 use crate::measures::chain::{self, Side};
 use crate::measures::counts;
 use crate::measures::information::Uncertainty;
 use crate::measures::resemblance::Resemblance;
 use crate::ratio::Context;
+use crate::ratio::gain::Gain;
 use crate::ratio::grid::{self, Tree};
 use crate::ratio::table::{Column, Nature, Table};
 use crate::{Result, Score};
@@ -104,13 +106,7 @@ impl<'a> Operand<'a> {
             }
             _ => unreachable!("both are made with the same given columns"),
         };
-        let budget = Uncertainty::new(
-            &gain,
-            &table.at_input(&gain.rows),
-            &table.observations,
-            Resemblance::of(columns, context),
-        )
-        .budget;
+        let budget = budget(&gain, columns, table, context);
         Ok(Score::new(
             gain.value,
             budget,
@@ -132,13 +128,13 @@ impl<'a> Operand<'a> {
             Some(gain) => gain,
             None => chain::between(sides, given, context)?,
         };
-        let budget = Uncertainty::new(
-            &gain,
-            &table.at_input(&gain.rows),
-            &table.observations,
-            Resemblance::of(sides, context),
-        )
-        .budget;
+        let budget = budget(&gain, sides, table, context);
         Ok(Score::new(gain.value, budget, self.ceiling, 1.0))
     }
+}
+
+fn budget(gain: &Gain, sides: [&[&Column]; 2], table: &Table, context: Context<'_>) -> Budget {
+    let influences = table.at_input(&gain.rows);
+    let chance = Resemblance::of(sides, context);
+    Uncertainty::new(gain, &influences, &table.observations, chance).budget
 }
