@@ -31,6 +31,7 @@ impl Search<'_> {
         )?;
         let single = match self.chosen[..] {
             [] => self.first(context.part(1, 3))?,
+            _ if self.has_given_up() => None,
             _ => self.next(&stage, context.part(1, 3))?,
         };
         let found = match single {
@@ -40,6 +41,10 @@ impl Search<'_> {
         };
         self.chosen.extend(&found);
         Ok(!found.is_empty())
+    }
+
+    fn has_given_up(&self) -> bool {
+        self.immaterial.len() == MOST_IMMATERIAL
     }
 
     /// The column that tells most alone.
@@ -67,14 +72,14 @@ impl Search<'_> {
             tested.retain(|(_, evidence)| self.adjusted(evidence.p_value) <= FALSE_FIND);
             tested.sort_by(|a, b| b.1.strength.total_cmp(&a.1.strength));
             for (place, &(column, evidence)) in tested.iter().enumerate() {
-                if self.immaterial.len() == MOST_IMMATERIAL {
-                    return Ok(None);
-                }
                 let score = self.score(column, stage, scoring.part(place, tested.len()))?;
                 if is_material(&score) {
                     return Ok(Some(self.choice(column, evidence.p_value, Some(score))));
                 }
                 self.immaterial.push(column);
+                if self.has_given_up() {
+                    return Ok(None);
+                }
             }
         }
         Ok(None)
