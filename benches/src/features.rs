@@ -66,20 +66,7 @@ pub(crate) fn run() -> Result<()> {
             Renyi::new(0.75)?.estimate(x, y).map(drop)
         }),
         ("six divergences at once", &|x, y| {
-            default
-                .compare(
-                    &[
-                        &Kl,
-                        &Jeffreys,
-                        &JensenShannon,
-                        &Hellinger,
-                        &Bhattacharyya,
-                        &Triangular,
-                    ],
-                    x,
-                    y,
-                )
-                .map(drop)
+            default.compare(&MAIN_DIVERGENCES, x, y).map(drop)
         }),
         ("KL, naive, k = 60", &|x, y| {
             named(Method::Naive).two_sample(&Kl, x, y).map(drop)

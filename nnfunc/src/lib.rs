@@ -31,6 +31,9 @@
 
 #![warn(unnameable_types)]
 
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod command;
 mod data;
 mod density;
 mod error;
@@ -60,8 +63,8 @@ pub use data::{
 pub use error::{Error, ErrorKind};
 pub use functional::{
     Bhattacharyya, ChiSquared, CrossEntropy, Expression, ExpressionError, Functional, Hellinger,
-    HenzePenrose, Jeffreys, JensenShannon, Kl, L2, OneSample, Outline, Overlap, Renyi,
-    RenyiEntropy, Shannon, TotalVariation, Triangular, Tsallis, TsallisEntropy, TwoSample,
+    HenzePenrose, Jeffreys, JensenShannon, Kl, L2, MAIN_DIVERGENCES, OneSample, Outline, Overlap,
+    Renyi, RenyiEntropy, Shannon, TotalVariation, Triangular, Tsallis, TsallisEntropy, TwoSample,
 };
 pub use inference::{Allowance, Budget, Contribution};
 pub use limits::{MAX_COLUMNS, MAX_ROWS, MAX_VALUES};
@@ -71,9 +74,10 @@ pub use note::{Importance, Note};
 pub use paper::{Weights, theory};
 pub use place::{Column, Side};
 pub use report::{
-    BayesError, ColumnScore, CurvePoint, Drift, Estimate, InformationMatrix, Interval, Lags,
-    LoneCategory, Method, Provenance, Ranking, Relation, Remark, RowOrigin, RowTable, RowTerms,
-    Score, Summary, TableResult, TableSummary, Test, TestSummary, Unit, Unscored, Variance,
+    BayesError, Caution, ColumnScore, CurvePoint, Drift, Estimate, InformationMatrix, Interval,
+    Lags, LoneCategory, Method, Provenance, Ranking, Relation, Remark, RowOrigin, RowTable,
+    RowTerms, Score, ShownScore, Summary, TableResult, TableSummary, Test, TestSummary, Unit,
+    Unscored, Variance,
 };
 
 use error::Result;

@@ -11,15 +11,6 @@ use nnfunc_examples::{Law, Rng, Rows, repeat, rng};
 use rand::RngExt;
 use std::f64::consts::{LN_2, TAU};
 
-const COMPARED: [&dyn TwoSample; 6] = [
-    &Kl,
-    &Jeffreys,
-    &JensenShannon,
-    &Hellinger,
-    &Bhattacharyya,
-    &Triangular,
-];
-
 /// A gamma variable with a shape below 1, by Jöhnk's method.
 fn gamma(rng: &mut Rng, shape: f64) -> f64 {
     loop {
@@ -50,7 +41,7 @@ fn overwritten(share: f64, value: f64) -> (Rows, Rows) {
     (x, y)
 }
 
-/// Checks what holds between the [`COMPARED`] divergences of any two laws.
+/// Checks what holds between the [`MAIN_DIVERGENCES`] divergences of any two laws.
 #[track_caller]
 fn assert_coherent(estimates: &[Estimate], slack: f64) {
     let values = [0, 1, 2, 3, 4].map(|index| estimates[index].value);
@@ -187,7 +178,7 @@ fn an_infinite_divergence_does_not_stop_the_rest() -> Result<(), Error> {
         Error::UnmatchedAtom { side: Side::X, .. }
     );
 
-    let estimates = Estimator::new().compare(&COMPARED, &x, &y)?;
+    let estimates = Estimator::new().compare(&MAIN_DIVERGENCES, &x, &y)?;
     let is_open = Vec::from_iter(
         estimates
             .iter()
@@ -280,7 +271,7 @@ fn nothing_passes_its_ceiling() -> Result<(), Error> {
 fn no_interval_of_a_divergence_lies_below_zero() {
     let runs = repeat(20, |rng| {
         let [x, y] = [300, 200].map(|rows| Law::student(3, 3.0).sample(rng, rows));
-        Estimator::new().compare(&COMPARED, &x, &y).unwrap()
+        Estimator::new().compare(&MAIN_DIVERGENCES, &x, &y).unwrap()
     });
     for estimate in runs.iter().flatten() {
         assert!(
@@ -306,7 +297,7 @@ fn compared_divergences_obey_their_inequalities() -> Result<(), Error> {
         shifted(300, 30, 4.0),
         (normal(1000, 3, 0.0, 1), wider),
     ] {
-        assert_coherent(&Estimator::new().compare(&COMPARED, &x, &y)?, 1e-9);
+        assert_coherent(&Estimator::new().compare(&MAIN_DIVERGENCES, &x, &y)?, 1e-9);
     }
     Ok(())
 }
@@ -330,7 +321,7 @@ fn divergences_agree_on_a_rounded_table_with_repeated_rows() -> Result<(), Error
             .collect()
     };
     let estimates =
-        Estimator::new().compare(&COMPARED, &table(640, 0.0, 1), &table(720, 0.9, 2))?;
+        Estimator::new().compare(&MAIN_DIVERGENCES, &table(640, 0.0, 1), &table(720, 0.9, 2))?;
     assert_coherent(&estimates, 0.01);
     let js = &estimates[2];
     assert!(js.interval().low > 0.0 && width(js) < 0.1, "{js}");
@@ -366,9 +357,9 @@ fn the_order_of_rows_and_columns_hardly_moves_a_divergence() -> Result<(), Error
         of_affinity / laws.value(integrand::affinity(0.5)),
         laws.error(integrand::triangular, rows),
     ];
-    let before = Estimator::new().compare(&COMPARED, &x, &y)?;
+    let before = Estimator::new().compare(&MAIN_DIVERGENCES, &x, &y)?;
     for reorder in [rows_reversed, columns_reversed] {
-        let after = Estimator::new().compare(&COMPARED, &reorder(&x), &reorder(&y))?;
+        let after = Estimator::new().compare(&MAIN_DIVERGENCES, &reorder(&x), &reorder(&y))?;
         for (index, error) in errors.into_iter().enumerate() {
             assert_unmoved(&before[index], &after[index], error);
         }

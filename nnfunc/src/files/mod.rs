@@ -27,7 +27,6 @@ mod fault;
 mod format;
 mod getdist;
 mod grid;
-mod index;
 mod limits;
 mod npy;
 mod options;
@@ -38,5 +37,6 @@ mod text;
 mod typed;
 mod workbook;
 
+pub use columnar::arrow_columns;
 pub use options::Decimal;
 pub use reader::Reader;

@@ -111,6 +111,16 @@ crate::functional! {
         - prior * mean_y(|u, v| u / (prior * u + (1.0 - prior) * v));
 }
 
+/// The divergences that need no parameter and that units do not affect, for [`compare`](crate::Estimator::compare).
+pub const MAIN_DIVERGENCES: [&dyn crate::TwoSample; 6] = [
+    &Kl,
+    &Jeffreys,
+    &JensenShannon,
+    &Hellinger,
+    &Bhattacharyya,
+    &Triangular,
+];
+
 /// Orders closer to 1 than this differ from the limit by less than their rounding error.
 const NEAR_ONE: f64 = 1e-6;
 

@@ -1,5 +1,6 @@
 //! Functionals that are known only at run time.
 
+use super::parameters::known;
 use super::parse::{on_own_thread, parse};
 use super::term::Interpreted;
 use super::{ExpressionError, Form, Functional, Growth, OneSample, Outer, Recipe, Term, TwoSample};
@@ -74,6 +75,27 @@ impl Expression {
     ///
     /// If the text is not a φ, or is too large.
     pub fn unchecked(text: &str, beta: usize) -> Result<Self, ExpressionError> {
+        Self::with_parameters(text, beta, &[])
+    }
+
+    /// Like [`Expression::unchecked`], for a text in which some names stand for numbers.
+    ///
+    /// ```
+    /// use nnfunc::{Expression, theory::Growth};
+    ///
+    /// let power = Expression::with_parameters("(u / v).powf(order - 1.0)", 4, &[("order", 0.75)])?;
+    /// assert!(matches!(power.growth(), Growth::Proved { .. }));
+    /// # Ok::<(), nnfunc::ExpressionError>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for [`Expression::unchecked`], or if a parameter is not finite or is called `u` or `v`.
+    pub fn with_parameters(
+        text: &str,
+        beta: usize,
+        parameters: &[(&str, f64)],
+    ) -> Result<Self, ExpressionError> {
         let whole = |message: String| ExpressionError::in_whole(text, message);
         if !BETA_RANGE.contains(&beta) {
             return Err(whole(format!(
@@ -87,9 +109,19 @@ impl Expression {
                 "the expression is longer than {MAX_BYTES} bytes"
             )));
         }
+        for &(name, value) in parameters {
+            if ["u", "v"].contains(&name) {
+                return Err(whole(format!(
+                    "`{name}` is a density; give the parameter another name"
+                )));
+            } else if !value.is_finite() {
+                return Err(whole(format!("`{name}` is {value}, and must be finite")));
+            }
+        }
+        let parameters = known(parameters);
         on_own_thread(|| {
             let mut formula = parse(text)
-                .and_then(|written| syntax::formula(&written, &[]))
+                .and_then(|written| syntax::formula(&written, &parameters))
                 .map_err(|error| ExpressionError::new(text, &error))?;
             let mut terms = Vec::new();
             let mut outline = Vec::new();
@@ -131,6 +163,10 @@ impl Expression {
     /// The number of samples that it takes.
     pub fn samples(&self) -> usize {
         self.samples
+    }
+
+    pub(crate) fn beta(&self) -> usize {
+        self.beta
     }
 
     /// The verdict of the growth check.

@@ -38,7 +38,7 @@ impl Declaration<'_> {
         )?;
         if let Some(text) = self.transform {
             let read =
-                declared(text).and_then(|closure| syntax::transform(&closure, &self.parameters()));
+                declared(text).and_then(|closure| syntax::transform(&closure, &known(self.values)));
             read.map_err(|error| self.refusal(format!("in `{text}`, {error}")))?;
         }
         let formula = self
@@ -74,15 +74,7 @@ impl Declaration<'_> {
     }
 
     fn formula(&self) -> syn::Result<Formula> {
-        syntax::formula(&*declared(self.body)?, &self.parameters())
-    }
-
-    fn parameters(&self) -> Vec<Parameter> {
-        let parameter = |&(name, value): &(&str, f64)| Parameter {
-            name: name.to_owned(),
-            value: Some(value),
-        };
-        self.values.iter().map(parameter).collect()
+        syntax::formula(&*declared(self.body)?, &known(self.values))
     }
 
     fn refusal(&self, cause: impl ToString) -> Error {
@@ -95,4 +87,12 @@ impl Declaration<'_> {
             cause: cause.to_string(),
         }
     }
+}
+
+pub(super) fn known(values: &[(&str, f64)]) -> Vec<Parameter> {
+    let parameter = |&(name, value): &(&str, f64)| Parameter {
+        name: name.to_owned(),
+        value: Some(value),
+    };
+    values.iter().map(parameter).collect()
 }

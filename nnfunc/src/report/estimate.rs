@@ -1,5 +1,6 @@
 //! What an estimator returns.
 
+use super::unit::correlation;
 use super::{CurvePoint, Interval, Lags, Method, Unit, Variance};
 use crate::inference::{Budget, Contribution, Intervals, Level};
 use crate::{Note, Result};
@@ -71,6 +72,11 @@ impl Estimate {
             high,
             level: level.share(),
         }
+    }
+
+    /// For an information I: the correlation of two normal columns that have as much, √(1 − e^(−2I)).
+    pub fn correlation(&self) -> f64 {
+        correlation(self.value / self.unit.map_or(1.0, Unit::per_nat))
     }
 
     /// The same estimate in bits, if it is in nats. Contributions stay in nats.

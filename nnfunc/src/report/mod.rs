@@ -1,6 +1,7 @@
 //! Results: as data, as text, as JSON and as a picture.
 
 mod assemble;
+mod caution;
 mod curve;
 mod digits;
 mod display;
@@ -19,7 +20,9 @@ pub(crate) mod tables;
 mod test;
 mod unit;
 mod variance;
+mod version;
 
+pub use caution::Caution;
 pub use curve::CurvePoint;
 pub use estimate::Estimate;
 pub use interval::Interval;
@@ -29,11 +32,12 @@ pub use remark::Remark;
 pub use rows::{RowOrigin, RowTable, RowTerms};
 pub use summary::{BayesError, Provenance, Summary, TestSummary};
 pub use tables::{
-    ColumnScore, Drift, InformationMatrix, LoneCategory, Ranking, Relation, Score, TableResult,
-    TableSummary, Unscored,
+    ColumnScore, Drift, InformationMatrix, LoneCategory, Ranking, Relation, Score, ShownScore,
+    TableResult, TableSummary, Unscored,
 };
 pub use test::Test;
 pub use unit::Unit;
 pub use variance::Variance;
 
 pub(crate) use assemble::{Quantity, Subject, expanded};
+pub(crate) use version::Version;

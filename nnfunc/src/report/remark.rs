@@ -1,6 +1,7 @@
 //! From many notes to few sentences, with the one that matters first.
 
-use super::{Estimate, Test};
+use super::{Caution, Estimate, Method, Test};
+use crate::functional::{Expression, Growth};
 use crate::note::rounding;
 use crate::place::{STEP_DIGITS, VALUE_DIGITS, brief};
 use crate::{Importance, Note, Omission, TableNote};
@@ -14,8 +15,10 @@ const SHOWN_CASES: usize = 3;
 ///
 /// It prints the first few cases of a long list, and with `{:#}` all of them.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Remark {
     importance: Importance,
+    caution: Option<Caution>,
     /// The whole sentence, or what the cases have in common.
     lead: String,
     cases: Vec<String>,
@@ -41,6 +44,7 @@ impl Remark {
     pub fn new(importance: Importance, sentence: impl Into<String>) -> Self {
         Self {
             importance,
+            caution: None,
             lead: sentence.into(),
             cases: Vec::new(),
             estimates: Vec::new(),
@@ -94,6 +98,15 @@ impl Remark {
     pub fn importance(&self) -> Importance {
         self.importance
     }
+
+    /// How it affects the answer, if it does.
+    pub fn caution(&self) -> Option<Caution> {
+        self.caution
+    }
+
+    fn with_caution(self, caution: Option<Caution>) -> Self {
+        Self { caution, ..self }
+    }
 }
 
 impl From<&TableNote> for Remark {
@@ -106,7 +119,8 @@ impl From<&TableNote> for Remark {
             TableNote::NamedLikeWeights { .. } => Importance::Warning,
             _ => Importance::Notice,
         };
-        Self::new(importance, note.to_string())
+        let caution = (importance > Importance::Routine).then_some(Caution::Data);
+        Self::new(importance, note.to_string()).with_caution(caution)
     }
 }
 
@@ -114,6 +128,18 @@ impl Estimate {
     /// Its notes, as one sentence for each kind.
     pub fn remarks(&self) -> Vec<Remark> {
         Remark::on(&self.notes)
+    }
+}
+
+impl Expression {
+    /// What the growth check says against an estimate by this `method`, if anything.
+    pub fn remark(&self, method: Method) -> Option<Remark> {
+        // With two samples, the default method takes a φ that is not tame over both.
+        let is_allowed_for = matches!(self.growth(), Growth::Proved { .. })
+            && self.samples() == 2
+            && method == Method::Auto;
+        let warning = self.growth().warning().filter(|_| !is_allowed_for)?;
+        Some(Remark::new(Importance::Warning, warning).with_caution(Some(Caution::Growth)))
     }
 }
 
@@ -191,14 +217,15 @@ fn groups<'a>(notes: impl IntoIterator<Item = &'a Note>) -> Vec<Group<'a>> {
 impl Group<'_> {
     fn remark(&self) -> Remark {
         let first = self.notes[0];
-        if self.cases.len() > 1 {
+        let remark = if self.cases.len() > 1 {
             Remark {
                 cases: self.cases.clone(),
                 ..Remark::new(first.importance(), &self.lead)
             }
         } else {
             Remark::new(first.importance(), first.to_string())
-        }
+        };
+        remark.with_caution(Caution::of(first))
     }
 }
 

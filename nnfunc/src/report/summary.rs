@@ -7,6 +7,7 @@ use crate::{HenzePenrose, Result};
 
 /// Where the data came from.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Provenance {
     /// A title for X, and then for Y and Z if there are any.
     pub samples: Vec<String>,
@@ -117,6 +118,25 @@ impl Summary {
 }
 
 impl TestSummary {
+    /// For [`test_equal`](crate::Estimator::test_equal).
+    pub fn of_equality(test: Test, provenance: Provenance) -> Self {
+        Self {
+            null: "X and Y have one law".to_owned(),
+            test,
+            provenance,
+        }
+    }
+
+    /// For [`test_independent`](crate::Estimator::test_independent), or for its conditional form.
+    pub fn of_independence(test: Test, is_conditional: bool, provenance: Provenance) -> Self {
+        let condition = if is_conditional { " given Z" } else { "" };
+        Self {
+            null: format!("X and Y are independent{condition}"),
+            test,
+            provenance,
+        }
+    }
+
     /// One sentence for each kind of note on the test and its data, with the most important first.
     pub fn remarks(&self) -> Vec<Remark> {
         self.provenance.with(self.test.remarks())

@@ -34,3 +34,8 @@ impl fmt::Display for Unit {
         })
     }
 }
+
+/// The correlation of two normal columns that have this information in nats: √(1 − e^(−2I)).
+pub(super) fn correlation(information: f64) -> f64 {
+    (-(-2.0 * information.max(0.0)).exp_m1()).abs().sqrt()
+}

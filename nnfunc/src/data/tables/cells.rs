@@ -30,7 +30,7 @@ pub(crate) enum Origin {
     Index,
     /// Its numbers are seconds.
     Time,
-    /// All of its values are missing, for this cause.
+    /// Its values cannot be used, for this cause.
     Unreadable(Arc<str>),
 }
 
@@ -44,6 +44,21 @@ enum Store {
 }
 
 impl Cells {
+    /// Dates, times or durations as seconds, counted from 1970 if they are dates. NaN is missing.
+    ///
+    /// A [`Selection`](crate::Selection) treats them as it does a file's dates.
+    pub fn times(seconds: Vec<f64>) -> Self {
+        Self::numbers(seconds).with_origin(Origin::Time)
+    }
+
+    /// The same cells, which cannot be used for this `cause`, such as a word among numbers. A
+    /// [`Selection`](crate::Selection) refuses them unless they are declared categorical, and a job on a whole table gives
+    /// the cause as their [`Reason`](crate::Reason).
+    #[must_use]
+    pub fn with_fault(self, cause: &str) -> Self {
+        self.with_origin(Origin::Unreadable(cause.into()))
+    }
+
     pub(crate) fn numbers(numbers: Vec<f64>) -> Self {
         Self {
             store: Store::Numbers(Arc::new(numbers)),
@@ -64,7 +79,7 @@ impl Cells {
 
     /// So many `rows` without a value.
     pub(crate) fn unreadable(rows: usize, cause: &str) -> Self {
-        Self::numbers(vec![f64::NAN; rows]).with_origin(Origin::Unreadable(cause.into()))
+        Self::numbers(vec![f64::NAN; rows]).with_fault(cause)
     }
 
     pub(crate) fn with_origin(self, origin: Origin) -> Self {
@@ -93,6 +108,16 @@ impl Cells {
             is_text: false,
             origin: Origin::Plain,
         }
+    }
+
+    /// These rounded integers, with the `exact` ones as labels.
+    #[cfg(feature = "files")]
+    pub(crate) fn with_exact(&self, exact: &Self) -> Self {
+        let mut cells = self.clone();
+        if let (Store::Numbers(numbers), Store::Categories(coded)) = (&self.store, &exact.store) {
+            cells.store = Store::LargeIntegers(Arc::clone(numbers), Arc::clone(coded));
+        }
+        cells
     }
 
     /// The numbers, or the positions of the labels. NaN stands for a missing value.
@@ -141,11 +166,16 @@ impl Cells {
             (_, Store::Categories(_)) => return Err("it holds labels, not numbers".to_owned()),
             (_, numbers) => numbers.clone(),
         };
+        // Labels that could not be read as anything else are now meant as labels.
+        let origin = match (&self.origin, &self.store) {
+            (Origin::Unreadable(_), Store::Categories(_)) => Origin::Plain,
+            (origin, _) => origin.clone(),
+        };
         Ok(Self {
             store,
             kind,
             is_text: false,
-            origin: self.origin.clone(),
+            origin,
         })
     }
 }

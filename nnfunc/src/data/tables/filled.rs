@@ -97,6 +97,7 @@ impl<'a> Field<'a> {
         let cells = self.cells();
         match (cells.origin(), cells.labels()) {
             (Origin::Index, _) => true,
+            (Origin::Unreadable(_), _) => false,
             (_, Some(labels)) => {
                 2 * labels::used_codes(self.values(), labels.len()).count() > self.row_count()
             }

@@ -4,6 +4,7 @@ use std::fmt;
 
 /// Which column of a file or table this is. It prints as `3 (width)`, or as `3` if it has no name.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Heading {
     /// Its position, from 0, in the table that was first read or built.

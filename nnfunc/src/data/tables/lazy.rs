@@ -1,12 +1,13 @@
 //! A table whose columns are known, and whose rows are still to be read.
 
-use super::cells::Cells;
+use super::cells::{Cells, Origin};
 use super::error::{Result, TableError};
 use super::header::Header;
 use super::heading::Heading;
+use super::index;
 use super::note::{Omission, TableNote};
 use super::table::{Rows, Table};
-use crate::data::Sampling;
+use crate::data::{Kind, Sampling};
 use std::collections::BTreeMap;
 use std::fmt;
 
@@ -67,6 +68,27 @@ impl Content {
         Self {
             cells: Some(cells),
             omission,
+        }
+    }
+
+    /// That of a column of a [`Table`], which is left out for the same reasons as one in a file.
+    fn in_memory(name: Option<&str>, cells: &Cells) -> Self {
+        let content = Self::of(cells.clone());
+        let is_index = |name| {
+            index::is_index_name(name)
+                || (cells.kind() == Kind::Inferred
+                    && index::counts_rows(Some(name), cells.values()))
+        };
+        let omission = match cells.origin() {
+            // It is chosen, so that its fault is reported.
+            Origin::Unreadable(_) => None,
+            Origin::Time => content.omission.or(Some(Omission::Time)),
+            _ if name.is_some_and(is_index) => Some(Omission::Index),
+            _ => content.omission,
+        };
+        Self {
+            omission,
+            ..content
         }
     }
 }
@@ -143,7 +165,9 @@ impl From<&Table> for LazyTable {
     fn from(table: &Table) -> Self {
         let contents = Contents {
             rows: table.rows.clone(),
-            columns: table.columns.iter().cloned().map(Content::of).collect(),
+            columns: (table.header.names().zip(&table.columns))
+                .map(|(name, cells)| Content::in_memory(name, cells))
+                .collect(),
             notes: Vec::new(),
         };
         Self {

@@ -7,6 +7,7 @@ mod filled;
 mod groups;
 mod header;
 mod heading;
+pub(crate) mod index;
 mod lazy;
 mod note;
 mod pairing;

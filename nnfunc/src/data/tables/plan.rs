@@ -27,6 +27,10 @@ pub(super) struct Plan {
     pub(super) keeps_gaps: bool,
     /// Whether every column stays, whatever it holds, and every row.
     pub(super) keeps_all: bool,
+    /// Whether text whose labels recur is used unasked.
+    pub(super) uses_text: bool,
+    /// Whether a missing value is an error.
+    pub(super) refuses_missing: bool,
     /// Columns to use besides the named ones, or the measurements.
     pub(super) required: Vec<usize>,
 }
@@ -52,6 +56,8 @@ impl Plan {
             has_sides: false,
             keeps_gaps: false,
             keeps_all: false,
+            uses_text: false,
+            refuses_missing: false,
             required: Vec::new(),
         }
     }
@@ -94,11 +100,14 @@ impl Plan {
 
     pub(super) fn read(mut self, table: LazyTable) -> Result<Found> {
         let asked = self.roles;
-        self.roles = asked.or_by_convention(&table.header, |column| self.is_free(column));
+        self.roles = asked.or_by_convention(&table.header, &table.sampling, |column| {
+            self.is_free(column)
+        });
         let candidates = self.candidates();
-        let may_use_text = !candidates
-            .iter()
-            .any(|&column| table.seems_measured[column]);
+        let may_use_text = self.uses_text
+            || !candidates
+                .iter()
+                .any(|&column| table.seems_measured[column]);
         let mut needs = vec![Need::Nothing; self.kinds.len()];
         for column in candidates {
             needs[column] = match self.kinds[column] {
@@ -154,6 +163,7 @@ impl Found {
         let is_wanted = |column| match self.omission(column) {
             None => true,
             Some(Omission::Bookkeeping | Omission::Derived) => false,
+            _ if self.plan.uses_text && self.has_recurring_labels(column) => true,
             Some(omission) => self.plan.keeps_all && !self.header.is_margin(column, omission),
         };
         if let Some(columns) = those(&|column| self.plan.is_asked_for(column) || is_wanted(column))
@@ -205,7 +215,7 @@ impl Found {
     }
 
     fn note_on_weights(&self, column: usize) -> Option<TableNote> {
-        let is_doubtful = self.plan.roles.weights.is_none()
+        let is_doubtful = !self.has_weights()
             && !self.plan.is_asked_for(column)
             && conventions::may_be_weights(self.header.name(column)?);
         is_doubtful.then(|| TableNote::NamedLikeWeights {
@@ -215,6 +225,10 @@ impl Found {
     }
 
     pub(super) fn has_weights(&self) -> bool {
+        self.has_column_of_weights() || self.sampling.weights.is_some()
+    }
+
+    pub(super) fn has_column_of_weights(&self) -> bool {
         self.plan.roles.weights.is_some()
     }
 
@@ -224,7 +238,9 @@ impl Found {
         let may_be_odd = self.plan.keeps_all && self.plan.may_be_coordinate(column);
         let reason = omission.unwrap_or(Omission::Unreadable).predicate(1);
         let cells = match (cells, omission) {
-            (Some(cells), Some(Omission::Index)) => cells.clone().with_origin(Origin::Index),
+            (Some(cells), Some(Omission::Index)) if self.plan.kinds[column].is_none() => {
+                cells.clone().with_origin(Origin::Index)
+            }
             (Some(cells), _) if may_be_odd || *omission != Some(Omission::Empty) => cells.clone(),
             _ if may_be_odd => Cells::unreadable(self.contents.rows.len(), &format!("it {reason}")),
             _ => {
@@ -233,9 +249,18 @@ impl Found {
                     .column_error(TableErrorKind::Empty, column, reason));
             }
         };
-        match self.plan.kinds[column] {
-            Some(kind) => declared(&cells, kind, &self.header, column),
-            None => Ok(cells),
+        let cells = match self.plan.kinds[column] {
+            Some(kind) => declared(&cells, kind, &self.header, column)?,
+            None => cells,
+        };
+        match cells.origin() {
+            Origin::Unreadable(cause) if !may_be_odd => {
+                let predicate = format!("cannot be used, since {cause}");
+                Err(self
+                    .header
+                    .column_error(TableErrorKind::NotANumber, column, &predicate))
+            }
+            _ => Ok(cells),
         }
     }
 
@@ -263,6 +288,9 @@ impl Found {
             .collect::<Result<_>>()?;
         let mut with_roles = Table::new(self.header.only(&columns), cells, self.contents.rows);
         let whole = with_roles.only(&used);
+        if self.plan.refuses_missing {
+            require_complete(&whole)?;
+        }
         if !(self.plan.keeps_gaps || self.plan.keeps_all) {
             with_roles.rows = whole.complete_rows().rows;
         }
@@ -286,20 +314,36 @@ impl Found {
 
 /// An estimator would refuse infinities too, but could not say in which row of the file they are.
 fn require_finite(table: &Table) -> Result<()> {
-    for (column, cells) in table.columns.iter().enumerate() {
-        let values = cells.values();
-        if let Some(row) = table.rows.iter().find(|&row| values[row].is_infinite()) {
-            let predicate = format!(
-                "is {} in row {}; every value must be finite",
-                values[row],
-                row + 1
-            );
-            return Err(table
-                .header
-                .column_error(TableErrorKind::NotANumber, column, &predicate));
-        }
-    }
-    Ok(())
+    let Some((column, row, value)) = first_cell(table, f64::is_infinite) else {
+        return Ok(());
+    };
+    let predicate = format!("is {value} in row {}; every value must be finite", row + 1);
+    Err(table
+        .header
+        .column_error(TableErrorKind::NotANumber, column, &predicate))
+}
+
+fn require_complete(table: &Table) -> Result<()> {
+    let Some((column, row, _)) = first_cell(table, f64::is_nan) else {
+        return Ok(());
+    };
+    let predicate = format!("is missing or NaN in row {}", row + 1);
+    Err(table
+        .header
+        .column_error(TableErrorKind::Empty, column, &predicate))
+}
+
+/// The column, the row and the value of the first cell that `fits`.
+fn first_cell(table: &Table, fits: impl Fn(f64) -> bool) -> Option<(usize, usize, f64)> {
+    table
+        .columns
+        .iter()
+        .enumerate()
+        .find_map(|(column, cells)| {
+            let values = cells.values();
+            let row = table.rows.iter().find(|&row| fits(values[row]))?;
+            Some((column, row, values[row]))
+        })
 }
 
 /// If missing values leave too few rows for any estimate, names the column that has the most.

@@ -5,6 +5,7 @@ use std::fmt;
 
 /// Why a column has no score.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum Reason {
     /// All of its values are missing.

@@ -79,20 +79,23 @@ impl Roles {
         self.weights.into_iter().chain(self.clusters)
     }
 
-    /// With the columns that a sampler's names give these roles, of those that are `free`.
+    /// With the columns that a sampler's names give these roles, of those that are `free`, unless the table's
+    /// `sampling` has them filled.
     pub(super) fn or_by_convention(
         mut self,
         header: &Header,
+        sampling: &Sampling,
         is_free: impl Fn(usize) -> bool,
     ) -> Self {
         if self.weights.is_none()
+            && sampling.weights.is_none()
             && let Some((column, are_logarithms)) = conventions::weights(header)
             && is_free(column)
         {
             self.weights = Some(column);
             self.are_logarithms = are_logarithms;
         }
-        if self.clusters.is_none() && !self.is_independent {
+        if self.clusters.is_none() && sampling.clusters.is_none() && !self.is_independent {
             self.clusters = conventions::chains(header).filter(|&column| is_free(column));
         }
         self

@@ -43,6 +43,8 @@ pub struct Selection {
     kinds: Vec<(Selector, Kind)>,
     roles: Asked,
     keeps_all: bool,
+    uses_text: bool,
+    refuses_missing: bool,
 }
 
 /// Samples that are ready for an estimator, and what was left out on the way.
@@ -104,6 +106,18 @@ impl Selection {
     /// Says that the rows are [independent](crate::Sampling::independent), whatever their order suggests.
     pub fn independent(mut self) -> Self {
         self.roles.is_independent = true;
+        self
+    }
+
+    /// Uses text and booleans as categories beside the measurements, if their labels recur.
+    pub fn text_too(mut self) -> Self {
+        self.uses_text = true;
+        self
+    }
+
+    /// Makes a missing value in a column that is used an error.
+    pub fn refuse_missing(mut self) -> Self {
+        self.refuses_missing = true;
         self
     }
 
@@ -188,9 +202,11 @@ impl Selection {
         let mut y = y_plan.read(y)?;
         let chosen = [x.choose()?, y.choose()?];
         let mut notes = Vec::new();
-        if x.has_weights() != y.has_weights() {
-            let table = if x.has_weights() { &y } else { &x }.header.title();
-            notes.push(TableNote::Unweighted { table });
+        for (own, other) in [(&x, &y), (&y, &x)] {
+            if other.has_column_of_weights() && !own.has_weights() {
+                let table = own.header.title();
+                notes.push(TableNote::Unweighted { table });
+            }
         }
         let [x_columns, y_columns] = if self.keeps_all {
             if x.header.has_names() != y.header.has_names() {
@@ -335,9 +351,18 @@ impl Selection {
         Ok(plan)
     }
 
+    /// With the options that name no column.
+    fn blank_plan(&self, header: &Header) -> Plan {
+        Plan {
+            keeps_all: self.keeps_all,
+            uses_text: self.uses_text,
+            refuses_missing: self.refuses_missing,
+            ..Plan::new(header.len())
+        }
+    }
+
     fn plan_without_exclusions(&self, header: &Header) -> Result<Plan> {
-        let mut plan = Plan::new(header.len());
-        plan.keeps_all = self.keeps_all;
+        let mut plan = self.blank_plan(header);
         plan.named = self
             .columns
             .as_ref()
@@ -360,8 +385,7 @@ impl Selection {
     /// The plan for `x`, and the same for the namesakes in `y`. An excluded column need be in only one of them.
     fn plans_by_name(&self, x: &Header, y: &Header, roles: [Roles; 2]) -> Result<[Plan; 2]> {
         let mut x_plan = self.plan_without_exclusions(x)?;
-        let mut y_plan = Plan::new(y.len());
-        y_plan.keeps_all = self.keeps_all;
+        let mut y_plan = self.blank_plan(y);
         [x_plan.roles, y_plan.roles] = roles;
         for selector in &self.excluded {
             for item in selector.items()? {

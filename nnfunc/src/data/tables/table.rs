@@ -127,14 +127,35 @@ impl Table {
             declared(&cells, samples.column_kind(column), &header, column)
         };
         let columns = (0..width).map(copy).collect::<Result<_>>()?;
-        let sampling = samples.sampling();
-        sampling
-            .require_length(Side::X, rows)
-            .map_err(|error| TableError::new(TableErrorKind::Ragged, error))?;
-        Ok(Self {
-            sampling,
-            ..Self::new(header, columns, Rows::First(rows))
-        })
+        Self::new(header, columns, Rows::First(rows)).with_sampling(samples.sampling())
+    }
+
+    /// The table with these weights or clusters, which count the rows as it was first read or built.
+    ///
+    /// # Errors
+    ///
+    /// If there is not one for each of those rows.
+    pub fn with_sampling(self, sampling: Sampling) -> Result<Self, TableError> {
+        let rows = self
+            .columns
+            .first()
+            .map_or(self.rows.len(), |cells| cells.values().len());
+        match sampling.require_length(Side::X, rows) {
+            Err(Error::SamplingLength { values, .. }) => {
+                let message = format!(
+                    "there are {rows} rows, but {values} weights or labels of clusters; each row needs one"
+                );
+                Err(self.header.error(TableErrorKind::Ragged, message))
+            }
+            _ => Ok(Self { sampling, ..self }),
+        }
+    }
+
+    /// The table with a name for notes and errors to call it by, as they call another by its file's.
+    #[must_use]
+    pub fn named(mut self, name: impl Into<String>) -> Self {
+        self.header.file = Some(name.into());
+        self
     }
 
     pub(super) fn new(header: Header, columns: Vec<Cells>, rows: Rows) -> Self {
@@ -167,7 +188,7 @@ impl Table {
         self.rows.get(row)
     }
 
-    /// The name of the file that it was read from.
+    /// The name of the file that it was read from, or that which it was [given](Self::named).
     pub fn file(&self) -> Option<&str> {
         self.header.file.as_deref()
     }

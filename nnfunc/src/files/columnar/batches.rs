@@ -3,12 +3,12 @@
 use super::values::{Class, Lists, is_list_of_numbers, seconds_in_unit, values};
 use crate::Sampling;
 use crate::data::tables::{
-    Cells, Content, Contents, Header, LazyTable, Need, Omission, Origin, Result, Rows,
+    Cells, Content, Contents, Header, LazyTable, Need, Omission, Result, Rows, index,
     require_within_limits,
 };
 use crate::files::fault::{damaged, empty};
+use crate::files::limits;
 use crate::files::typed::{Column, Value};
-use crate::files::{index, limits};
 use arrow_array::{Array, RecordBatch};
 use arrow_schema::{ArrowError, Schema};
 use std::ops::Range;
@@ -91,7 +91,7 @@ pub(super) fn open(
 }
 
 /// The names of the fields in which pandas stored a frame's index.
-fn pandas_index(schema: &Schema) -> Vec<String> {
+pub(super) fn pandas_index(schema: &Schema) -> Vec<String> {
     let names = || {
         let pandas: serde_json::Value =
             serde_json::from_str(schema.metadata().get("pandas")?).ok()?;
@@ -224,7 +224,7 @@ impl Field {
         };
         if self.class == Class::Time && need == Need::Anything {
             let seconds = cells.values().iter().map(|time| time * self.unit);
-            cells = Cells::numbers(seconds.collect()).with_origin(Origin::Time);
+            cells = Cells::times(seconds.collect());
         }
         let omission = if cells.is_all_missing() {
             Some(Omission::Empty)

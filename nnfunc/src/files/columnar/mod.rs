@@ -2,5 +2,8 @@
 
 mod batches;
 pub(super) mod ipc;
+mod memory;
 pub(super) mod parquet;
 mod values;
+
+pub use memory::arrow_columns;

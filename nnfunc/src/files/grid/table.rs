@@ -6,11 +6,12 @@ use super::layout::Layout;
 use super::number::{self, Reading};
 use super::record::{Record, Records};
 use crate::Sampling;
+use crate::data::tables::index;
 use crate::data::tables::{
     Content, Contents, Header, LazyTable, Need, Omission, Result, Rows, TableNote,
 };
+use crate::files::limits;
 use crate::files::options::{Decimal, Options};
-use crate::files::{index, limits};
 
 /// The layout is judged from the first rows, up to so many or so much memory.
 const HEAD_ROWS: usize = 1000;

@@ -69,12 +69,36 @@ impl Estimator {
     /// As for [`lagged`](Self::lagged).
     pub fn test_lagged(&self, question: &Lagged<'_>, surrogates: usize) -> Result<Test> {
         let (timeline, history) = self.with_history(question, &[question.lag])?;
-        let rows = Rows::new(
-            &timeline,
-            question.sides(question.lags(question.lag, history)),
-        )?;
-        let estimator = self.for_part(0, 1);
-        rows.with_sources(|sources| estimator.test_sides(sources, surrogates))
+        let sides = question.sides(question.lags(question.lag, history));
+        self.for_part(0, 1)
+            .test_among(&Rows::new(&timeline, sides)?, surrogates)
+    }
+
+    /// The same test for each of the `estimates` that [`over_lags`](Self::over_lags) gave, at its lag and with its history.
+    ///
+    /// # Errors
+    ///
+    /// As for [`lagged`](Self::lagged).
+    pub fn test_over_lags(
+        &self,
+        question: &Lagged<'_>,
+        estimates: &[Estimate],
+        surrogates: usize,
+    ) -> Result<Vec<Test>> {
+        let timeline = Timeline::new(&question.series(), &self.settings.names)?;
+        let test = |(index, estimate): (usize, &Estimate)| {
+            let lags = estimate
+                .lags
+                .ok_or(Error::Setting("the estimates must be about time series"))?;
+            let rows = Rows::new(&timeline, question.sides(lags))?;
+            self.for_part(index, estimates.len())
+                .test_among(&rows, surrogates)
+        };
+        estimates.iter().enumerate().map(test).collect()
+    }
+
+    fn test_among(&self, rows: &Rows<'_>, surrogates: usize) -> Result<Test> {
+        rows.with_sources(|sources| self.test_sides(sources, surrogates))
     }
 
     /// The series, and the history to use at these `lags`.

@@ -15,6 +15,7 @@ use crate::ratio::divergence::Ratio;
 use crate::ratio::grid::{self, Tree};
 use crate::ratio::table::{self, Column, Target};
 use crate::report::Subject;
+use crate::report::Version;
 use crate::report::tables::adjust;
 use crate::{
     ColumnScore, Drift, Estimate, Estimator, JensenShannon, Method, Note, Reason, Relation, Result,
@@ -86,6 +87,7 @@ impl Estimator {
         let column = |(entry, &score): (&Entry, &Score)| ColumnScore::new(&entry.heading, score);
         let scores = ColumnScore::best_first(entries.iter().zip(&scores).map(column).collect());
         Ok(Drift {
+            version: Version,
             p_value: simes(tests),
             relations: relations.collect(),
             categories: profiles::lone_categories(&sheets[0], &input),

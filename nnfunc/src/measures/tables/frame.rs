@@ -57,7 +57,8 @@ impl Frame {
                 Err(reason) => unscored.push(Unscored::new(field.heading(), reason)),
             }
         }
-        if sheet.0.len() == named {
+        // A ranking may be one block of a wider table, so it gives the reasons even if it has nothing else.
+        if sheet.0.len() == named && (target.is_none() || unscored.is_empty()) {
             return Err(nothing_to_score(&unscored));
         }
         let input = estimator.load(&[&sheet])?;

@@ -4,6 +4,7 @@ use super::batches::each;
 use super::frame::Frame;
 use super::scores::Operand;
 use crate::ratio::Context;
+use crate::report::Version;
 use crate::report::tables::adjust;
 use crate::{Error, Estimator, InformationMatrix, MAX_COLUMNS, Result, Table};
 
@@ -49,6 +50,7 @@ impl Estimator {
             }
         }
         Ok(InformationMatrix {
+            version: Version,
             columns: headings.to_vec(),
             unscored: frame.unscored.clone(),
             notes: frame.notes.clone(),

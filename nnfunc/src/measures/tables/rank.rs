@@ -4,6 +4,7 @@ use super::batches::each;
 use super::frame::Frame;
 use super::scores::Operand;
 use crate::ratio::Context;
+use crate::report::Version;
 use crate::report::tables::adjust;
 use crate::{ColumnScore, Estimator, Ranking, Result, Score, Table};
 
@@ -68,6 +69,7 @@ impl Frame {
         let context = Context::new(&self.table, &estimator.settings);
         let entropy = || crate::measures::counts::ceiling(&[target], context);
         Ranking {
+            version: Version,
             scores,
             target_entropy: target.nature.has_classes().then(entropy),
             pairs: Vec::new(),

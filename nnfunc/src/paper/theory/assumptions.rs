@@ -3,6 +3,8 @@ use crate::{Error, Result};
 /// What is assumed of the densities f and g. Each number is a supremum, and may be infinite.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Assumptions {
+    /// Such as "normal densities with variance ratio 2".
+    pub(super) description: String,
     pub(super) dimension: f64,
     pub(super) alpha: f64,
     pub(super) beta: f64,
@@ -29,6 +31,10 @@ impl Assumptions {
                     .all(|&number| number > 0.0),
         )?;
         Ok(Self {
+            description: format!(
+                "densities with α = {alpha}, β = {beta}, λ₁ = {}, λ₂ = {} and finite integrals",
+                lambda[0], lambda[1]
+            ),
             dimension: dimension as f64,
             alpha,
             beta,
@@ -65,7 +71,13 @@ impl Assumptions {
         // ∫ fᵖ g^q is finite if p + q/r > 0 at both ends of the ratio r.
         let at_ends =
             [least, greatest].map(|ratio| [1.0, ratio.recip().max(f64::MIN_POSITIVE), 0.0]);
+        let ratios = match greatest {
+            f64::INFINITY => format!("at least {least}"),
+            _ if greatest == least => least.to_string(),
+            _ => format!("{least} to {greatest}"),
+        };
         Ok(Self {
+            description: format!("normal densities with variance ratio {ratios}"),
             integrability: Some(at_ends.into()),
             of_g: Some((f64::INFINITY, [1.0, greatest.recip()])),
             ..smooth
@@ -83,6 +95,7 @@ impl Assumptions {
         let lambda = |own: f64, other: f64| [own / (own + d), own / (other + d)];
         let smooth = Self::new(dimension, of_f, f64::INFINITY, lambda(of_f, of_g))?;
         Ok(Self {
+            description: format!("Student t densities with {of_f} and {of_g} degrees of freedom"),
             integrability: Some(vec![[of_f + d, of_g + d, d]]),
             of_g: Some((of_g, lambda(of_g, of_f))),
             are_equal: of_f == of_g,
@@ -119,6 +132,7 @@ impl Assumptions {
             lambda([a_f, b_f], [a_g, b_g]),
         )?;
         Ok(Self {
+            description: format!("radial-beta densities ({a_f}, {b_f}) and ({a_g}, {b_g})"),
             integrability: Some(vec![
                 [a_f - 1.0, a_g - 1.0, -1.0 - rest],
                 [b_f - 1.0, b_g - 1.0, -1.0],
@@ -138,7 +152,7 @@ impl Assumptions {
             lambda,
             integrability: self.integrability.as_ref().map(swap),
             of_g: Some((self.alpha, self.lambda)),
-            ..*self
+            ..self.clone()
         })
     }
 

@@ -152,7 +152,7 @@ impl Conditions {
         let twice = Assumptions {
             lambda: [density.lambda[0]; 2],
             integrability: Some(on_f),
-            ..*density
+            ..density.clone()
         };
         Self::new([kappa, 0.0], beta, &twice)
     }

@@ -2,10 +2,12 @@
 
 mod assumptions;
 mod conditions;
+mod explanation;
 
 pub use crate::functional::Growth;
 pub use assumptions::Assumptions;
 pub use conditions::{Conditions, Failure};
+pub use explanation::Explanation;
 
 use crate::simd::{BLOCK, block};
 use crate::{Error, Functional};

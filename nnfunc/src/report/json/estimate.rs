@@ -1,9 +1,10 @@
 //! The record of an estimate.
 
-use super::keys::{self, Detail, Version, require};
+use super::keys::{self, Detail, require};
 use crate::inference::{Budget, Contribution, Intervals, Level};
 use crate::report::{
     BayesError, CurvePoint, Estimate, Lags, Method, Provenance, Summary, Test, Unit, Variance,
+    Version,
 };
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use std::borrow::Cow;

@@ -8,4 +8,4 @@ mod keys;
 mod test;
 
 pub(super) use estimate::overall_record;
-pub(super) use keys::{Version, pretty, sentences};
+pub(super) use keys::{pretty, sentences};

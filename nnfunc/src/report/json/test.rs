@@ -1,7 +1,7 @@
 //! The record of a test.
 
-use super::keys::{self, Detail, Version, require};
-use crate::report::{Test, TestSummary};
+use super::keys::{self, Detail, require};
+use crate::report::{Test, TestSummary, Version};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 #[derive(Serialize, Deserialize)]

@@ -1,12 +1,15 @@
 //! How two tables differ.
 
 use super::{ColumnScore, Unscored};
+use crate::report::Version;
 use crate::{Estimate, Heading, Side};
 
 /// What [`drift`](crate::Estimator::drift) returns.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Drift {
+    pub(crate) version: Version,
     /// The Jensen–Shannon divergence of all the scored columns together, with the notes and each row's contribution.
     pub overall: Estimate,
     /// Of the null that the tables have one law in those columns.
@@ -27,6 +30,7 @@ pub struct Drift {
 
 /// Two columns that relate in one way in X, and in another in Y.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Relation {
     /// As X calls them.
@@ -39,6 +43,7 @@ pub struct Relation {
 
 /// A category that only one of two tables has.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct LoneCategory {
     /// As X calls it.
@@ -53,6 +58,7 @@ pub struct LoneCategory {
 
 /// The two distributions of a column, for a picture.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Profile {
     pub(crate) entry: ColumnScore,
     pub(crate) bars: Bars,
@@ -61,6 +67,7 @@ pub(crate) struct Profile {
 }
 
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum Bars {
     Labels(Vec<String>),
     /// Times are in seconds from 1970.

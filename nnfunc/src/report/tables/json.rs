@@ -3,7 +3,8 @@
 use super::{
     ColumnScore, Drift, InformationMatrix, Ranking, Score, TableResult, TableSummary, Unscored,
 };
-use crate::report::json::{Version, overall_record, pretty, sentences};
+use crate::report::Version;
+use crate::report::json::{overall_record, pretty, sentences};
 use crate::{Heading, Unit};
 use serde::Serialize;
 use serde_json::{Value, json};

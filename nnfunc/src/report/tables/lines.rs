@@ -1,6 +1,6 @@
 //! A result as lines of cells, which the text and the CSV share.
 
-use super::summary::{Shown, TableResult, TableSummary};
+use super::summary::{ShownScore, TableResult, TableSummary};
 use super::{ColumnScore, Score, Unscored};
 use std::fmt::Write;
 
@@ -16,7 +16,7 @@ pub(super) struct Lines {
 
 pub(super) struct Line {
     pub(super) names: Vec<String>,
-    pub(super) shown: Shown,
+    pub(super) shown: ShownScore,
     pub(super) on_scale: Option<f64>,
     pub(super) score: Score,
 }
@@ -104,7 +104,7 @@ impl TableSummary<'_> {
             );
         }
         for line in &lines.scored {
-            let Shown {
+            let ShownScore {
                 value,
                 interval: [low, high],
                 ..

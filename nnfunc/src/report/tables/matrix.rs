@@ -1,12 +1,15 @@
 //! The information in every pair of columns.
 
 use super::{Score, Unscored};
+use crate::report::Version;
 use crate::{Heading, Note};
 
 /// What [`matrix`](crate::Estimator::matrix) returns.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct InformationMatrix {
+    pub(crate) version: Version,
     /// All of the table's columns, in its order.
     pub columns: Vec<Heading>,
     /// Those that could not be scored.
@@ -25,7 +28,10 @@ impl InformationMatrix {
         let a = (*self.places.get(a)?)?;
         let b = (*self.places.get(b)?)?;
         let row = a.max(b);
-        (a != b).then(|| &self.scores[row * (row - 1) / 2 + a.min(b)])
+        if a == b {
+            return None;
+        }
+        self.scores.get(row * (row - 1) / 2 + a.min(b))
     }
 
     /// Each pair that has a score once, with the most information first.

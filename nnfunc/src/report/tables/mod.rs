@@ -14,7 +14,7 @@ pub use drift::{Drift, LoneCategory, Relation};
 pub use matrix::InformationMatrix;
 pub use ranking::Ranking;
 pub use score::{ColumnScore, Score, Unscored};
-pub use summary::{TableResult, TableSummary};
+pub use summary::{ShownScore, TableResult, TableSummary};
 
 pub(crate) use drift::{Bars, Profile};
 pub(crate) use score::adjust;

@@ -1,12 +1,17 @@
 //! Columns in order of what they tell of a target.
 
-use super::{ColumnScore, Score, Unscored};
-use crate::{Heading, Note};
+use super::{ColumnScore, Score, Unscored, adjust};
+use crate::note::ranked;
+use crate::report::Version;
+use crate::{Error, Heading, Note, Result};
+use std::collections::HashSet;
 
 /// What [`rank`](crate::Estimator::rank) and [`select`](crate::Estimator::select) return.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Ranking {
+    pub(crate) version: Version,
     /// The best first, or in the order in which they were selected.
     pub scores: Vec<ColumnScore>,
     /// The columns that could not be scored.
@@ -21,6 +26,53 @@ pub struct Ranking {
 }
 
 impl Ranking {
+    /// One ranking from those of several blocks of columns for the same target, with p-values that are adjusted for all of
+    /// them. The blocks may then be ranked on different machines.
+    ///
+    /// # Errors
+    ///
+    /// If there are no parts, one is a selection, or a column is in two of them.
+    pub fn merged(parts: impl IntoIterator<Item = Self>) -> Result<Self> {
+        let mut parts = Vec::from_iter(parts);
+        if parts.iter().any(|part| part.is_selection) {
+            return Err(Error::Setting(
+                "selections cannot be merged, since each column's value depends on those before it",
+            ));
+        }
+        let mut entries = Vec::from_iter(parts.iter().flat_map(|part| part.scores.clone()));
+        let mut labels = HashSet::new();
+        if !entries
+            .iter()
+            .all(|entry| labels.insert(entry.column.label()))
+        {
+            return Err(Error::Setting(
+                "each column may be in only one of the rankings",
+            ));
+        }
+        let mut scores = Vec::from_iter(entries.iter().map(|entry| entry.score));
+        adjust(&mut scores);
+        for (entry, score) in entries.iter_mut().zip(scores) {
+            entry.score = score;
+        }
+        let mut notes = Vec::new();
+        for note in parts.iter().flat_map(|part| &part.notes) {
+            if !notes.contains(note) {
+                notes.push(note.clone());
+            }
+        }
+        Ok(Self {
+            scores: ColumnScore::best_first(entries),
+            unscored: parts
+                .iter()
+                .flat_map(|part| part.unscored.clone())
+                .collect(),
+            notes: ranked(notes),
+            ..parts
+                .pop()
+                .ok_or(Error::Setting("there is no ranking to merge"))?
+        })
+    }
+
     /// A score as a share of the target's entropy, from 0 to 1, if the target has classes.
     pub fn share(&self, score: &Score) -> Option<f64> {
         Some((score.value / self.target_entropy?).max(0.0))

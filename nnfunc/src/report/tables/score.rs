@@ -1,6 +1,7 @@
 //! One information among many.
 
 use crate::inference::{Level, false_discovery_rates};
+use crate::report::unit::correlation;
 use crate::{Budget, Heading, Interval, Reason, Result};
 
 /// The false discovery rate at which summaries and pictures call a score sure.
@@ -8,6 +9,7 @@ const DISCOVERY_RATE: f64 = 0.05;
 
 /// An information or a Jensen–Shannon divergence in nats, with the test of whether it is 0.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Score {
     /// The estimate. It keeps its sign near 0.
@@ -19,11 +21,13 @@ pub struct Score {
     /// That chance, adjusted for all the scores of the job. It is the least false discovery rate at which this one counts
     /// (Benjamini and Hochberg), or in a selection the chance that any column does as well (Bonferroni).
     pub q_value: f64,
+    #[cfg_attr(feature = "serde", serde(with = "crate::inference::unbounded::above"))]
     pub(crate) ceiling: f64,
 }
 
 /// A column, and its score.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct ColumnScore {
     /// Which column it is.
@@ -34,6 +38,7 @@ pub struct ColumnScore {
 
 /// A column that has no score.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Unscored {
     /// Which column it is.
@@ -78,7 +83,7 @@ impl Score {
 
     /// The correlation of two normal columns that have this information: √(1 − e^(−2I)).
     pub fn correlation(&self) -> f64 {
-        (-(-2.0 * self.value.max(0.0)).exp_m1()).abs().sqrt()
+        correlation(self.value)
     }
 
     pub(crate) fn is_discovery(&self) -> bool {

@@ -27,11 +27,15 @@ pub struct TableSummary<'a> {
 }
 
 /// A score in the unit and at the level of a summary.
-#[derive(Clone, Copy)]
-pub(crate) struct Shown {
-    pub(crate) value: f64,
-    pub(crate) interval: [f64; 2],
-    pub(crate) standard_error: f64,
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ShownScore {
+    /// The estimate.
+    pub value: f64,
+    /// The lower end and the upper, which may be infinite.
+    pub interval: [f64; 2],
+    /// The estimate's standard error.
+    pub standard_error: f64,
 }
 
 impl<'a> TableSummary<'a> {
@@ -67,10 +71,11 @@ impl<'a> TableSummary<'a> {
         self.provenance.with(own.chain(Remark::on(notes)).collect())
     }
 
-    pub(crate) fn shown(&self, score: &Score) -> Shown {
+    /// One of the result's scores, in this unit and at this level.
+    pub fn shown(&self, score: &Score) -> ShownScore {
         let interval = score.interval_of(self.level);
         let factor = self.unit.per_nat();
-        Shown {
+        ShownScore {
             value: factor * score.value,
             interval: [factor * interval.low, factor * interval.high],
             standard_error: factor * score.budget.standard_error(),

@@ -1,19 +1,19 @@
 //! Why the command stops, and with which exit code.
 
-use nnfunc::{TableError, TableErrorKind};
+use crate::{TableError, TableErrorKind};
 use std::fmt::Display;
 
-pub(crate) type Result<T> = std::result::Result<T, Failure>;
+pub(super) type Result<T> = std::result::Result<T, Failure>;
 
 #[derive(Debug)]
-pub(crate) struct Failure {
-    pub(crate) message: String,
-    pub(crate) code: u8,
+pub(super) struct Failure {
+    pub(super) message: String,
+    pub(super) code: u8,
 }
 
 impl Failure {
     /// The data cannot give a result.
-    pub(crate) fn data(message: impl Display) -> Self {
+    pub(super) fn data(message: impl Display) -> Self {
         Self {
             message: message.to_string(),
             code: 1,
@@ -21,14 +21,14 @@ impl Failure {
     }
 
     /// The call is wrong.
-    pub(crate) fn usage(message: impl Display) -> Self {
+    pub(super) fn usage(message: impl Display) -> Self {
         Self {
             message: message.to_string(),
             code: 2,
         }
     }
 
-    pub(crate) fn within(self, place: impl Display) -> Self {
+    pub(super) fn within(self, place: impl Display) -> Self {
         Self {
             message: format!("{place}: {}", self.message),
             ..self
@@ -36,9 +36,9 @@ impl Failure {
     }
 }
 
-impl From<nnfunc::Error> for Failure {
-    fn from(error: nnfunc::Error) -> Self {
-        use nnfunc::Error::{Parameter, SampleCount, Setting};
+impl From<crate::Error> for Failure {
+    fn from(error: crate::Error) -> Self {
+        use crate::Error::{Parameter, SampleCount, Setting};
         if matches!(error, Parameter { .. } | SampleCount { .. } | Setting(_)) {
             Self::usage(error)
         } else {
@@ -73,8 +73,8 @@ impl From<TableError> for Failure {
     }
 }
 
-impl From<nnfunc::ExpressionError> for Failure {
-    fn from(error: nnfunc::ExpressionError) -> Self {
+impl From<crate::ExpressionError> for Failure {
+    fn from(error: crate::ExpressionError) -> Self {
         Self::usage(error)
     }
 }

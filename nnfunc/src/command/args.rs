@@ -18,7 +18,7 @@ Examples:
   nnfunc explain --phi '(u / v).ln().powi(2)' --dimension 3";
 
 /// The file name that stands for standard input.
-pub(crate) const STANDARD_STREAM: &str = "-";
+pub(super) const STANDARD_STREAM: &str = "-";
 
 const ROWS: &str = "Options for rows that are weighted or dependent";
 const WHOLE_COLUMNS: &str =
@@ -28,25 +28,25 @@ const AMBIGUOUS: &str = "Options for files that are ambiguous";
 /// Entropies, divergences and other functionals of densities, from samples, with confidence intervals
 #[derive(Parser)]
 #[command(version, after_help = EXAMPLES, max_term_width = 110)]
-pub(crate) struct Cli {
+pub(super) struct Cli {
     #[command(subcommand)]
-    pub(crate) command: Command,
+    pub(super) command: Command,
     /// Print the result as JSON
     #[arg(long, global = true)]
-    pub(crate) json: bool,
+    pub(super) json: bool,
     /// Print routine notes too, and the parts of the interval
     #[arg(long, short, global = true)]
-    pub(crate) verbose: bool,
+    pub(super) verbose: bool,
     /// The number of threads [default: one for each core]
     #[arg(long, global = true, value_name = "N")]
-    pub(crate) threads: Option<NonZeroU16>,
+    pub(super) threads: Option<NonZeroU16>,
     /// Seeds all random choices
     #[arg(long, global = true, value_name = "N", default_value_t = 0)]
-    pub(crate) seed: u64,
+    pub(super) seed: u64,
 }
 
 #[derive(Subcommand)]
-pub(crate) enum Command {
+pub(super) enum Command {
     /// Shannon entropy, or with --order Rényi or Tsallis entropy
     Entropy {
         /// The order; 1 gives Shannon's entropy
@@ -184,295 +184,295 @@ pub(crate) enum Command {
 }
 
 #[derive(Args)]
-pub(crate) struct Ordered {
+pub(super) struct Ordered {
     /// The order; 1 gives the Kullback–Leibler divergence
     #[arg(long, value_name = "A", allow_negative_numbers = true)]
-    pub(crate) order: f64,
+    pub(super) order: f64,
     #[command(flatten)]
-    pub(crate) job: Job,
+    pub(super) job: Job,
 }
 
 #[derive(Args)]
-pub(crate) struct Phi {
+pub(super) struct Phi {
     /// A Rust expression in u (the density of X) and v (that of Y), such as '(u / v).ln()'
     #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
-    pub(crate) phi: String,
+    pub(super) phi: String,
     /// β*, the highest order of its derivatives
     #[arg(long, value_name = "N", default_value_t = 4)]
-    pub(crate) beta: usize,
+    pub(super) beta: usize,
 }
 
 /// One estimate of one functional.
 #[derive(Args)]
-pub(crate) struct Job {
+pub(super) struct Job {
     #[command(flatten)]
-    pub(crate) samples: SampleFiles,
+    pub(super) samples: SampleFiles,
     /// g is known, and this column of X's file holds its log density at each row
     #[arg(long, value_name = "COL", conflicts_with = "by")]
-    pub(crate) ln_g: Option<String>,
+    pub(super) ln_g: Option<String>,
     /// All but auto are the paper's formulas, on the data as given
     #[arg(long, value_enum, default_value_t = Method::Auto)]
-    pub(crate) method: Method,
+    pub(super) method: Method,
     /// The highest rank for one of the paper's methods; two numbers give one for each sample
     #[arg(long, value_name = "N[,N]", value_delimiter = ',')]
-    pub(crate) k: Vec<usize>,
+    pub(super) k: Vec<usize>,
     /// The lowest weighted rank, as a share of k
     #[arg(long, value_name = "SHARE", default_value_t = 0.05)]
-    pub(crate) lowest_rank_share: f64,
+    pub(super) lowest_rank_share: f64,
     #[command(flatten)]
-    pub(crate) format: Format,
+    pub(super) format: Format,
     /// Write each row's contribution and log density ratio to this CSV file
     #[arg(long, value_name = "FILE")]
-    pub(crate) rows: Option<PathBuf>,
+    pub(super) rows: Option<PathBuf>,
     /// Draw the estimate at each rank, and its extrapolation, in this SVG file
     #[arg(long, value_name = "FILE")]
-    pub(crate) plot: Option<PathBuf>,
+    pub(super) plot: Option<PathBuf>,
 }
 
 #[derive(Args)]
-pub(crate) struct SampleFiles {
+pub(super) struct SampleFiles {
     /// X, and then Y if there is one: text, .npy, .npz, Parquet, Arrow or a workbook, with one point in each row; - is standard input
     #[arg(required = true, num_args = 1..=2, value_name = "FILE")]
-    pub(crate) files: Vec<PathBuf>,
+    pub(super) files: Vec<PathBuf>,
     /// Names or numbers from 1, with ranges, such as width,3-5; those that hold text are categories [default: all columns of measurements]
     #[arg(long, value_name = "COLS")]
-    pub(crate) columns: Option<String>,
+    pub(super) columns: Option<String>,
     /// Split one file into the samples by this column
     #[arg(long, value_name = "COL")]
-    pub(crate) by: Option<String>,
+    pub(super) by: Option<String>,
     /// The values of that column that are X and Y; a group may be a range (3-5) or a union (a+b) [default: the only two, in sorted order]
     #[arg(long, value_name = "A,B", requires = "by", allow_hyphen_values = true)]
-    pub(crate) groups: Option<String>,
+    pub(super) groups: Option<String>,
     #[command(flatten)]
-    pub(crate) kinds: Kinds,
+    pub(super) kinds: Kinds,
     #[command(flatten)]
-    pub(crate) drawing: Drawing,
+    pub(super) drawing: Drawing,
     #[command(flatten)]
-    pub(crate) dialect: Dialect,
+    pub(super) dialect: Dialect,
 }
 
 #[derive(Args)]
-pub(crate) struct Sides {
+pub(super) struct Sides {
     #[command(flatten)]
-    pub(crate) file: OneFile,
+    pub(super) file: OneFile,
     /// The columns of X: names or numbers from 1, with ranges
     #[arg(long, value_name = "COLS")]
-    pub(crate) x: String,
+    pub(super) x: String,
     /// The columns of Y
     #[arg(long, value_name = "COLS")]
-    pub(crate) y: String,
+    pub(super) y: String,
     /// Columns to condition on
     #[arg(long, value_name = "COLS")]
-    pub(crate) given: Option<String>,
+    pub(super) given: Option<String>,
 }
 
 #[derive(Args)]
-pub(crate) struct OneFile {
+pub(super) struct OneFile {
     /// Text, .npy, .npz, Parquet, Arrow or a workbook, with one observation in each row; - is standard input
     #[arg(value_name = "FILE")]
-    pub(crate) path: PathBuf,
+    pub(super) path: PathBuf,
     #[command(flatten)]
-    pub(crate) kinds: Kinds,
+    pub(super) kinds: Kinds,
     #[command(flatten)]
-    pub(crate) drawing: Drawing,
+    pub(super) drawing: Drawing,
     #[command(flatten)]
-    pub(crate) dialect: Dialect,
+    pub(super) dialect: Dialect,
 }
 
 #[derive(Args)]
-pub(crate) struct Transfer {
+pub(super) struct Transfer {
     /// The columns of the series that may drive the other
     #[arg(long, value_name = "COLS")]
-    pub(crate) source: String,
+    pub(super) source: String,
     /// The source's newest value is so many rows before the target's next; a range such as 1-10 gives a list
     #[arg(long, value_name = "L", default_value = "1", value_parser = lags, allow_hyphen_values = true)]
-    pub(crate) lag: Lags,
+    pub(super) lag: Lags,
     /// The number of the source's values, from that lag back
     #[arg(long, value_name = "H", default_value_t = 1)]
-    pub(crate) source_history: usize,
+    pub(super) source_history: usize,
     #[command(flatten)]
-    pub(crate) of_target: Storage,
+    pub(super) of_target: Storage,
 }
 
 #[derive(Args)]
-pub(crate) struct Storage {
+pub(super) struct Storage {
     #[command(flatten)]
-    pub(crate) past: Past,
+    pub(super) past: Past,
     #[command(flatten)]
-    pub(crate) findings: Findings,
+    pub(super) findings: Findings,
 }
 
 #[derive(Args)]
-pub(crate) struct Past {
+pub(super) struct Past {
     /// The columns of the series whose next value is predicted
     #[arg(long, value_name = "COLS", conflicts_with = "independent")]
-    pub(crate) target: String,
+    pub(super) target: String,
     /// Other series, whose past is given too
     #[arg(long, value_name = "COLS")]
-    pub(crate) given: Option<String>,
+    pub(super) given: Option<String>,
     /// The number of past values of the target and of each given series [default: chosen from the data]
     #[arg(long, value_name = "H")]
-    pub(crate) history: Option<usize>,
+    pub(super) history: Option<usize>,
     #[command(flatten)]
-    pub(crate) file: OneFile,
+    pub(super) file: OneFile,
 }
 
 #[derive(Args)]
-pub(crate) struct WholeTable {
+pub(super) struct WholeTable {
     #[arg(long, value_name = "COLS", help = WHOLE_COLUMNS)]
-    pub(crate) columns: Option<String>,
+    pub(super) columns: Option<String>,
     #[command(flatten)]
-    pub(crate) listing: Listing,
+    pub(super) listing: Listing,
     #[command(flatten)]
-    pub(crate) file: OneFile,
+    pub(super) file: OneFile,
 }
 
 #[derive(Args)]
-pub(crate) struct Targeted {
+pub(super) struct Targeted {
     /// The column of labels or numbers that is to be explained
     #[arg(long, value_name = "COL")]
-    pub(crate) target: String,
+    pub(super) target: String,
     #[command(flatten)]
-    pub(crate) table: WholeTable,
+    pub(super) table: WholeTable,
 }
 
 #[derive(Args)]
-pub(crate) struct Drift {
+pub(super) struct Drift {
     #[command(flatten)]
-    pub(crate) samples: SampleFiles,
+    pub(super) samples: SampleFiles,
     #[command(flatten)]
-    pub(crate) listing: Listing,
+    pub(super) listing: Listing,
     /// Write each row's contribution and log density ratio to this CSV file
     #[arg(long, value_name = "FILE")]
-    pub(crate) rows: Option<PathBuf>,
+    pub(super) rows: Option<PathBuf>,
     /// End with exit code 3 if the divergence of the whole is above this
     #[arg(long, value_name = "VALUE", value_parser = limit)]
-    pub(crate) fail_above: Option<f64>,
+    pub(super) fail_above: Option<f64>,
 }
 
 /// How the result of a job on whole tables is given.
 #[derive(Args)]
-pub(crate) struct Listing {
+pub(super) struct Listing {
     #[command(flatten)]
-    pub(crate) format: Format,
+    pub(super) format: Format,
     /// Print the table as CSV, and the notes to standard error
     #[arg(long)]
-    pub(crate) csv: bool,
+    pub(super) csv: bool,
     /// Draw the result in this SVG file
     #[arg(long, value_name = "FILE")]
-    pub(crate) plot: Option<PathBuf>,
+    pub(super) plot: Option<PathBuf>,
 }
 
 /// What is wanted of an information.
 #[derive(Args)]
-pub(crate) struct Findings {
+pub(super) struct Findings {
     #[command(flatten)]
-    pub(crate) format: Format,
+    pub(super) format: Format,
     /// Also test whether it is zero, against so many surrogates
     #[arg(long, value_name = "N")]
-    pub(crate) permutations: Option<usize>,
+    pub(super) permutations: Option<usize>,
     /// Write each row's pointwise information to this CSV file
     #[arg(long, value_name = "FILE")]
-    pub(crate) rows: Option<PathBuf>,
+    pub(super) rows: Option<PathBuf>,
     /// Draw the estimate at each lag, with its interval, in this SVG file
     #[arg(long, value_name = "FILE")]
-    pub(crate) plot: Option<PathBuf>,
+    pub(super) plot: Option<PathBuf>,
 }
 
 #[derive(Clone)]
-pub(crate) struct Lags(pub(crate) Vec<isize>);
+pub(super) struct Lags(pub(super) Vec<isize>);
 
 #[derive(Args)]
-pub(crate) struct Drawing {
+pub(super) struct Drawing {
     /// This column holds each row's weight: a count, or an importance weight on any scale
     #[arg(long, help_heading = ROWS, value_name = "COL")]
-    pub(crate) weights: Option<String>,
+    pub(super) weights: Option<String>,
     /// This column holds the natural logarithm of each row's weight
     #[arg(long, help_heading = ROWS, value_name = "COL", conflicts_with = "weights")]
-    pub(crate) log_weights: Option<String>,
+    pub(super) log_weights: Option<String>,
     /// This column names each row's subject, chain or trial; those are independent of each other
     #[arg(long, help_heading = ROWS, visible_alias = "trials", value_name = "COL")]
-    pub(crate) clusters: Option<String>,
+    pub(super) clusters: Option<String>,
     /// The rows are independent, whatever their order suggests
     #[arg(long, help_heading = ROWS, conflicts_with = "clusters")]
-    pub(crate) independent: bool,
+    pub(super) independent: bool,
 }
 
 #[derive(Args)]
-pub(crate) struct Kinds {
+pub(super) struct Kinds {
     /// These columns hold labels, even if they are numbers
     #[arg(long, value_name = "COLS")]
-    pub(crate) categorical: Vec<String>,
+    pub(super) categorical: Vec<String>,
     /// These columns hold angles or times of day with period P, such as wind=360
     #[arg(long, value_name = "COLS=P", value_parser = periodic)]
-    pub(crate) periodic: Vec<(String, f64)>,
+    pub(super) periodic: Vec<(String, f64)>,
     /// Leave these columns out
     #[arg(long, value_name = "COLS")]
-    pub(crate) exclude: Vec<String>,
+    pub(super) exclude: Vec<String>,
 }
 
 #[derive(Args)]
-pub(crate) struct Dialect {
+pub(super) struct Dialect {
     /// The sheet of a workbook or the array of an .npz file, by name or number; give it twice for X and Y
     #[arg(long, help_heading = AMBIGUOUS, visible_alias = "array", value_name = "NAME")]
-    pub(crate) sheet: Vec<String>,
+    pub(super) sheet: Vec<String>,
     /// The character between cells, or tab; a space stands for any run of blanks
     #[arg(long, help_heading = AMBIGUOUS, value_name = "CHAR", value_parser = delimiter)]
-    pub(crate) delimiter: Option<u8>,
+    pub(super) delimiter: Option<u8>,
     /// The decimal mark
     #[arg(long, help_heading = AMBIGUOUS, value_enum, value_name = "MARK")]
-    pub(crate) decimal: Option<Decimal>,
+    pub(super) decimal: Option<Decimal>,
     /// The encoding of text, such as utf-8 or windows-1252
     #[arg(long, help_heading = AMBIGUOUS, value_name = "NAME")]
-    pub(crate) encoding: Option<String>,
+    pub(super) encoding: Option<String>,
     /// Whether there is a row of names
     #[arg(long, help_heading = AMBIGUOUS, value_enum, value_name = "ANSWER")]
-    pub(crate) header: Option<Answer>,
+    pub(super) header: Option<Answer>,
     /// Whether double quotes enclose cells
     #[arg(long, help_heading = AMBIGUOUS, value_enum, value_name = "ANSWER")]
-    pub(crate) quotes: Option<Answer>,
+    pub(super) quotes: Option<Answer>,
 }
 
 #[derive(Args, Clone, Copy)]
-pub(crate) struct Format {
+pub(super) struct Format {
     /// Report information in bits, not nats
     #[arg(long)]
-    pub(crate) bits: bool,
+    pub(super) bits: bool,
     /// The level of the interval
     #[arg(long, value_name = "P", default_value_t = 0.95, value_parser = level)]
-    pub(crate) level: f64,
+    pub(super) level: f64,
 }
 
 #[derive(Args)]
-pub(crate) struct Permutations {
+pub(super) struct Permutations {
     /// The least p-value is 1 / (N + 1)
     #[arg(long, value_name = "N", default_value_t = 199)]
-    pub(crate) permutations: usize,
+    pub(super) permutations: usize,
 }
 
 #[derive(Args)]
-pub(crate) struct Explain {
+pub(super) struct Explain {
     #[command(flatten)]
-    pub(crate) phi: Phi,
+    pub(super) phi: Phi,
     /// The dimension of the points
     #[arg(long, value_name = "D", default_value_t = 1)]
-    pub(crate) dimension: usize,
+    pub(super) dimension: usize,
     /// Normal densities, where g's variance is at least this multiple of f's, and at most a second one [default: 1,1]
     #[arg(long, value_name = "LEAST[,MOST]", group = "densities", value_parser = ratios)]
-    pub(crate) gaussians: Option<[f64; 2]>,
+    pub(super) gaussians: Option<[f64; 2]>,
     /// Student t densities with these degrees of freedom
     #[arg(long, value_name = "F,G", group = "densities", value_parser = numbers::<2>)]
-    pub(crate) students: Option<[f64; 2]>,
+    pub(super) students: Option<[f64; 2]>,
     /// Densities ∝ ‖x‖^(a−1) (1 − ‖x‖)^(b−1) on the unit ball
     #[arg(long, value_name = "AF,BF,AG,BG", group = "densities", value_parser = numbers::<4>)]
-    pub(crate) radial_betas: Option<[f64; 4]>,
+    pub(super) radial_betas: Option<[f64; 4]>,
     /// Any densities with these moments, smoothness and tail exponents; inf is allowed
     #[arg(long, value_name = "ALPHA,BETA,LAMBDA1,LAMBDA2", group = "densities", value_parser = numbers::<4>)]
-    pub(crate) assume: Option<[f64; 4]>,
+    pub(super) assume: Option<[f64; 4]>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub(crate) enum Method {
+pub(super) enum Method {
     Auto,
     Naive,
     Weighted,
@@ -480,8 +480,20 @@ pub(crate) enum Method {
     DebiasedWeighted,
 }
 
+impl From<Method> for crate::Method {
+    fn from(method: Method) -> Self {
+        match method {
+            Method::Auto => Self::Auto,
+            Method::Naive => Self::Naive,
+            Method::Weighted => Self::Weighted,
+            Method::Debiased => Self::Debiased,
+            Method::DebiasedWeighted => Self::DebiasedWeighted,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-pub(crate) enum Decimal {
+pub(super) enum Decimal {
     #[value(alias = ".")]
     Point,
     #[value(alias = ",")]
@@ -489,7 +501,7 @@ pub(crate) enum Decimal {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub(crate) enum Answer {
+pub(super) enum Answer {
     Yes,
     No,
 }

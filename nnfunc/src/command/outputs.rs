@@ -1,12 +1,12 @@
 //! Checks that writing `--rows` and `--plot` loses nothing.
 
-use crate::args::STANDARD_STREAM;
-use crate::failure::{Failure, Result};
+use super::args::STANDARD_STREAM;
+use super::failure::{Failure, Result};
 use same_file::Handle;
 use std::path::{Path, PathBuf};
 
 /// Refuses to write over an input, over the printed result, or twice to one file.
-pub(crate) fn check(
+pub(super) fn check(
     inputs: &[PathBuf],
     outputs: impl IntoIterator<Item = impl AsRef<Path>>,
 ) -> Result<()> {

@@ -1,18 +1,18 @@
 //! Columns that only number or name the rows.
 
 /// So many rows tell whether a column is an index. Files that were joined end to end count each part from the start.
-pub(super) const TELLING_ROWS: usize = 1000;
+pub(crate) const TELLING_ROWS: usize = 1000;
 
 /// Names for an index, which a measurement might have too.
 const LIKELY_NAMES: [&str; 4] = ["id", "index", "row", "level_0"];
 
 /// Whether this is what pandas or R calls an unnamed index after reading it back.
-pub(super) fn is_index_name(name: &str) -> bool {
+pub(crate) fn is_index_name(name: &str) -> bool {
     name.starts_with("Unnamed: 0") || name.starts_with("__index_level_") || name == "...1"
 }
 
 /// Whether these are whole numbers that count up in ones, or that are distinct and have a name such as `id`.
-pub(super) fn counts_rows(name: Option<&str>, values: &[f64]) -> bool {
+pub(crate) fn counts_rows(name: Option<&str>, values: &[f64]) -> bool {
     let values = &values[..values.len().min(TELLING_ROWS)];
     let counts_up = values.len() > 2
         && values

@@ -1,17 +1,17 @@
 //! The subcommands on whole tables.
 
-use crate::args::{self, Targeted, WholeTable};
-use crate::failure::{Failure, Result};
-use crate::input::Input;
-use crate::outputs;
-use crate::report::{self, Output, Style};
-use nnfunc::{Estimator, TableResult, TableSummary, Unit};
+use super::args::{self, Targeted, WholeTable};
+use super::failure::{Failure, Result};
+use super::input::Input;
+use super::outputs;
+use super::report::{self, Output, Style};
+use crate::{Estimator, TableResult, TableSummary, Unit};
 use std::slice;
 
 /// The exit code of a drift above `--fail-above`.
 const DRIFTED: u8 = 3;
 
-pub(crate) fn rank(
+pub(super) fn rank(
     estimator: &Estimator,
     request: &Targeted,
     given: Option<&String>,
@@ -24,6 +24,12 @@ pub(crate) fn rank(
     )?;
     let given = input.samples.get(2).map(|sample| &sample.table);
     let ranking = estimator.rank(&input.samples[0].table, &input.samples[1].table, given)?;
+    if let ([], [first, ..]) = (&ranking.scores[..], &ranking.unscored[..]) {
+        return Err(Failure::data(format!(
+            "no column can be scored; column {} is {}",
+            first.column, first.reason
+        )));
+    }
     present(
         TableResult::Ranking(&ranking),
         &input,
@@ -32,7 +38,7 @@ pub(crate) fn rank(
     )
 }
 
-pub(crate) fn select(
+pub(super) fn select(
     estimator: &Estimator,
     request: &Targeted,
     most: Option<usize>,
@@ -48,7 +54,7 @@ pub(crate) fn select(
     )
 }
 
-pub(crate) fn matrix(
+pub(super) fn matrix(
     estimator: &Estimator,
     request: &WholeTable,
     given: Option<&String>,
@@ -71,7 +77,7 @@ pub(crate) fn matrix(
     )
 }
 
-pub(crate) fn drift(estimator: &Estimator, request: &args::Drift, style: Style) -> Result<Output> {
+pub(super) fn drift(estimator: &Estimator, request: &args::Drift, style: Style) -> Result<Output> {
     check(&request.listing, style)?;
     outputs::check(
         &request.samples.files,

@@ -1,40 +1,40 @@
 //! From the arguments that name files, columns and groups, to the library's samples.
 
-use crate::args::{
+use super::args::{
     Answer, Decimal, Dialect, Drawing, Kinds, OneFile, STANDARD_STREAM, SampleFiles, Sides,
 };
-use crate::failure::{Failure, Result};
-use nnfunc::files::{self, Reader};
-use nnfunc::{Kind, LazyTable, Selected, Selection, Table, TableError, TableNote};
+use super::failure::{Failure, Result};
+use crate::files::{self, Reader};
+use crate::{Kind, LazyTable, Selected, Selection, Table, TableError, TableNote};
 use std::path::{Path, PathBuf};
 
-pub(crate) struct Input {
-    pub(crate) files: Vec<PathBuf>,
-    pub(crate) samples: Vec<Sample>,
+pub(super) struct Input {
+    pub(super) files: Vec<PathBuf>,
+    pub(super) samples: Vec<Sample>,
     /// What to call each column that is used.
-    pub(crate) names: Vec<String>,
-    pub(crate) notes: Vec<TableNote>,
+    pub(super) names: Vec<String>,
+    pub(super) notes: Vec<TableNote>,
     /// At each row of X, if g is known.
-    pub(crate) ln_g: Option<Vec<f64>>,
+    pub(super) ln_g: Option<Vec<f64>>,
 }
 
-pub(crate) struct Sample {
-    pub(crate) table: Table,
-    pub(crate) title: String,
+pub(super) struct Sample {
+    pub(super) table: Table,
+    pub(super) title: String,
     /// Which of the command's files it is from.
     file: usize,
 }
 
 impl Sample {
     /// The file, and the position among its data rows.
-    pub(crate) fn origin(&self, row: usize) -> (usize, usize) {
+    pub(super) fn origin(&self, row: usize) -> (usize, usize) {
         (self.file, self.table.original_row(row))
     }
 }
 
 impl Input {
     /// `count` samples: a file for each, or groups of one file. A `known` column of log densities stands for the second.
-    pub(crate) fn samples(
+    pub(super) fn samples(
         request: &SampleFiles,
         count: usize,
         known: Option<&str>,
@@ -62,7 +62,7 @@ impl Input {
     }
 
     /// Two tables, or two groups of one, with all their rows and columns.
-    pub(crate) fn whole_tables(request: &SampleFiles) -> Result<Self> {
+    pub(super) fn whole_tables(request: &SampleFiles) -> Result<Self> {
         let selection = selection(&request.kinds, &request.drawing).whole_table();
         Self::of_files(request, 2, None, selection)
     }
@@ -128,7 +128,7 @@ impl Input {
     }
 
     /// Two or three sets of columns of the same rows.
-    pub(crate) fn sides(request: &Sides) -> Result<Self> {
+    pub(super) fn sides(request: &Sides) -> Result<Self> {
         let sides = [&request.x, &request.y].into_iter().chain(&request.given);
         Self::of_one(&request.file, |selection, table| {
             selection.sides(table, sides.map(String::as_str))
@@ -136,7 +136,7 @@ impl Input {
     }
 
     /// Sets of columns of the same steps in time.
-    pub(crate) fn series<'a>(
+    pub(super) fn series<'a>(
         file: &OneFile,
         series: impl Iterator<Item = &'a String>,
     ) -> Result<Self> {
@@ -146,7 +146,7 @@ impl Input {
     }
 
     /// All of a table's rows: in its other `columns`, and then in each of some `sides`.
-    pub(crate) fn whole_table<'a>(
+    pub(super) fn whole_table<'a>(
         file: &OneFile,
         columns: Option<&str>,
         sides: impl Iterator<Item = &'a String>,

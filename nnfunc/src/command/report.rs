@@ -1,9 +1,9 @@
 //! Printing results, and writing them to files.
 
-use crate::args::Format;
-use crate::failure::{Failure, Result};
-use crate::input::Input;
-use nnfunc::{
+use super::args::Format;
+use super::failure::{Failure, Result};
+use super::input::Input;
+use crate::{
     Estimate, HenzePenrose, Importance, Provenance, Remark, RowOrigin, Summary, TableNote, Test,
     TestSummary,
 };
@@ -13,18 +13,18 @@ use std::path::Path;
 
 /// How a result is printed.
 #[derive(Clone, Copy)]
-pub(crate) struct Style {
-    pub(crate) json: bool,
-    pub(crate) verbose: bool,
+pub(super) struct Style {
+    pub(super) json: bool,
+    pub(super) verbose: bool,
 }
 
 /// What a subcommand prints.
-pub(crate) struct Output {
-    pub(crate) text: String,
+pub(super) struct Output {
+    pub(super) text: String,
     /// For standard error, if the text has no place for them.
-    pub(crate) remarks: Vec<String>,
+    pub(super) remarks: Vec<String>,
     /// How the command ends after it has printed, unless it ends well.
-    pub(crate) failure: Option<Failure>,
+    pub(super) failure: Option<Failure>,
 }
 
 impl From<String> for Output {
@@ -38,7 +38,7 @@ impl From<String> for Output {
 }
 
 impl Style {
-    pub(crate) fn shown(self, remarks: &[Remark]) -> Vec<String> {
+    pub(super) fn shown(self, remarks: &[Remark]) -> Vec<String> {
         let is_shown = |remark: &&Remark| self.verbose || remark.importance() > Importance::Routine;
         remarks
             .iter()
@@ -47,7 +47,15 @@ impl Style {
             .collect()
     }
 
-    pub(crate) fn text(self, result: impl Display) -> String {
+    pub(super) fn test(self, summary: &TestSummary) -> String {
+        if self.json {
+            summary.to_json()
+        } else {
+            self.text(summary)
+        }
+    }
+
+    pub(super) fn text(self, result: impl Display) -> String {
         if self.verbose {
             format!("{result:#}")
         } else {
@@ -57,10 +65,10 @@ impl Style {
 }
 
 /// One or more estimates.
-pub(crate) struct Report(Summary);
+pub(super) struct Report(Summary);
 
 impl Report {
-    pub(crate) fn new(mut estimates: Vec<Estimate>, input: &Input, format: Format) -> Result<Self> {
+    pub(super) fn new(mut estimates: Vec<Estimate>, input: &Input, format: Format) -> Result<Self> {
         if format.bits {
             estimates = estimates.into_iter().map(Estimate::in_bits).collect();
         }
@@ -71,23 +79,22 @@ impl Report {
         )?))
     }
 
-    pub(crate) fn with_bayes_error(self, divergence: &HenzePenrose) -> Self {
+    pub(super) fn with_bayes_error(self, divergence: &HenzePenrose) -> Self {
         Self(self.0.with_bayes_error(divergence))
     }
 
     /// Adds what the growth check says of a custom φ.
-    pub(crate) fn with_warning(mut self, warning: Option<String>) -> Self {
-        let remark = warning.map(|text| Remark::new(Importance::Warning, text));
+    pub(super) fn with_warning(mut self, remark: Option<Remark>) -> Self {
         self.0.provenance.remarks.extend(remark);
         self
     }
 
-    pub(crate) fn with_tests(mut self, tests: Vec<Test>) -> Self {
+    pub(super) fn with_tests(mut self, tests: Vec<Test>) -> Self {
         self.0.tests = tests;
         self
     }
 
-    pub(crate) fn print(&self, style: Style) -> String {
+    pub(super) fn print(&self, style: Style) -> String {
         if style.json {
             self.0.to_json()
         } else {
@@ -96,7 +103,7 @@ impl Report {
     }
 
     /// Writes the files of `--rows` and `--plot`, if they were named.
-    pub(crate) fn write(
+    pub(super) fn write(
         &self,
         input: &Input,
         rows: Option<&Path>,
@@ -109,7 +116,7 @@ impl Report {
     }
 }
 
-pub(crate) fn write_rows(estimate: &Estimate, input: &Input, path: &Path) -> Result<()> {
+pub(super) fn write_rows(estimate: &Estimate, input: &Input, path: &Path) -> Result<()> {
     let rows = estimate.row_table_from(|sample, row| {
         let (table, row) = input.samples[sample].origin(row);
         RowOrigin { table, row }
@@ -119,24 +126,11 @@ pub(crate) fn write_rows(estimate: &Estimate, input: &Input, path: &Path) -> Res
         .map_err(|error| Failure::data(error).within(path.display()))
 }
 
-pub(crate) fn write_plot(svg: &str, path: &Path) -> Result<()> {
+pub(super) fn write_plot(svg: &str, path: &Path) -> Result<()> {
     fs::write(path, svg).map_err(|error| Failure::data(error).within(path.display()))
 }
 
-pub(crate) fn test(hypothesis: &str, test: &Test, input: &Input, style: Style) -> String {
-    let summary = TestSummary {
-        null: hypothesis.to_owned(),
-        test: test.clone(),
-        provenance: provenance(input),
-    };
-    if style.json {
-        summary.to_json()
-    } else {
-        style.text(summary)
-    }
-}
-
-pub(crate) fn provenance(input: &Input) -> Provenance {
+pub(super) fn provenance(input: &Input) -> Provenance {
     let titles = input.samples.iter().map(|sample| sample.title.clone());
     // The library knows nothing of the command's options.
     let remarks = input.notes.iter().map(|note| match note {

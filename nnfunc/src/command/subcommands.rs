@@ -1,30 +1,25 @@
 //! Each subcommand as a call to the library.
 
-use crate::args::{Cli, Command, Findings, Job, Method, SampleFiles, Sides};
-use crate::failure::{Failure, Result};
-use crate::input::Input;
-use crate::report::{Output, Report, Style};
-use crate::{explain, outputs, series, tables};
+use super::args::{Cli, Command, Findings, Job, Method, SampleFiles, Sides};
+use super::failure::{Failure, Result};
+use super::input::Input;
+use super::report::{Output, Report, Style, provenance};
+use super::{explain, outputs, series, tables};
+use crate::{
+    Bhattacharyya, ChiSquared, CrossEntropy, Error, Estimate, Estimator, Expression, Hellinger,
+    HenzePenrose, Jeffreys, JensenShannon, Kl, L2, MAIN_DIVERGENCES, OneSample, Overlap, Renyi,
+    RenyiEntropy, Test, TestSummary, TotalVariation, Triangular, Tsallis, TsallisEntropy,
+    TwoSample, theory,
+};
 use clap::CommandFactory;
 use indicatif::{ProgressBar, ProgressStyle};
-use nnfunc::*;
 use std::ops::ControlFlow;
 use std::time::Duration;
 
 /// Work that ends sooner shows no progress bar.
 const PATIENCE: Duration = Duration::from_millis(700);
 
-/// The divergences that need no parameter, and that units do not affect.
-const COMPARED: [&dyn TwoSample; 6] = [
-    &Kl,
-    &Jeffreys,
-    &JensenShannon,
-    &Hellinger,
-    &Bhattacharyya,
-    &Triangular,
-];
-
-pub(crate) fn run(cli: Cli) -> Result<Output> {
+pub(super) fn run(cli: Cli) -> Result<Output> {
     if let Some(threads) = cli.threads {
         let pool =
             rayon::ThreadPoolBuilder::new().num_threads(usize::from(threads.get()).min(1024));
@@ -119,7 +114,7 @@ impl Session {
             Command::Compare { samples, format } => {
                 let (input, estimator) = self.read(&samples, 2, None)?;
                 let estimates = estimator.compare(
-                    &COMPARED,
+                    &MAIN_DIVERGENCES,
                     &input.samples[0].table,
                     &input.samples[1].table,
                 )?;
@@ -159,12 +154,9 @@ impl Session {
                     &input.samples[1].table,
                     permutations.permutations,
                 )?;
-                Ok(crate::report::test(
-                    "X and Y have one law",
-                    &test,
-                    &input,
-                    self.style,
-                ))
+                Ok(self
+                    .style
+                    .test(&TestSummary::of_equality(test, provenance(&input))))
             }
             Command::TestIndependent {
                 sides,
@@ -172,11 +164,10 @@ impl Session {
             } => {
                 let input = Input::sides(&sides)?;
                 let test = self.test_independent(&input, permutations.permutations)?;
-                let null = match input.samples.len() {
-                    2 => "X and Y are independent",
-                    _ => "X and Y are independent given Z",
-                };
-                Ok(crate::report::test(null, &test, &input, self.style))
+                let is_conditional = input.samples.len() > 2;
+                let summary =
+                    TestSummary::of_independence(test, is_conditional, provenance(&input));
+                Ok(self.style.test(&summary))
             }
             Command::Rank { request, given } => {
                 return tables::rank(&self.estimator, &request, given.as_ref(), self.style);
@@ -231,14 +222,7 @@ impl Session {
         } else {
             self.two_sample(expression, job)
         }?;
-        // With two samples, the default method takes a φ that is not tame over both.
-        let is_allowed_for = matches!(expression.growth(), theory::Growth::Proved { .. })
-            && expression.samples() == 2
-            && job.method == Method::Auto;
-        let warning = expression
-            .growth()
-            .warning()
-            .filter(|_| !unchecked && !is_allowed_for);
+        let warning = expression.remark(job.method.into()).filter(|_| !unchecked);
         Ok(report.with_warning(warning).print(self.style))
     }
 
@@ -258,13 +242,7 @@ impl Session {
         let estimator = estimator
             .lowest_rank_share(job.lowest_rank_share)
             .contributions(job.rows.is_some())
-            .method(match job.method {
-                Method::Auto => nnfunc::Method::Auto,
-                Method::Naive => nnfunc::Method::Naive,
-                Method::Weighted => nnfunc::Method::Weighted,
-                Method::Debiased => nnfunc::Method::Debiased,
-                Method::DebiasedWeighted => nnfunc::Method::DebiasedWeighted,
-            });
+            .method(job.method.into());
         let estimator = match job.k[..] {
             [] => estimator,
             [k] => estimator.k(k),
