@@ -7,10 +7,8 @@ Bonferroni's correction, and gives the shares of the columns whose interval reac
 """
 
 import argparse
-import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
-from pathlib import Path
 from typing import Any, NamedTuple
 from zlib import crc32
 
@@ -21,8 +19,9 @@ from scipy.special import entr, expit
 from scipy.stats import chi2_contingency, ks_2samp, logistic, rankdata
 from sklearn.feature_selection import mutual_info_classif, mutual_info_regression
 
+import nnfunc
 import tables
-from command import Array, Rng, common_options, geometric_mean, in_parallel, positive, rmse
+from common import QUIETLY, Array, Rng, common_options, geometric_mean, in_parallel, positive, rmse
 from planted import normal_scores
 
 SHAPES: dict[str, Callable[[Array], Array]] = {
@@ -62,14 +61,6 @@ def drawn(options: argparse.Namespace, trial: Trial) -> tuple[pd.DataFrame, Rng]
     rng = np.random.default_rng([options.seed, crc32(f"{trial.table} {trial.kind}".encode()), trial.rep])
     table = wide(options.held_out)[trial.table]
     return table.iloc[rng.permutation(len(table))].reset_index(drop=True), rng
-
-
-def run(options: argparse.Namespace, arguments: Sequence[str], *frames: pd.DataFrame) -> Any:
-    with tempfile.TemporaryDirectory() as folder:
-        files = [str(Path(folder, f"{index}.csv")) for index in range(len(frames))]
-        for file, frame in zip(files, frames):
-            frame.to_csv(file, index=False)
-        return options.cli.on_files(arguments, files)
 
 
 def cells(
@@ -145,7 +136,7 @@ def one_ranking(options: argparse.Namespace, trial: Trial) -> pd.DataFrame:
     numbers[:, discrete] = rankdata(numbers[:, discrete], "dense", axis=0)
     peer = mutual_info_classif if is_label else mutual_info_regression
     scores = peer(numbers, target, discrete_features=np.array(discrete), random_state=0)
-    ours = pd.DataFrame(run(options, ["rank", "--target", "target"], frame.assign(target=target)))
+    ours = nnfunc.rank(frame, target, **QUIETLY).to_pandas()
     return pd.DataFrame(found).assign(peer=scores).merge(ours.dropna(subset="value"), on="column")
 
 
@@ -155,7 +146,7 @@ def rank(options: argparse.Namespace) -> None:
         for table, kind, runs in cells(options, ["label", "number"], one_ranking)
     ]
     scores = pd.concat(found, ignore_index=True)
-    low, high = np.array(list(scores.interval), float).T
+    low, high = scores.low, scores.high.replace(np.inf, np.nan)
     scores["covers"] = (low - 1e-6 <= scores.truth) & ~(high + 1e-6 < scores.truth)
     scores["width"] = (high - low) / 3.92
     scores["truth is"] = pd.cut(scores.truth, [-1, 1e-6, 0.01, 0.1, 9], labels=["0", "< 0.01", "< 0.1", "more"])
@@ -204,7 +195,7 @@ def one_selection(options: argparse.Namespace, trial: Trial) -> dict[str, float]
     table, rng = drawn(options, trial)
     table = table.head(options.rows)
     frame, names = with_target(table, trial.kind, rng)
-    found = {entry["column"] for entry in run(options, ["select", "--target", "target"], frame)}
+    found = set(nnfunc.select(frame, "target", **QUIETLY).columns)
     twins = any(has_twin(table, name, rng) for name in names)
     exact = found == set(names)
     counts = {"missed": len(set(names) - found), "extra": len(found - set(names))}
@@ -224,9 +215,8 @@ def one_conditional(options: argparse.Namespace, trial: Trial) -> list[tuple[flo
     table, rng = drawn(options, trial)
     frame, names = with_target(table.head(options.rows), trial.kind, rng)
     others = rng.choice([name for name in table if name not in names], 10, replace=False)
-    arguments = ["rank", "--target", "target", "--given", ",".join(names), "--columns", ",".join(others)]
-    scored = [entry for entry in run(options, arguments, frame) if entry["value"] is not None]
-    return [(entry["p_value"], entry["interval"][0] <= 0) for entry in scored]
+    found = nnfunc.rank(frame, "target", given=names, **(QUIETLY | {"columns": others}))
+    return list(zip(found.pvalues, found.confidence_interval().low <= 0, strict=True))
 
 
 def given(options: argparse.Namespace) -> None:
@@ -275,9 +265,9 @@ def one_drift(options: argparse.Namespace, trial: Trial) -> tuple[bool, bool, fl
     rows = min(options.rows // 2, len(table) // 4)
     x, pool = table.iloc[:rows], table.iloc[rows:]
     y = changed(pool.head(rows // SIZE_RATIOS[trial.rep % len(SIZE_RATIOS)]), pool, trial.kind, rng)
-    found = run(options, ["drift"], x, y)
-    at_zero = np.mean([entry["interval"][0] <= 0 for entry in found["columns"] if entry["value"] is not None])
-    return found["overall"]["p_value"] <= 0.05, by_each_column(x, y) <= 0.05, float(at_zero), bool(found["new_rows"])
+    found = nnfunc.drift(x, y, **QUIETLY)
+    at_zero = np.mean(found.confidence_interval().low <= 0)
+    return found.pvalue <= 0.05, by_each_column(x, y) <= 0.05, float(at_zero), len(found.new_rows) > 0
 
 
 def drift(options: argparse.Namespace) -> None:

@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Iterator
 from functools import cache, partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.signal import lfilter
 from scipy.special import ndtri
 from scipy.stats import rankdata
 
-from command import Array, Rng
+import nnfunc
+from common import Array, Rng
 from samplers import (
     H,
     Law,
@@ -27,16 +28,32 @@ from samplers import (
 from tables import r_table
 
 Draw = Callable[[Rng, int], list[Array]]
-MI, TE = "mi --x 1 --y 2", "te --source 1 --target 2"
+Ask = Callable[..., Any]
 
 
 class Problem(NamedTuple):
-    """A command line, samples for it with so many rows, and the truth. A test's is NaN if its null holds."""
+    """A function of the package, samples for it with so many rows, and the truth. A test's is NaN if its null holds."""
 
     name: str
-    arguments: str
+    ask: Ask
     draw: Draw
     truth: float | Callable[[int], float] = np.nan
+    last_column: str = ""
+    """The option that the last column of the first sample is for, such as "weights", if it is no coordinate."""
+
+
+def of_columns(function: Ask, *columns: int, given: int | None = None, **fixed: Any) -> Ask:
+    """A function of several arguments, as one of a sample that has them among its columns."""
+
+    def ask(sample: Array, **options: Any) -> Any:
+        condition = {} if given is None else {"given": sample[:, given]}
+        return function(*(sample[:, column] for column in columns), **condition, **fixed, **options)
+
+    return ask
+
+
+MI = of_columns(nnfunc.mutual_information, 0, 1)
+TE = of_columns(nnfunc.transfer_entropy, 0, 1)
 
 
 def of_correlation(correlation: float) -> float:
@@ -78,10 +95,10 @@ def linear() -> Iterator[Problem]:
         def shifted(rng: Rng, rows: int) -> list[Array]:
             return [autoregression(rng, rows, 2, *feedback) + shift for shift in ([0, 0], [1, 0])]
 
-        yield Problem(f"entropy, {name}", "entropy", series(normal(3, 0.5)), normal(3, 0.5).entropy)
+        yield Problem(f"entropy, {name}", nnfunc.entropy, series(normal(3, 0.5)), normal(3, 0.5).entropy)
         yield Problem(f"information, {name}", MI, series(normal(2, 0.7)), of_correlation(0.7))
         yield Problem(f"no information, {name}", MI, series(normal(2)), 0.0)
-        yield Problem(f"KL, {name}", "kl", shifted, 0.5)
+        yield Problem(f"KL, {name}", nnfunc.kl, shifted, 0.5)
 
     for feedback in (0.5, 0.9, 0.98):
         yield from at(f"AR({feedback})", feedback)
@@ -94,16 +111,16 @@ def linear() -> Iterator[Problem]:
 
         return one(make)
 
-    yield Problem("entropy, slow under noise", "entropy", under_noise(normal(2)), 2 * H)
+    yield Problem("entropy, slow under noise", nnfunc.entropy, under_noise(normal(2)), 2 * H)
     yield Problem("information, slow under noise", MI, under_noise(normal(2, 0.7)), of_correlation(0.7))
     chain = one(lambda rng, rows: normal(3, 0.7).forward(autoregression(rng, rows, 3, 0.9)))
-    yield Problem("none given the middle", "mi --x 1 --y 3 --given 2", chain, 0.0)
-    yield Problem("at a lag", "mi --x 1 --y 1 --lag 3", chain, of_correlation(0.9**3))
-    yield Problem("storage", "ais --target 1", chain, of_correlation(0.9))
+    yield Problem("none given the middle", of_columns(nnfunc.mutual_information, 0, 2, given=1), chain, 0.0)
+    yield Problem("at a lag", of_columns(nnfunc.mutual_information, 0, 0, lag=3), chain, of_correlation(0.9**3))
+    yield Problem("storage", of_columns(nnfunc.information_storage, 0), chain, of_correlation(0.9))
     for memory in (0.5, 0.98):
         pair = one(partial(driven, memory=memory, signal=lambda source: 0.5 * source))
         yield Problem(f"transfer, AR({memory})", TE, pair, 0.5 * np.log(1.25))
-        yield Problem(f"no transfer back, AR({memory})", "te --source 2 --target 1", pair, 0.0)
+        yield Problem(f"no transfer back, AR({memory})", of_columns(nnfunc.transfer_entropy, 1, 0), pair, 0.0)
     free = one(lambda rng, rows: autoregression(rng, rows, 2, 1.8, -0.9))
     yield Problem("no transfer, oscillating", TE, free, 0.0)
 
@@ -132,9 +149,9 @@ def nonlinear() -> Iterator[Problem]:
         name = f"AR({feedback})"
         yield Problem(f"wave, slow noise, {name}", MI, wave(True), of_wave)
         yield Problem(f"wave, white noise, {name}", MI, wave(False), of_wave)
-        yield Problem(f"entropy of a banana, {name}", "entropy", bent, 3 * H)
-        yield Problem(f"entropy of lognormals, {name}", "entropy", skewed, 2 * H)
-        yield Problem(f"KL of lognormals, {name}", "kl", spread, 2 * np.log(1.5) + 1 / 1.5**2 - 1)
+        yield Problem(f"entropy of a banana, {name}", nnfunc.entropy, bent, 3 * H)
+        yield Problem(f"entropy of lognormals, {name}", nnfunc.entropy, skewed, 2 * H)
+        yield Problem(f"KL of lognormals, {name}", nnfunc.kl, spread, 2 * np.log(1.5) + 1 / 1.5**2 - 1)
 
     for feedback in (0.6, 0.95):
         yield from at(feedback)
@@ -157,9 +174,6 @@ def nonlinear() -> Iterator[Problem]:
 def posterior(sampler: Callable[[Rng, int, Law], Array], name: str, weights: str = "") -> Iterator[Problem]:
     """What is asked of a sampler's output. `weights` is the option for its last column, if it has one."""
 
-    def line(arguments: str, law: Law) -> str:
-        return f"{arguments} {weights} {law.dimension + 1}" if weights else arguments
-
     def draws(law: Law) -> Draw:
         return one(lambda rng, rows: sampler(rng, rows, law))
 
@@ -169,13 +183,13 @@ def posterior(sampler: Callable[[Rng, int, Law], Array], name: str, weights: str
         return [sampler(rng, rows, five), 2 * rng.standard_normal((rows, 5))]
 
     gain = 5 * (np.log(2) + 0.5 / 4 - 0.5) - five.ln_jacobian
-    yield Problem(f"entropy in 2, {name}", line("entropy", two), draws(two), two.entropy)
-    yield Problem(f"entropy in 5, {name}", line("entropy", five), draws(five), five.entropy)
-    yield Problem(f"entropy of a banana, {name}", line("entropy", bent), draws(bent), bent.entropy)
-    yield Problem(f"a marginal's entropy, {name}", line("entropy --columns 1", five), draws(five), H)
-    yield Problem(f"information, {name}", line(MI, two), draws(two), of_correlation(0.8))
-    yield Problem(f"no information, {name}", line("mi --x 2 --y 3", bent), draws(bent), 0.0)
-    yield Problem(f"KL from a prior, {name}", line("kl", five), with_prior, gain)
+    yield Problem(f"entropy in 2, {name}", nnfunc.entropy, draws(two), two.entropy, weights)
+    yield Problem(f"entropy in 5, {name}", nnfunc.entropy, draws(five), five.entropy, weights)
+    yield Problem(f"entropy of a banana, {name}", nnfunc.entropy, draws(bent), bent.entropy, weights)
+    yield Problem(f"a marginal's entropy, {name}", of_columns(nnfunc.entropy, 0), draws(five), H, weights)
+    yield Problem(f"information, {name}", MI, draws(two), of_correlation(0.8), weights)
+    yield Problem(f"no information, {name}", of_columns(nnfunc.mutual_information, 1, 2), draws(bent), 0.0, weights)
+    yield Problem(f"KL from a prior, {name}", nnfunc.kl, with_prior, gain, weights)
 
 
 def tuned(rng: Rng, rows: int, law: Law, boldness: float = 1.0) -> Array:
@@ -185,7 +199,7 @@ def tuned(rng: Rng, rows: int, law: Law, boldness: float = 1.0) -> Array:
 def chains() -> Iterator[Problem]:
     yield from posterior(tuned, "tuned")
     yield from posterior(partial(tuned, boldness=0.4), "timid")
-    yield from posterior(lambda rng, rows, law: with_counts(tuned(rng, rows, law, 1.6)), "bold, counted", "--weights")
+    yield from posterior(lambda rng, rows, law: with_counts(tuned(rng, rows, law, 1.6)), "bold, counted", "weights")
 
 
 def ensembles() -> Iterator[Problem]:
@@ -194,8 +208,8 @@ def ensembles() -> Iterator[Problem]:
 
 
 def weighted() -> Iterator[Problem]:
-    yield from posterior(partial(importance, scale=1.2), "close", "--log-weights")
-    yield from posterior(partial(importance, scale=1.7, shift=0.4), "loose", "--log-weights")
+    yield from posterior(partial(importance, scale=1.2), "close", "log_weights")
+    yield from posterior(partial(importance, scale=1.7, shift=0.4), "loose", "log_weights")
 
 
 def clusters() -> Iterator[Problem]:
@@ -206,8 +220,8 @@ def clusters() -> Iterator[Problem]:
 
         return sampler
 
-    yield from posterior(of(5, 0.9), "tight clusters of 5", "--clusters")
-    yield from posterior(of(25, 0.4), "loose clusters of 25", "--clusters")
+    yield from posterior(of(5, 0.9), "tight clusters of 5", "clusters")
+    yield from posterior(of(25, 0.4), "loose clusters of 25", "clusters")
 
 
 @cache
@@ -256,22 +270,22 @@ KINDS: dict[str, Callable[[], Iterator[Problem]]] = {
     "metropolis": chains,
     "ensemble": ensembles,
     "importance": weighted,
-    "nested": lambda: posterior(nested, "exact", "--weights"),
+    "nested": lambda: posterior(nested, "exact", "weights"),
     "clusters": clusters,
 }
 
 
 def nulls() -> Iterator[Problem]:
     """Tests whose null holds."""
-    independent, two = "test-independent --x 1 --y 2", normal(2)
+    independent, two = of_columns(nnfunc.test_independent, 0, 1), normal(2)
 
     def at(name: str, *feedback: float) -> Iterator[Problem]:
         pair = one(lambda rng, rows: autoregression(rng, rows, 2, *feedback))
         three = one(lambda rng, rows: normal(3, 0.7).forward(autoregression(rng, rows, 3, *feedback)))
         yield Problem(f"independent, {name}", independent, pair)
-        yield Problem(f"given, {name}", "test-independent --x 1 --y 3 --given 2", three)
-        yield Problem(f"equal, {name}", "test-equal", lambda rng, rows: pair(rng, rows) + pair(rng, rows))
-        yield Problem(f"transfer, {name}", f"{TE} --history {len(feedback)} --permutations 199", pair)
+        yield Problem(f"given, {name}", of_columns(nnfunc.test_independent, 0, 2, given=1), three)
+        yield Problem(f"equal, {name}", nnfunc.test_equal, lambda rng, rows: pair(rng, rows) + pair(rng, rows))
+        yield Problem(f"transfer, {name}", partial(TE, history=len(feedback), permutations=199), pair)
 
     for feedback in (0.3, 0.8, 0.97):
         yield from at(f"AR({feedback})", feedback)
@@ -283,18 +297,18 @@ def nulls() -> Iterator[Problem]:
     samplers: list[tuple[str, str, Callable[[Rng, int], Array]]] = [
         ("Metropolis", "", partial(tuned, law=two)),
         ("ensemble", "", partial(ensemble, law=two, walkers=20)),
-        ("importance", "--log-weights 3", partial(importance, law=two, scale=1.7, shift=0.4)),
-        ("nested", "--weights 3", partial(nested, law=two)),
-        ("clusters", "--clusters 3", partial(clustered, columns=2, size=10, shared=0.6)),
+        ("importance", "log_weights", partial(importance, law=two, scale=1.7, shift=0.4)),
+        ("nested", "weights", partial(nested, law=two)),
+        ("clusters", "clusters", partial(clustered, columns=2, size=10, shared=0.6)),
     ]
     for name, option, make in samplers:
-        yield Problem(f"independent, {name}", f"{independent} {option}", one(make))
-        yield Problem(f"equal, {name}", f"test-equal {option}", beside_plain(make))
+        yield Problem(f"independent, {name}", independent, one(make), last_column=option)
+        yield Problem(f"equal, {name}", nnfunc.test_equal, beside_plain(make), last_column=option)
     states = one(lambda rng, rows: np.hstack([switching(rng, rows, 3, 0.9) for _ in "xy"]))
     yield Problem("independent, switching states", independent, states)
-    yield Problem("transfer, switching states", f"{TE} --history 1 --permutations 199", states)
+    yield Problem("transfer, switching states", partial(TE, history=1, permutations=199), states)
     back = one(partial(driven, memory=0.9, signal=lambda source: source**2))
-    yield Problem("transfer back", "te --source 2 --target 1 --history 1 --permutations 199", back)
+    yield Problem("transfer back", of_columns(nnfunc.transfer_entropy, 1, 0, history=1, permutations=199), back)
 
 
 def transfers() -> Iterator[Problem]:

@@ -15,8 +15,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.stats import special_ortho_group
 
+import nnfunc
 import tables
-from command import Array, Command, Estimate, Rng, common_options, geometric_mean, in_parallel, positive, rmse
+from common import Array, Estimate, Rng, common_options, estimate, geometric_mean, in_parallel, positive, rmse
 from planted import signal
 from textbook import log_density
 
@@ -64,8 +65,8 @@ def by_peer(x: Array) -> float:
     return float(-log_density(x, x, x.std(0), own=True).mean())
 
 
-def difference(command: Command, after: Array, before: Array) -> Estimate:
-    a, b = (command.estimate(["entropy"], [rows]) for rows in (after, before))
+def difference(after: Array, before: Array) -> Estimate:
+    a, b = (estimate(nnfunc.entropy, rows) for rows in (after, before))
     value = a.value - b.value
     return Estimate(
         value, value - np.hypot(a.value - a.low, b.high - b.value), value + np.hypot(a.high - a.value, b.value - b.low)
@@ -99,7 +100,7 @@ def samples(options: argparse.Namespace, problem: Problem) -> tuple[float, list[
 
 def score(options: argparse.Namespace, problem: Problem) -> Cell:
     truth, pairs = samples(options, problem)
-    value, low, high = np.array([difference(options.cli, *pair) for pair in pairs]).T
+    value, low, high = np.array([difference(*pair) for pair in pairs]).T
     error = rmse(value, truth)
     peer_error = rmse([by_peer(after) - by_peer(before) for after, before in pairs], truth)
     coverage = np.mean((low <= truth) & (truth <= high))

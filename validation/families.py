@@ -10,7 +10,7 @@ from scipy import stats
 from scipy.special import gammaln, logsumexp
 from sklearn.mixture import GaussianMixture
 
-from command import Array, Rng
+from common import Array, Rng
 
 Map = Callable[[Array], Array]
 Frozen = Any  # a distribution of scipy.stats, with its parameters

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from command import Array, Rng
+from common import Array, Rng
 
 EACH = 200  # rows in each of two samples
 ROWS = 250  # rows for a test of independence

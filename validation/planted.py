@@ -16,19 +16,9 @@ from scipy.spatial.distance import cdist
 from scipy.special import digamma, entr, expit, ndtri, softmax
 from scipy.stats import logistic, rankdata
 
+import nnfunc
 import tables
-from command import (
-    Array,
-    Command,
-    Estimate,
-    Rng,
-    column_options,
-    common_options,
-    geometric_mean,
-    in_parallel,
-    positive,
-    rmse,
-)
+from common import Array, Estimate, Rng, common_options, estimate, geometric_mean, in_parallel, positive, rmse
 
 USUAL_SIGNALS = ["none", "sparse", "dense", "curved", "patchy"]
 HELD_OUT_SIGNALS = ["rules", "bump", "ratio", "three-way"]
@@ -174,10 +164,10 @@ def by_peer(measure: str, parts: list[Array]) -> float:
     return kraskov(parts)
 
 
-def by_command(command: Command, measure: str, parts: list[Array]) -> Estimate:
+def by_nnfunc(measure: str, parts: list[Array]) -> Estimate:
     if measure in ("kl", "js"):
-        return command.estimate([measure], parts)
-    return command.estimate(["mi", *column_options(parts)], [np.hstack(parts)])
+        return estimate(getattr(nnfunc, measure), *parts)
+    return estimate(nnfunc.mutual_information, *parts[:2], given=parts[2] if parts[2:] else None)
 
 
 class Planting(NamedTuple):
@@ -207,7 +197,7 @@ def score(options: argparse.Namespace, other: Array, planting: Planting) -> list
         samples = [draw(rng.choice(len(table), options.rows, replace=False)) for _ in range(options.reps)]
         if measure not in options.measures:
             continue
-        value, low, high = np.array([by_command(options.cli, measure, parts) for parts in samples]).T
+        value, low, high = np.array([by_nnfunc(measure, parts) for parts in samples]).T
         error, peer_error = rmse(value, truth), rmse([by_peer(measure, parts) for parts in samples], truth)
         coverage = np.mean((low - TOLERANCE <= truth) & (truth <= high + TOLERANCE))
         width = np.median(high - low) / 3.92 / error

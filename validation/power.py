@@ -14,7 +14,8 @@ import numpy as np
 from scipy.spatial.distance import cdist
 from scipy.stats import binom
 
-from command import Array, Rng, column_options, common_options, in_parallel, positive
+import nnfunc
+from common import QUIETLY, Array, Rng, common_options, in_parallel, positive
 from hypotheses import GROUPS, Case
 
 LEVEL = 0.05
@@ -52,17 +53,18 @@ class Trial(NamedTuple):
 
 
 def rejections(options: argparse.Namespace, trial: Trial) -> tuple[bool, bool]:
-    """Whether the command rejects on one data set, and whether the peer does."""
+    """Whether nnfunc rejects on one data set, and whether the peer does."""
     rng = np.random.default_rng([options.seed, crc32(f"{trial.group} {trial.case.name}".encode()), trial.rep])
     parts, test = trial.case.draw(rng), GROUPS[trial.group].test
-    settings = [f"--permutations={options.permutations}", f"--seed={rng.integers(2**31)}"]
+    settings = QUIETLY | {"rng": int(rng.integers(2**31))}
     if test == "equal":
-        result = options.cli.run(["test-equal", *settings], parts)
+        result = nnfunc.test_equal(parts[0], parts[1], permutations=options.permutations, **settings)
         peer = energy_test(parts[0], parts[1], options.permutations, rng)
     else:
-        result = options.cli.run(["test-independent", *column_options(parts), *settings], [np.hstack(parts)])
+        given = parts[2] if parts[2:] else None
+        result = nnfunc.test_independent(parts[0], parts[1], given=given, permutations=options.permutations, **settings)
         peer = 1.0 if test == "given" else distance_correlation_test(parts[0], parts[1], options.permutations, rng)
-    return result["p_value"] <= LEVEL, peer <= LEVEL
+    return result.pvalue <= LEVEL, peer <= LEVEL
 
 
 def ratio(ours: float, peer: float) -> str:
@@ -104,12 +106,7 @@ def main() -> None:
     if 1 / (options.permutations + 1) > LEVEL:
         parser.error("with so few permutations, no test can reject")
 
-    names = options.groups
-    conditional = [name for name in names if GROUPS[name].test == "given"]
-    if conditional and not options.cli.has_option("test-independent", "--given"):
-        print(f"The command has no --given, so these groups are left out: {', '.join(conditional)}.\n")
-        names = [name for name in names if name not in conditional]
-    print("\n".join([measure(options, name) for name in names]))
+    print("\n".join([measure(options, name) for name in options.groups]))
 
 
 if __name__ == "__main__":

@@ -9,13 +9,13 @@ import argparse
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from zlib import crc32
 
 import numpy as np
 
-from command import Array, common_options, geometric_mean, in_parallel, positive, rmse
-from dependent import KINDS, Problem, nulls, transfers
+from common import QUIETLY, Array, common_options, estimate, geometric_mean, in_parallel, positive, rmse
+from dependent import KINDS, Ask, Problem, nulls, transfers
 from planted import kraskov
 
 GROUPS = {**KINDS, "nulls": nulls, "transfers": transfers}
@@ -38,10 +38,15 @@ def problems(group: str) -> list[Problem]:
     return list(GROUPS[group]())
 
 
-def drawn(options: argparse.Namespace, trial: Trial) -> tuple[list[str], list[Array]]:
+def drawn(options: argparse.Namespace, trial: Trial) -> tuple[Ask, list[Array], dict[str, Any]]:
+    """The function, its samples, and any option for their rows."""
     problem = problems(trial.group)[trial.problem]
     rng = np.random.default_rng([options.seed, crc32(f"{trial.group} {problem.name}".encode()), trial.rows, trial.rep])
-    return problem.arguments.split(), problem.draw(rng, trial.rows)
+    first, *others = problem.draw(rng, trial.rows)
+    if not problem.last_column:
+        return problem.ask, [first, *others], {}
+    by_row = (first[:, -1], None) if others else first[:, -1]
+    return problem.ask, [first[:, :-1], *others], {problem.last_column: by_row}
 
 
 def cells[Outcome](
@@ -53,13 +58,14 @@ def cells[Outcome](
     trials = (Trial(group, *place, rep) for place in places for rep in range(options.reps))
     outcomes = in_parallel(partial(work, options), trials, options.jobs)
     for index, rows in places:
-        name, _, _, truth = problems(group)[index]
+        name, _, _, truth, _ = problems(group)[index]
         found = np.array(list(islice(outcomes, options.reps)), float)
         yield f"  {name:44}{rows:7}", truth(rows) if callable(truth) else truth, found
 
 
-def estimate(options: argparse.Namespace, trial: Trial) -> tuple[float, ...]:
-    return tuple(options.cli.estimate(*drawn(options, trial)))
+def with_interval(options: argparse.Namespace, trial: Trial) -> tuple[float, ...]:
+    ask, samples, by_row = drawn(options, trial)
+    return estimate(ask, *samples, **by_row)
 
 
 def coverage(options: argparse.Namespace) -> None:
@@ -67,7 +73,7 @@ def coverage(options: argparse.Namespace) -> None:
     for kind in options.kinds:
         print(f"{kind:46}{'rows':>7}{'truth':>8}{'bias':>8}{'RMSE':>8}{'covers':>8}{'width':>8}")
         covered, widths = [], []
-        for label, truth, found in cells(options, kind, estimate):
+        for label, truth, found in cells(options, kind, with_interval):
             values, low, high = found.T
             error = rmse(values, truth)
             covered.append(np.mean((low <= truth) & (truth <= high)))
@@ -84,16 +90,16 @@ def coverage(options: argparse.Namespace) -> None:
 
 
 def with_thinning(options: argparse.Namespace, trial: Trial) -> list[float]:
-    arguments, (chain, *others) = drawn(options, trial)
-    values = [options.cli.estimate(arguments, [chain, *others]).value]
-    if "--weights" in arguments:
-        chain, arguments = np.repeat(chain[:, :-1], chain[:, -1].astype(int), axis=0), arguments[:-2]
+    ask, (chain, *others), by_row = drawn(options, trial)
+    values = [estimate(ask, chain, *others, **by_row).value]
+    if by_row:
+        counts = by_row["weights"][0] if others else by_row["weights"]
+        chain = np.repeat(chain, counts.astype(int), axis=0)
     for stride in STRIDES:
         try:
             is_enough = len(chain) // stride >= LEAST_THINNED_ROWS
-            thinned = [*arguments, "--independent"], [chain[::stride], *others]
-            values.append(options.cli.estimate(*thinned).value if is_enough else np.inf)
-        except RuntimeError:
+            values.append(estimate(ask, chain[::stride], *others, independent=True).value if is_enough else np.inf)
+        except ValueError:
             # A sticky chain's repeats are atoms among independent rows, and are refused.
             values.append(np.inf)
     return values
@@ -112,11 +118,11 @@ def thinning(options: argparse.Namespace) -> None:
 
 
 def with_kraskov(options: argparse.Namespace, trial: Trial) -> list[list[float]]:
-    arguments, [series] = drawn(options, trial)
+    ask, [series], _ = drawn(options, trial)
 
     def at(history: int) -> list[float]:
         source, target = (np.lib.stride_tricks.sliding_window_view(column, history + 1) for column in series.T)
-        ours = options.cli.estimate([*arguments, f"--history={history}"], [series]).value
+        ours = estimate(ask, series, history=history).value
         return [ours, kraskov([source[:, -2:-1], target[:, -1:], target[:, :-1]])]
 
     return [at(history) for history in HISTORIES]
@@ -132,7 +138,8 @@ def transfer(options: argparse.Namespace) -> None:
 
 
 def p_value(options: argparse.Namespace, trial: Trial) -> float:
-    return float(options.cli.run(*drawn(options, trial))["p_value"])
+    ask, samples, by_row = drawn(options, trial)
+    return float(ask(*samples, **by_row, **QUIETLY).pvalue)
 
 
 def size(options: argparse.Namespace) -> None:

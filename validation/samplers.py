@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.signal import lfilter
 
-from command import Array, Rng
+from common import Array, Rng
 
 H = 0.5 * np.log(2 * np.pi * np.e)
 

@@ -4,7 +4,7 @@ The baseline is what a careful user of other tools gets: the debiased k = 4 esti
 """
 
 import argparse
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -13,14 +13,15 @@ import numpy as np
 from scipy.spatial import cKDTree
 from scipy.special import digamma, expit, polygamma
 
-from command import Array, Command, common_options, geometric_mean, in_parallel, positive, rmse
+import nnfunc
+from common import Array, common_options, estimate, geometric_mean, in_parallel, positive, rmse
 from families import FITTED, families, log_ball_volume
 
-ARGUMENTS = {
-    "entropy": ["entropy"],
-    "kl": ["kl"],
-    "renyi": ["renyi", "--order", "0.75"],
-    "custom": ["custom", "--phi", "v / (u + v)"],
+FUNCTIONS: dict[str, Callable[..., nnfunc.Estimate]] = {
+    "entropy": nnfunc.entropy,
+    "kl": nnfunc.kl,
+    "renyi": partial(nnfunc.renyi, order=0.75),
+    "custom": nnfunc.Functional("v / (u + v)").estimate,
 }
 K = 4  # the baseline's rank
 TRUTH_ROWS = 400_000
@@ -54,7 +55,7 @@ def baselines(x: Array, y: Array) -> dict[str, float]:
     sd = np.sqrt(np.average([x.var(0), y.var(0)], 0, [len(x), len(y)]))
     log_f, log_g = log_density(x, x, sd, own=True), log_density(y, x, sd, own=False)
     # Each log density has log-gamma noise. These terms undo that of their difference to the fourth order.
-    variance, fourth_cumulant = polygamma(1, K), polygamma(3, K)
+    variance, fourth_cumulant = float(polygamma(1, K)), float(polygamma(3, K))
     return functionals(log_f, log_g, -variance, variance**2 / 2 - fourth_cumulant / 12)
 
 
@@ -86,12 +87,12 @@ class Cell(NamedTuple):
     width: float  # standard error that the interval implies, over RMSE
 
 
-def score(command: Command, problem: Problem) -> list[Cell]:
+def score(problem: Problem) -> list[Cell]:
     family, truths, samples = problem
     (m, d), n = samples[0][0].shape, len(samples[0][1])
     base, cells = [baselines(x, y) for x, y in samples], []
     for name, truth in truths.items():
-        estimates = [command.estimate(ARGUMENTS[name], [x] if name == "entropy" else [x, y]) for x, y in samples]
+        estimates = [estimate(FUNCTIONS[name], *([x] if name == "entropy" else [x, y])) for x, y in samples]
         value, low, high = np.array(estimates).T
         error, base_error = rmse(value, truth), rmse([values[name] for values in base], truth)
         coverage, width = np.mean((low <= truth) & (truth <= high)), np.median(high - low) / 3.92 / error
@@ -131,7 +132,7 @@ def main() -> None:
     parser = common_options(__doc__, reps=20)
     files = " and ".join(file for file, _, _ in FITTED.values())
     parser.add_argument("--data", type=Path, metavar="FOLDER", help=f"holds {files}")
-    parser.add_argument("--functionals", nargs="+", default=list(ARGUMENTS), choices=ARGUMENTS)
+    parser.add_argument("--functionals", nargs="+", default=list(FUNCTIONS), choices=FUNCTIONS)
     parser.add_argument("--dims", type=positive, nargs="+", default=[1, 2, 3, 5, 8, 12])
     parser.add_argument(
         "--sizes", type=sizes, nargs="+", default=[(500, 500), (3000, 1000), (2000, 6000)], metavar="MxN"
@@ -140,7 +141,7 @@ def main() -> None:
 
     if options.data is None:
         print(f"Without --data, these families are left out: {', '.join(FITTED)}.\n")
-    scored = in_parallel(partial(score, options.cli), problems(options), options.jobs)
+    scored = in_parallel(score, problems(options), options.jobs)
     report([cell for cells in scored for cell in cells])
 
 

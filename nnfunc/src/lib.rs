@@ -41,6 +41,7 @@ mod error;
 pub mod files;
 mod functional;
 mod inference;
+mod interrupt;
 mod limits;
 mod linalg;
 mod measures;
@@ -94,11 +95,12 @@ macro_rules! functional {
 #[doc = include_str!("../../README.md")]
 struct Readme;
 
-/// What generated code refers to. It is not part of the interface.
+/// What generated code and the Python package refer to. It is not part of the interface.
 #[doc(hidden)]
 pub mod __private {
     pub type Result<T> = std::result::Result<T, crate::Error>;
     pub use crate::functional::{Declaration, Form, Outer, Recipe, Term, Transform};
+    pub use crate::interrupt::Interrupt;
     pub use crate::{Estimate, Estimator, Functional, OneSample, Real, Samples, TwoSample};
     pub use nnfunc_core::growth::{Limit, Shape};
     pub use nnfunc_macros::functional;

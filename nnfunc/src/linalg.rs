@@ -1,5 +1,6 @@
 //! Matrix products and factorisations. Each runs on one thread, so that its bits do not depend on how many there are.
 
+use crate::interrupt::checkpoint;
 use faer::diag::Diag;
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::cholesky::llt::factor::{cholesky_in_place, cholesky_in_place_scratch};
@@ -13,6 +14,7 @@ pub(crate) type Matrix = faer::Mat<f64>;
 
 /// Sets `out` to A B.
 pub(crate) fn write_product(out: MatMut<'_, f64>, a: MatRef<'_, f64>, b: MatRef<'_, f64>) {
+    checkpoint();
     matmul::matmul(out, Accum::Replace, a, b, 1.0, Par::Seq);
 }
 
@@ -33,6 +35,7 @@ pub(crate) fn apply(a: MatRef<'_, f64>, x: &[f64]) -> Vec<f64> {
 
 /// Adds Aᵀ A to the lower triangle of `sum`.
 pub(crate) fn add_gram(sum: &mut Matrix, a: MatRef<'_, f64>) {
+    checkpoint();
     let lower = BlockStructure::TriangularLower;
     let full = BlockStructure::Rectangular;
     triangular::matmul(
@@ -110,6 +113,7 @@ pub(crate) fn scale_rows(matrix: &mut Matrix, factors: &[f64]) {
 
 /// The lower triangular L with L Lᵀ = A + diag(`ridge`), if that is positive definite.
 pub(crate) fn cholesky(a: &Matrix, ridge: impl Fn(usize) -> f64) -> Option<Matrix> {
+    checkpoint();
     let mut root = a.clone();
     let size = a.nrows();
     (0..size).for_each(|index| root[(index, index)] += ridge(index));
@@ -140,6 +144,7 @@ pub(crate) fn inverse_root(a: &Matrix, ridge: impl Fn(usize) -> f64) -> Option<M
 
 /// The eigenvalues of a symmetric matrix, largest first, and its eigenvectors as columns.
 pub(crate) fn eigen(a: &Matrix) -> Option<(Vec<f64>, Matrix)> {
+    checkpoint();
     let size = a.nrows();
     let (mut values, mut vectors) = (Diag::<f64>::zeros(size), Matrix::zeros(size, size));
     let scratch = self_adjoint_evd_scratch::<f64>(

@@ -1,5 +1,6 @@
 //! Blocks of numbers, and loops over them that are compiled for each instruction set.
 
+use crate::interrupt::checkpoint;
 use fearless_simd::{Level, dispatch};
 use std::ops::{Deref, DerefMut};
 
@@ -33,6 +34,7 @@ impl<T> DerefMut for Aligned<T> {
 /// Runs `work`, compiled for the widest vectors that this processor has. Only what is inlined into it gains.
 #[inline(always)]
 pub(crate) fn vectorized<R>(work: impl FnOnce() -> R) -> R {
+    checkpoint();
     dispatch!(Level::new(), _ => work())
 }
 

@@ -30,9 +30,6 @@ type Discrete = Literal["auto"] | bool | ArrayLike
 # Columns are scored in blocks of about so many values, so that a sparse matrix is never dense as a whole.
 _BLOCK_VALUES = 1 << 24
 
-# The library's least, asked for here so that the message is scikit-learn's own.
-_LEAST_ROWS = 10
-
 
 def mutual_info_classif(
     X: Any,
@@ -139,19 +136,22 @@ class InformationSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     def fit(self, X: Any, y: ArrayLike) -> Self:
         """Selects the features of `X` that tell of `y`."""
         is_frame = hasattr(X, "columns") and y is not None
-        checks = {"accept_sparse": "csc", "ensure_all_finite": "allow-nan", "ensure_min_samples": _LEAST_ROWS}
-        X, y = validate_data(self, X, y, skip_check_array=is_frame, **checks)
+        X, y = validate_data(self, X, y, skip_check_array=is_frame, accept_sparse="csc", ensure_all_finite="allow-nan")
         names = list(X.columns) if is_frame else list(range(X.shape[1]))
         is_discrete = _mask(self.discrete_features, len(names), by_default=False)
-        self.selection_ = select(
-            X,
-            y,
-            most=self.max_features,
-            columns=True,
-            categorical=is_discrete.tolist(),
-            rng=self.random_state,
-            n_jobs=effective_n_jobs(self.n_jobs),
-        )
+        try:
+            self.selection_ = select(
+                X,
+                y,
+                most=self.max_features,
+                columns=True,
+                categorical=is_discrete.tolist(),
+                rng=self.random_state,
+                n_jobs=effective_n_jobs(self.n_jobs),
+            )
+        except ValueError as error:
+            # In a pipeline, the caller may never have seen this X.
+            raise ValueError(f"{error} (n_samples={X.shape[0]}, n_features={len(names)})") from None
         selected = set(self.selection_.columns)
         self.support_ = np.array([name in selected for name in names])
         return self
@@ -171,9 +171,7 @@ class InformationSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
 def _scores(
     X: Any, y: ArrayLike, has_classes: bool, discrete: Discrete, random_state: Rng, n_jobs: int | None
 ) -> NDArray[np.float64]:
-    X, target = check_X_y(
-        X, y, "csc", ensure_all_finite="allow-nan", ensure_min_samples=_LEAST_ROWS, y_numeric=not has_classes
-    )
+    X, target = check_X_y(X, y, "csc", ensure_all_finite="allow-nan", y_numeric=not has_classes)
     rows, width = X.shape
     is_discrete = _mask(discrete, width, by_default=hasattr(X, "toarray"))
     scores = np.zeros(width)

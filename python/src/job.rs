@@ -7,6 +7,7 @@ use crate::report::{Outcome, Report};
 use crate::threads;
 use nnfunc::{Estimator, Lagged, MAIN_DIVERGENCES, Method, Provenance, Table, Test, TestSummary};
 use pyo3::prelude::*;
+use std::ops::ControlFlow;
 
 /// An input, and the options of the work on it.
 #[pyclass(frozen, module = "nnfunc._core")]
@@ -215,14 +216,17 @@ impl Job {
             is_quiet_on_missing,
         } = self.settings;
         let input = self.input.clone();
-        threads::run(py, threads, on_progress.as_ref(), move |link| {
+        threads::run(py, threads, on_progress.as_ref(), move |done| {
             let input = input.select()?;
             let headings = input.samples.iter().flat_map(Table::headings);
             let estimator = Estimator::new()
                 .seed(seed)
                 .contributions(keeps_rows)
                 .column_names(headings.map(|heading| heading.label()))
-                .progress(move |share| link.report(share));
+                .progress(move |share| {
+                    done.set(share);
+                    ControlFlow::Continue(())
+                });
             let mut report = Report::new(
                 work(estimator, &input)?,
                 input.provenance(is_quiet_on_missing),

@@ -1,17 +1,17 @@
 //! Work on other threads, while the caller's waits without the GIL and looks out for Ctrl-C.
 //!
-//! The work owns its data and never calls Python. So an interrupted call can return at once, even from a stage that is
-//! slow to notice.
+//! The work owns its data and never calls Python. So an interrupted call returns at once, and its threads end by
+//! themselves at their next checkpoint.
 
 use crate::failure::{Failure, Result};
+use nnfunc::__private::Interrupt;
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use std::cell::Cell;
-use std::ops::ControlFlow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 use std::{mem, process};
@@ -27,23 +27,17 @@ thread_local! {
     static IDLE_POOL: Cell<Option<Pool>> = const { Cell::new(None) };
 }
 
-/// What the work and its caller tell each other.
+/// The share of the work that is done.
 #[derive(Default)]
-pub(crate) struct Link {
-    /// The bits of the share of the work that is done.
-    done: AtomicU64,
-    is_cancelled: AtomicBool,
-}
+pub(crate) struct Share(AtomicU64);
 
-impl Link {
-    /// For [`nnfunc::Estimator::progress`].
-    pub(crate) fn report(&self, share: f64) -> ControlFlow<()> {
-        self.done.store(share.to_bits(), Relaxed);
-        if self.is_cancelled.load(Relaxed) {
-            ControlFlow::Break(())
-        } else {
-            ControlFlow::Continue(())
-        }
+impl Share {
+    pub(crate) fn set(&self, share: f64) {
+        self.0.store(share.to_bits(), Relaxed);
+    }
+
+    fn get(&self) -> f64 {
+        f64::from_bits(self.0.load(Relaxed))
     }
 }
 
@@ -52,14 +46,14 @@ pub(crate) fn run<T: Send + 'static>(
     py: Python<'_>,
     threads: usize,
     on_progress: Option<&Py<PyAny>>,
-    work: impl FnOnce(Arc<Link>) -> Result<T> + Send + 'static,
+    work: impl FnOnce(Arc<Share>) -> Result<T> + Send + 'static,
 ) -> Result<T> {
     let pool = Pool::take(threads)?;
-    let link = Arc::new(Link::default());
+    let done = Arc::new(Share::default());
     let (sender, mut receiver) = mpsc::channel();
-    let shared = Arc::clone(&link);
+    let shared = Arc::clone(&done);
     pool.spawn(move || {
-        // The hook has printed a panic. The caller finds the channel closed.
+        // After an interrupt nobody waits. After a panic, which the hook has printed, the caller finds the channel closed.
         if let Ok(outcome) = catch_unwind(AssertUnwindSafe(|| work(shared))) {
             let _ = sender.send(outcome);
         }
@@ -67,7 +61,7 @@ pub(crate) fn run<T: Send + 'static>(
     let pulse = || -> PyResult<()> {
         py.check_signals()?;
         if let Some(callback) = on_progress {
-            callback.call1(py, (f64::from_bits(link.done.load(Relaxed)),))?;
+            callback.call1(py, (done.get(),))?;
         }
         Ok(())
     };
@@ -80,7 +74,7 @@ pub(crate) fn run<T: Send + 'static>(
                 return outcome;
             }
             Err(RecvTimeoutError::Timeout) => {
-                pulse().inspect_err(|_| link.is_cancelled.store(true, Relaxed))?;
+                pulse().inspect_err(|_| pool.interrupt.raise())?;
             }
             Err(RecvTimeoutError::Disconnected) => {
                 let message =
@@ -96,6 +90,8 @@ struct Pool {
     threads: Option<ThreadPool>,
     count: usize,
     process: u32,
+    /// Once it is raised, the pool is not used again.
+    interrupt: Arc<Interrupt>,
 }
 
 impl Pool {
@@ -105,7 +101,10 @@ impl Pool {
         if let Some(pool) = idle.filter(|pool| pool.count == count && pool.process == process) {
             return Ok(pool);
         }
+        let interrupt = Arc::new(Interrupt::default());
+        let watched = Arc::clone(&interrupt);
         let threads = ThreadPoolBuilder::new()
+            .start_handler(move |_| watched.watch())
             .num_threads(count.min(MOST_THREADS))
             .thread_name(|index| format!("nnfunc-{index}"))
             .build()
@@ -114,6 +113,7 @@ impl Pool {
             threads: Some(threads),
             count,
             process,
+            interrupt,
         })
     }
 

@@ -10,6 +10,7 @@ pub(crate) use autocorrelation::{BATCHES, LongRun, autocorrelation_time};
 pub(crate) use moments::Moments;
 pub(crate) use order::{order_by, order_of, ordered_bits, quantile, sort};
 
+use crate::interrupt::checkpoint;
 use crate::random::Stream;
 use crate::simd::{Aligned, BLOCK, Block, block};
 use rayon::prelude::*;
@@ -59,7 +60,10 @@ impl Points {
         points
             .par_blocks_mut()
             .enumerate()
-            .for_each(|(index, columns)| fill(index, columns));
+            .for_each(|(index, columns)| {
+                checkpoint();
+                fill(index, columns);
+            });
         points
     }
 
@@ -245,6 +249,7 @@ impl Points {
 
 /// The values at these rows, or none if there are none.
 pub(crate) fn at_rows<T: Copy>(values: &[T], rows: &[u32]) -> Vec<T> {
+    checkpoint();
     rows.iter()
         .filter_map(|&row| values.get(row as usize).copied())
         .collect()

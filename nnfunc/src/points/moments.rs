@@ -1,6 +1,7 @@
 //! Means and covariances.
 
 use super::{Points, quantile};
+use crate::interrupt::checkpoint;
 use crate::simd::{Aligned, BLOCK, Block, block, dot, total, vectorized};
 use nalgebra::{DMatrix, DVector};
 
@@ -79,6 +80,7 @@ fn scatter(points: &Points, weights: &[Block], mean: &DVector<f64>) -> DMatrix<f
         #[inline(always)]
         || {
             for (chunk, weights) in weights.chunks(BLOCKS_TOGETHER).enumerate() {
+                checkpoint();
                 for (offset, weights) in weights.iter().enumerate() {
                     let roots = block!(|i| weights[i].sqrt());
                     let columns = points.block(chunk * BLOCKS_TOGETHER + offset);

@@ -1,5 +1,6 @@
 //! Sorted values.
 
+use crate::interrupt::checkpoint;
 use rayon::prelude::*;
 
 /// From these lengths on, threads share the sorting of floats and of integers.
@@ -8,6 +9,7 @@ const PARALLEL_INTEGERS: usize = 1 << 18;
 
 /// Sorts in the order of [`f64::total_cmp`] by turning the values into integers once, and not in each comparison.
 pub(crate) fn sort(values: &mut [f64]) {
+    checkpoint();
     flip_negatives(values);
     if values.len() < PARALLEL_FLOATS {
         values.sort_unstable_by_key(|value| value.to_bits().cast_signed());
@@ -43,6 +45,7 @@ pub(crate) fn ordered_bits(value: f32) -> u32 {
 
 /// The rows in ascending order of their keys. Equal keys are in the order of their rows.
 pub(crate) fn order_by(len: usize, key: impl Fn(usize) -> u64) -> Vec<u32> {
+    checkpoint();
     // Bare integers sort fastest, so a row rides in its key's low bits, and the few runs that this ties are sorted again.
     let row_mask = (len.next_power_of_two() - 1) as u64;
     let mut entries: Vec<u64> = (0..len)
@@ -63,6 +66,7 @@ pub(crate) fn order_by(len: usize, key: impl Fn(usize) -> u64) -> Vec<u32> {
 
 /// The standard sort is several times faster than rayon's, so threads share only the halves about a median.
 fn sort_integers(values: &mut [u64]) {
+    checkpoint();
     if values.len() < PARALLEL_INTEGERS || rayon::current_num_threads() == 1 {
         return values.sort_unstable();
     }

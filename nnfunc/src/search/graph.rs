@@ -8,6 +8,7 @@ use super::precision::{Precision, Single};
 use super::selection::Selection;
 use super::tree::{SingleCopy, Subtree, Tree};
 use super::walk::{NAME_MASK, Walk};
+use crate::interrupt::checkpoint;
 use crate::points::{Points, at_rows};
 use crate::simd::{BLOCK, Block, block, dot, vectorized};
 use fearless_simd::{Level, dispatch, prelude::*};
@@ -105,6 +106,7 @@ impl Graph {
             .into_par_iter()
             .with_min_len(4);
         let of_leaf = |(selection, neighbours): &mut (Selection, Neighbours), leaf| {
+            checkpoint();
             dispatch!(level, simd => self.search(simd, leaf, selection, neighbours));
             visit(neighbours)
         };

@@ -14,6 +14,7 @@ mod tests;
 mod tree;
 mod walk;
 
+use crate::interrupt::checkpoint;
 use crate::points::Columns;
 use crate::simd::{Aligned, BLOCK, Block, block};
 use fearless_simd::{Level, dispatch, prelude::*};
@@ -123,6 +124,7 @@ impl<'a> Search<'a> {
         let deepest = ranks[ranks.len() - 1];
 
         for first in (0..count).step_by(S::u32s::LEN) {
+            checkpoint();
             let lanes = first..count.min(first + S::u32s::LEN);
             let is_resolved = |squares: &[Block]| {
                 lanes.clone().all(|lane| {

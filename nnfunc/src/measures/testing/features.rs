@@ -1,6 +1,7 @@
 //! Functions of one side's columns, each with mean 0 and variance 1.
 
 use super::strata::Strata;
+use crate::interrupt::checkpoint;
 use crate::linalg::Matrix;
 use crate::ratio::table::{Column, Nature};
 use statrs::distribution::{ContinuousCDF, Normal};
@@ -63,6 +64,7 @@ impl Features {
         let len = weights.len();
         let mut features: Vec<Feature> = Vec::new();
         let mut add = |kind: Kind, source: Option<usize>, value: &dyn Fn(usize) -> f64| {
+            checkpoint();
             let mut values: Vec<f64> = (0..len).map(value).collect();
             strata.centre(&mut values, weights);
             let related = features
@@ -133,10 +135,14 @@ impl Features {
             }
         }
         features.sort_by_key(|feature| feature.kind);
+        let mut values = Matrix::with_capacity(len, features.len());
+        for (index, feature) in features.iter_mut().enumerate() {
+            checkpoint();
+            let own = std::mem::take(&mut feature.values);
+            values.resize_with(len, index + 1, |row, _| own[row]);
+        }
         Self {
-            values: Matrix::from_fn(len, features.len(), |row, feature| {
-                features[feature].values[row]
-            }),
+            values,
             kinds: features.iter().map(|feature| feature.kind).collect(),
             sources: features.iter().map(|feature| feature.source).collect(),
         }

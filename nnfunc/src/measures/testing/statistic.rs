@@ -6,6 +6,7 @@
 use super::features::{Features, Kind};
 use super::strata::Strata;
 use crate::inference::Design;
+use crate::interrupt::checkpoint;
 use crate::linalg::{self, Matrix};
 use crate::points::Points;
 use crate::ratio::table::Column;
@@ -72,6 +73,7 @@ impl Pairing {
         let len = self.moved.values.nrows();
         let mut moved = Matrix::zeros(len, self.moved.kinds.len());
         for feature in 0..moved.ncols() {
+            checkpoint();
             change(
                 self.moved.values.col_as_slice(feature),
                 moved.col_as_slice_mut(feature),
@@ -126,6 +128,7 @@ impl Pairing {
                 .map(|&row| moved.col_as_slice(feature)[row as usize])
                 .collect();
             for (rank, near) in self.neighbours.iter().enumerate() {
+                checkpoint();
                 let sum: f64 = values
                     .iter()
                     .zip(near)

@@ -4,6 +4,7 @@ use super::nature::Nature;
 use super::tally::counts;
 use crate::Kind;
 use crate::data::{Grid, LEAST_MEASURED_VALUES, Values};
+use crate::interrupt::checkpoint;
 use crate::points::{order_by, order_of, ordered_bits};
 use crate::ratio::tuning::{MOST_FLAGS, SELECTION_ROWS};
 use rayon::prelude::*;
@@ -252,6 +253,7 @@ impl Column {
 
     /// These rows, on the scales of the whole column.
     pub(crate) fn select(&self, rows: &[u32]) -> Self {
+        checkpoint();
         let select = |values: &[f32]| rows.iter().map(|&row| values[row as usize]).collect();
         Self {
             scores: select(&self.scores),
