@@ -369,3 +369,51 @@ fn a_declaration_of_any_samples_is_checked() {
         );
     }
 }
+
+#[test]
+fn a_table_in_memory_loses_the_columns_that_a_file_would() {
+    let rows = || (0..ROWS).map(|row| row as f64);
+    let visits = table([
+        ("id", Vec::from_iter(rows()).into()),
+        (
+            "day",
+            Cells::times(rows().map(|day| 86_400.0 * day).collect()),
+        ),
+        ("dose", cycle(&[0.5, 1.5, 0.25]).into()),
+        ("arm", cycle(&["treated", "control"]).into()),
+        (
+            "remark",
+            Vec::from_iter(rows().map(|row| format!("no. {row}"))).into(),
+        ),
+    ]);
+    let used = |selection: Selection| selection.one(&visits).unwrap().samples.remove(0);
+    assert_eq!(names(&used(Selection::new())), ["dose"]);
+    assert_eq!(names(&used(Selection::new().text_too())), ["dose", "arm"]);
+    assert_eq!(used(Selection::new().columns("day")).value(2, 0), 172_800.0);
+}
+
+#[test]
+fn cells_with_a_fault_are_refused_unless_they_are_declared_labels() {
+    let mixed =
+        column(Cells::from(cycle(&["1", "2", "3+"])).with_fault("it has a word")).named("x");
+    let error = Selection::new().one(&mixed).unwrap_err();
+    assert_eq!(
+        error.to_string(),
+        "x: column 1 (c) cannot be used, since it has a word"
+    );
+    let declared = Selection::new()
+        .declare("c", Kind::Categorical)
+        .one(&mixed)
+        .unwrap();
+    assert_eq!(
+        declared.samples[0].column_labels(0).unwrap(),
+        ["1", "2", "3+"]
+    );
+}
+
+#[test]
+fn a_missing_value_is_an_error_on_request() {
+    let gappy = column(cycle(&[0.5, 1.5, f64::NAN]));
+    let error = Selection::new().refuse_missing().one(&gappy).unwrap_err();
+    assert_eq!(error.to_string(), "column 1 (c) is missing or NaN in row 3");
+}

@@ -338,3 +338,53 @@ fn names_stay_text_in_every_output() -> Checked {
     assert_eq!(widths, [widths[0]; 4], "{text}");
     Ok(())
 }
+
+#[test]
+fn blocks_of_columns_merge_into_the_ranking_of_all() -> Checked {
+    let rows = normal(ROWS, 5, 0.0, 1);
+    let table = table_of(&rows, [("site", vec!["Oslo"; ROWS].into())]).exclude("x4")?;
+    let target = target(cells(&rows, |row| row[1] + 0.1 * row[3] + row[4]));
+    let rank = |columns: &Table| Estimator::new().rank(columns, &target, None);
+    let whole = rank(&table)?;
+    let mut parts = Vec::new();
+    for block in ["x0,x1", "x2,x3", "site"] {
+        parts.push(rank(&table.select(block)?)?);
+    }
+    let merged = Ranking::merged(parts.clone())?;
+    assert_eq!(names(&merged.scores)[..2], ["x1", "x3"]);
+    assert_eq!(merged.unscored, whole.unscored);
+    // The second least of four p-values has this rate, by Benjamini and Hochberg's rule.
+    let second = merged.scores[1].score;
+    assert!((second.q_value / second.p_value - 2.0).abs() < 1e-9);
+
+    parts.push(whole);
+    assert_refused!(Ranking::merged(parts), Error::Setting(_));
+    Ok(())
+}
+
+#[test]
+fn results_on_whole_tables_read_back_equal() -> Checked {
+    fn read_back<T: serde::Serialize + serde::de::DeserializeOwned>(
+        result: &T,
+    ) -> serde_json::Result<T> {
+        let text = serde_json::to_string(result)?;
+        let newer =
+            serde_json::from_str::<T>(&text.replacen(r#""version":1"#, r#""version":2"#, 1));
+        assert!(newer.is_err_and(|error| error.to_string().contains("use a newer nnfunc")));
+        serde_json::from_str(&text)
+    }
+    let [x, y] = [0.0, 0.5].map(|shift| {
+        table_of(
+            &normal(300, 2, shift, 1 + (2.0 * shift) as u64),
+            [("site", vec!["Oslo"; 300].into())],
+        )
+    });
+    let estimator = Estimator::new();
+    let ranking = estimator.rank(&x.exclude("x0")?, &x.select("x0")?, None)?;
+    assert_eq!(read_back(&ranking)?, ranking);
+    let matrix = estimator.matrix(&x, None)?;
+    assert_eq!(read_back(&matrix)?, matrix);
+    let drift = estimator.drift(&x, &y)?;
+    assert_eq!(read_back(&drift)?, drift);
+    Ok(())
+}

@@ -33,7 +33,9 @@ pub struct Expression {
     samples: usize,
     beta: usize,
     terms: Vec<Lowered>,
+    /// Its inputs are the values of the `parameters`, and then the means.
     outer: Option<Program>,
+    parameters: Vec<f64>,
     growth: Growth,
     outline: Vec<Outline>,
 }
@@ -118,6 +120,7 @@ impl Expression {
                 return Err(whole(format!("`{name}` is {value}, and must be finite")));
             }
         }
+        let values = parameters.iter().map(|&(_, value)| value).collect();
         let parameters = known(parameters);
         on_own_thread(|| {
             let mut formula = parse(text)
@@ -154,6 +157,7 @@ impl Expression {
                 beta,
                 terms,
                 outer: formula.outer,
+parameters: values,
                 growth,
                 outline,
             })
@@ -252,8 +256,10 @@ impl Functional for Expression {
             shape: term.shape,
             kernel: Arc::new(&term.kernel),
         });
-        let outer =
-            |program: Program| Outer::new(move |means| program.evaluate(0.0, 0.0, means)[0]);
+        let outer = |program: Program| {
+            let parameters = self.parameters.clone();
+            Outer::new(move |means| program.evaluate(0.0, 0.0, &[&parameters, means].concat())[0])
+        };
         Recipe {
             name: &self.text,
             samples: self.samples,
