@@ -31,6 +31,8 @@ class _Table:
     labels: list[Hashable] = field(default_factory=list)
     values: list[_core.Column] = field(default_factory=list)
     by_row: dict[str, _core.Column] = field(default_factory=dict)
+    arguments: dict[str, list[int]] = field(default_factory=dict)
+    """The positions of the columns of each argument."""
 
     def add(self, columns: Columns, names: Iterable[str]) -> list[int]:
         """Returns the positions that the columns get."""
@@ -41,16 +43,13 @@ class _Table:
         return list(range(start, len(self.values)))
 
     def add_argument(self, columns: Columns, argument: str) -> list[int]:
-        """The columns of an array are named after its `argument`."""
         _require_some(columns, argument)
         if self.values and (rows := columns.values[0].rows()) != (before := self.values[0].rows()):
             raise ValueError(
                 f"{argument} has {rows} rows, but the data before it has {before}; rows are paired in order"
             )
-        if columns.has_names or isinstance(columns.labels[0], str):
-            return self.add(columns, map(str, columns.labels))
-        is_one = len(columns.labels) == 1
-        return self.add(columns, [argument] if is_one else (f"{argument}[{index}]" for index in columns.labels))
+        self.arguments[argument] = self.add(columns, _names(columns, argument))
+        return self.arguments[argument]
 
     def listed(self, columns: Any, option: str) -> list[str] | list[int]:
         """Names are left to the library, which knows their other spellings and can suggest one."""
@@ -60,19 +59,21 @@ class _Table:
         items: list[Any] = list(columns) if is_several and not self._is_label(columns) else [columns]
         if all(isinstance(item, bool | np.bool) for item in items):
             return [position for position, is_listed in enumerate(items) if is_listed]
-        if all(isinstance(item, str) for item in items):
+        if all(isinstance(item, str) and item not in self.arguments for item in items):
             return items
-        return [self._position(item, option) for item in items]
+        return [position for item in items for position in self._positions(item, option)]
 
     def _is_label(self, item: object) -> bool:
         return isinstance(item, Hashable) and item in self.labels
 
-    def _position(self, item: object, option: str) -> int:
+    def _positions(self, item: object, option: str) -> list[int]:
         # The label of an array's column is its position there, and not in this table.
-        if self._is_label(item) and str(item) in self.names:
-            return self.names.index(str(item))
+        if (isinstance(item, str) or self._is_label(item)) and str(item) in self.names:
+            return [self.names.index(str(item))]
+        if isinstance(item, str) and item in self.arguments:
+            return self.arguments[item]
         if isinstance(item, int | np.integer) and -len(self.values) <= item < len(self.values):
-            return int(item) % len(self.values)
+            return [int(item) % len(self.values)]
         raise ValueError(f"{option}: there is no column {item!r:.40} among the {len(self.values)}")
 
     def finish(self) -> _core.Table:
@@ -133,7 +134,9 @@ def sides(given: Given, data: Mapping[str, object], layout: Literal["sides", "se
 def whole_table(given: Given, data: object, others: Mapping[str, object]) -> Prepared:
     """A table, with a target and conditions that are either among its columns or are data of their own."""
     table = _Table()
-    width = len(table.add_argument(read(data, "table", given.threads), "x"))
+    columns = read(data, "table", given.threads)
+    _require_some(columns, "table")
+    width = len(table.add(columns, _names(columns, "x")))
     rows = table.values[0].rows()
     spans: list[list[str] | list[int]] = []
     for argument, side in others.items():
@@ -153,6 +156,13 @@ def whole_table(given: Given, data: object, others: Mapping[str, object]) -> Pre
 def _require_some(columns: Columns, argument: str) -> None:
     if not columns.values or columns.values[0].rows() == 0:
         raise ValueError(f"{argument} has no {'rows' if columns.values else 'columns'}")
+
+
+def _names(columns: Columns, argument: str) -> list[str]:
+    """The columns of an array are named after its `argument`."""
+    if columns.has_names or isinstance(columns.labels[0], str):
+        return [str(label) for label in columns.labels]
+    return [argument] if len(columns.labels) == 1 else [f"{argument}[{index}]" for index in columns.labels]
 
 
 def _shared_names(arrays: Sequence[Columns]) -> list[str]:

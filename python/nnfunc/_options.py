@@ -41,8 +41,8 @@ class Options(TypedDict, total=False):
     columns, exclude : columns
         Use only these columns of a table, or leave these out. A column is a name, or a position from 0.
     categorical, continuous : columns or True
-        These columns hold labels even if they are numbers, or measurements however few values they take. The arrays
-        of an information go by the names of their arguments, as in ``categorical="y"``.
+        These columns hold labels even if they are numbers, or measurements however few values they take. The sides
+        of an information also go by the names of their arguments, as in ``categorical="y"``.
     periodic : dict
         The period of each column of angles or times of day, as in ``{"wind": 360}``.
     nan_policy : {"omit", "raise"}

@@ -223,3 +223,11 @@ print((peak() - before) * 1024 / array.nbytes)
 """
     copies = float(subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout)
     assert 0.5 < copies < 1.25
+
+
+def test_a_side_goes_by_the_name_of_its_argument(patients):
+    ward = (patients.dose * 40).astype(int).rename("ward")
+    expected = nnfunc.mutual_information(patients.age, ward.astype("category")).value
+    for y, name in [(ward, "y"), (ward, "ward"), (ward.to_numpy(), "y"), (ward.to_frame(), -1)]:
+        assert nnfunc.mutual_information(patients.age, y, categorical=name).value == expected
+    assert nnfunc.mutual_information(patients.age, ward).value != expected

@@ -157,7 +157,7 @@ impl Expression {
                 beta,
                 terms,
                 outer: formula.outer,
-parameters: values,
+                parameters: values,
                 growth,
                 outline,
             })

@@ -135,7 +135,8 @@ impl Features {
             }
         }
         features.sort_by_key(|feature| feature.kind);
-        let mut values = Matrix::with_capacity(len, features.len());
+        let mut values = Matrix::zeros(len, 0);
+        values.reserve(len, features.len());
         for (index, feature) in features.iter_mut().enumerate() {
             checkpoint();
             let own = std::mem::take(&mut feature.values);
