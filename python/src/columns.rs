@@ -31,7 +31,7 @@ impl Column {
         Self::require_size(rows, width)?;
         let mut columns = Vec::from_iter((0..width).map(|_| Vec::with_capacity(rows)));
         for block in blocks.try_iter()? {
-            let block: PyReadonlyArray2<'_, f64> = block?.extract().map_err(PyErr::from)?;
+            let block: PyReadonlyArray2<'_, f64> = block?.extract()?;
             for (column, values) in columns.iter_mut().zip(block.as_array().axis_iter(Axis(1))) {
                 values.iter().for_each(|&value| column.push(value));
             }
