@@ -49,7 +49,8 @@ def graph(rng: np.random.Generator, rows: int) -> None:
         values[step] += 0.5 * values[step - 1]
         values[step, 1] += 0.6 * values[step - 1, 0] ** 2
         values[step, 2] += 0.5 * values[step - 2, 1]
-    peer = CMIknn(significance="shuffle_test", sig_samples=PERMUTATIONS, workers=1)
+    # Its own choice of the length of a block fails on NumPy 2.5.
+    peer = CMIknn(significance="shuffle_test", sig_samples=PERMUTATIONS, sig_blocklength=10, workers=1)
     # Its first call compiles it.
     peer.run_test_raw(*values[:50].T[:, :, np.newaxis])
     print(f"{f'PCMCI on {rows} steps':28}{'seconds':>8}{'found':>9}{'false':>9}")
