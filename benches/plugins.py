@@ -1,12 +1,12 @@
 """Times the Python package beside scikit-learn's score functions, and in PCMCI beside tigramite's CMIknn.
 
-All run on one thread. It needs nnfunc, scikit-learn, tigramite and numba.
+All run on one thread, and the times are the processor's. It needs nnfunc, scikit-learn, tigramite and numba.
 """
 
 import argparse
 from collections.abc import Callable
 from functools import partial
-from time import perf_counter
+from time import process_time
 
 import numpy as np
 from sklearn import feature_selection
@@ -27,9 +27,9 @@ LINKS = {(0, 0, 1), (1, 1, 1), (2, 2, 1), (0, 1, 1), (1, 2, 2)}
 
 
 def timed[Outcome](work: Callable[[], Outcome]) -> tuple[float, Outcome]:
-    start = perf_counter()
+    start = process_time()
     outcome = work()
-    return perf_counter() - start, outcome
+    return process_time() - start, outcome
 
 
 def scores(rng: np.random.Generator) -> None:
@@ -64,7 +64,7 @@ def graph(rng: np.random.Generator, rows: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=["scores", "graph"])
-    parser.add_argument("--rows", type=int, default=1000, help="the steps of the graph's series")
+    parser.add_argument("--rows", type=int, default=500, help="the steps of the graph's series")
     options = parser.parse_args()
     threadpool_limits(1)
     rng = np.random.default_rng(0)

@@ -34,6 +34,8 @@ def read(data: object, argument: str, threads: int) -> Columns:
     pandas, polars = sys.modules.get("pandas"), sys.modules.get("polars")
     if isinstance(data, Mapping) or (pandas and isinstance(data, pandas.DataFrame)):
         return _of_table(data.items(), threads)
+    if pandas and isinstance(data, pandas.MultiIndex):
+        return _of_table(data.to_frame().items(), threads)
     if polars and isinstance(data, polars.DataFrame):
         return _of_table(data.to_dict().items(), threads)
     if pandas and isinstance(data, pandas.Series | pandas.Index):

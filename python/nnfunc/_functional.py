@@ -132,7 +132,8 @@ def explain(
     elif radial_betas is not None:
         densities = _core.Assumptions.radial_betas(dimension, radial_betas[:2], radial_betas[2:])
     elif assume is not None:
-        densities = _core.Assumptions(dimension, assume[0], assume[1], assume[2:])
+        moments, smoothness, *tails = assume
+        densities = _core.Assumptions(dimension, moments, smoothness, tails)
     elif gaussians is None or isinstance(gaussians, tuple | list):
         densities = _core.Assumptions.gaussians(dimension, gaussians or (1, 1))
     else:

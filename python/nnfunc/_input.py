@@ -56,19 +56,19 @@ class _Table:
         if isinstance(columns, bool):
             return list(range(len(self.values) if columns else 0))
         is_several = isinstance(columns, Iterable) and not isinstance(columns, str)
-        items: list[Any] = list(columns) if is_several and not self._is_label(columns) else [columns]
+        items: list[Any] = list(columns) if is_several and not self.has_label(columns) else [columns]
         if all(isinstance(item, bool | np.bool) for item in items):
             return [position for position, is_listed in enumerate(items) if is_listed]
         if all(isinstance(item, str) and item not in self.arguments for item in items):
             return items
         return [position for item in items for position in self._positions(item, option)]
 
-    def _is_label(self, item: object) -> bool:
+    def has_label(self, item: object) -> bool:
         return isinstance(item, Hashable) and item in self.labels
 
     def _positions(self, item: object, option: str) -> list[int]:
         # The label of an array's column is its position there, and not in this table.
-        if (isinstance(item, str) or self._is_label(item)) and str(item) in self.names:
+        if (isinstance(item, str) or self.has_label(item)) and str(item) in self.names:
             return [self.names.index(str(item))]
         if isinstance(item, str) and item in self.arguments:
             return self.arguments[item]
@@ -142,7 +142,7 @@ def whole_table(given: Given, data: object, others: Mapping[str, object]) -> Pre
     for argument, side in others.items():
         if argument == "given" and side is None:
             continue
-        if _is_column(side) or (argument == "given" and _is_list_of_columns(side, rows)):
+        if _is_column(side) or table.has_label(side) or (argument == "given" and _is_list_of_columns(side, rows)):
             span = table.listed(side, argument)
         else:
             span = table.add_argument(read(side, argument, given.threads), argument)

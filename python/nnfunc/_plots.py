@@ -81,7 +81,7 @@ def by_lag(ax: Axes | None, lines: Mapping[str, Cells], unit: str | None) -> Axe
 def heat_map(ax: Axes | None, names: Sequence[object], correlations: NDArray[np.float64]) -> Axes:
     ax = _axes(ax)
     image = ax.imshow(correlations, cmap="Blues", vmin=0, vmax=1)
-    ax.figure.colorbar(image, ax=ax, label="correlation of two normal columns with as much information")
+    ax.figure.colorbar(image, ax=ax, label="information, as a correlation")
     if len(names) <= _MOST_NAMES:
         labels = [_plain(name) for name in names]
         ax.set_xticks(range(len(names)), labels, rotation=90)

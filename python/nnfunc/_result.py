@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 type Cells = Mapping[str, Sequence[object]]
 """A table, by its columns."""
 
-# A notebook shows so many rows of a table.
+# A long table is shown with so many rows.
 _SHOWN_ROWS = 40
 
 
@@ -56,7 +56,12 @@ class Result(ABC):
         return pd.DataFrame(self._cells(confidence_level))
 
     def __repr__(self) -> str:
-        return self.summary()
+        body, *notes = self.summary().split("\nnote: ")
+        lines = body.splitlines()
+        if len(lines) > 2 * _SHOWN_ROWS:
+            hidden = len(lines) - _SHOWN_ROWS
+            body = "\n".join([*lines[:_SHOWN_ROWS], f"and {hidden} more lines, which summary() has"])
+        return "\nnote: ".join([body, *notes])
 
     def _repr_html_(self) -> str:
         notes = "".join(f"<li>{html.escape(short)}</li>" for _, short, _ in self._report.notes())

@@ -14,6 +14,9 @@ use pyo3_arrow::input::AnyArray;
 /// An array that is too wide and has fewer rows than this was meant the other way round.
 const TRANSPOSED_ROWS: usize = 10;
 
+/// A ranking takes more columns than an estimate does.
+const MOST_COLUMNS: usize = 100_000;
+
 /// The values of one column.
 #[pyclass(frozen, module = "nnfunc._core")]
 pub(crate) struct Column(pub(crate) Cells);
@@ -114,7 +117,7 @@ impl Column {
             }
             .into())
         } else if rows > MAX_ROWS
-            || columns > MAX_COLUMNS
+            || columns > MOST_COLUMNS
             || rows.saturating_mul(columns) > MAX_VALUES
         {
             Err(Error::TooLarge { rows, columns }.into())

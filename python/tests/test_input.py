@@ -143,6 +143,7 @@ def test_columns_keep_the_callers_labels(patients):
     assert nnfunc.rank(numbers, patients.cured).columns == [1, 0]
     assert nnfunc.drift(numbers[:700], numbers[700:] + [0, 1]).columns == [1, 0]
     assert nnfunc.rank(patients.set_axis([7, ("dose", "mg"), "", 0], axis=1), 0).columns == [("dose", "mg"), "", 7]
+    assert nnfunc.rank(pd.concat({"trial": patients}, axis=1), ("trial", "cured")).columns[0] == ("trial", "dose")
     assert nnfunc.rank(patients.rename(columns={"dose": "e\u0301"}), "cured").columns[0] == "e\u0301"
 
 

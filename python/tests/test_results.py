@@ -102,3 +102,11 @@ def test_a_pickle_of_a_newer_version_is_refused(pair):
     load, (version, *rest) = nnfunc.kl(*pair).__reduce__()
     with pytest.raises(ValueError, match="use a newer nnfunc"):
         load(version + 1, *rest)
+
+
+def test_a_ranking_of_a_wide_array_prints_its_start(rng):
+    x = rng.normal(size=(100, 5000))
+    found = nnfunc.rank(x, x[:, 4500] + 0.1 * rng.normal(size=100))
+    assert found.columns[0] == 4500
+    assert repr(found).splitlines()[40:] == ["and 4961 more lines, which summary() has"]
+    assert len(found.summary().splitlines()) == 5001
