@@ -8,7 +8,7 @@ from scipy.signal import lfilter
 
 from common import Array, Rng
 
-H = 0.5 * np.log(2 * np.pi * np.e)
+H = 0.5 * (1 + np.log(2 * np.pi))
 
 
 class Law(NamedTuple):
