@@ -32,11 +32,7 @@ def run(given: Given, prepared: Prepared, work: Callable[[_core.Job], _core.Repo
         given.require_none_left()
         settings = Settings(seed(rng), given.threads, on_progress, keeps_rows, given.nan_policy == "omit")
         report = work(_core.Job(prepared.input, settings))
-    warn_of(report)
-    return report
-
-
-def warn_of(report: _core.Report) -> None:
     for _, short, caution in report.notes():
         if caution:
             warnings.warn(short, BY_CAUTION[caution], skip_file_prefixes=(_PACKAGE,))
+    return report

@@ -2,6 +2,7 @@
 
 import html
 import math
+from abc import abstractmethod
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self, get_args
@@ -44,9 +45,9 @@ class _Scores(Result):
     """Informations of columns or of pairs, each with the test of whether it is 0."""
 
     @property
+    @abstractmethod
     def columns(self) -> list[Hashable]:
         """The columns that the arrays are about, by the caller's own names or positions."""
-        raise NotImplementedError
 
     @property
     def values(self) -> Floats:
@@ -81,8 +82,8 @@ class _Scores(Result):
         """The same result in bits."""
         return type(self)(self._report.in_bits(), self._labels)
 
-    def _numbers(self, what: Square, level: float = 0.95) -> Floats:
-        raise NotImplementedError
+    @abstractmethod
+    def _numbers(self, what: Square, level: float = 0.95) -> Floats: ...
 
 
 class _ColumnScores(_Scores):
@@ -103,7 +104,10 @@ class _ColumnScores(_Scores):
         return entries
 
     def _numbers(self, what: Square, level: float = 0.95) -> Floats:
-        return np.array(self._cells(level)[what][: len(self.columns)], np.float64)
+        scored = [entry for entry in self._entries(level) if entry["reason"] is None]
+        if what in ConfidenceInterval._fields:
+            return np.array([getattr(ends(entry["interval"]), what) for entry in scored], np.float64)
+        return np.array([entry[what] for entry in scored], np.float64)
 
     def _cells(self, level: float) -> Cells:
         entries = self._entries(level)
