@@ -1,9 +1,8 @@
-"""The examples in the docstrings and in the manual run."""
+"""The examples in the docstrings run."""
 
 import doctest
 import importlib
 import pkgutil
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,7 +11,6 @@ import nnfunc
 
 MODULES = [importlib.import_module(found.name) for found in pkgutil.iter_modules(nnfunc.__path__, "nnfunc.")]
 EXAMPLES = [test for module in MODULES for test in doctest.DocTestFinder().find(module) if test.examples]
-ROOT = Path(__file__).parents[2]
 
 
 def run(test, names):
@@ -38,11 +36,3 @@ def test_every_function_has_an_example():
     functions = [name for name in nnfunc.__all__ if name.islower()]
     assert len(functions) > 25
     assert [name for name in functions if ">>>" not in getattr(nnfunc, name).__doc__] == []
-
-
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
-def test_a_page(page):
-    text = (ROOT / page).read_text(encoding="utf-8").replace("```\n", "\n")
-    test = doctest.DocTestParser().get_doctest(text, {}, page, page, 0)
-    assert test.examples
-    run(test, {})

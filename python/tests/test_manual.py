@@ -1,0 +1,64 @@
+"""The examples in the manual print what it shows.
+
+A page's `pycon` and `console` blocks run in order, in one namespace and one empty folder. A command whose output is not
+shown need only succeed. With UPDATE_MANUAL=1, the pages are rewritten with what their examples print now.
+"""
+
+import io
+import os
+import re
+import shlex
+import subprocess
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+BLOCK = re.compile(r"(?:(?<=^```pycon\n)|(?<=^```console\n)).*?(?=^```$)", re.MULTILINE | re.DOTALL)
+EXAMPLE = re.compile(r"^(>>> .*\n(?:\.\.\..*\n)*|\$ .*\n)((?:(?!>>> |\$ ).*\n)*)", re.MULTILINE)
+PAGES = [
+    page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))] if BLOCK.search(page.read_text("utf-8"))
+]
+
+
+def output_of_python(source, names):
+    code = "".join(line[4:] + "\n" for line in source.splitlines())
+    with redirect_stdout(io.StringIO()) as output:
+        exec(compile(code, "<manual>", "single"), names)
+    return output.getvalue()
+
+
+def output_of_command(source):
+    _, program, *arguments = shlex.split(source)
+    assert program == "nnfunc"
+    done = subprocess.run([sys.executable, "-m", program, *arguments], capture_output=True, encoding="utf-8")
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_a_page(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {}
+
+    def rerun(example):
+        source, shown = example.groups()
+        if source.startswith(">>>"):
+            return source + output_of_python(source, names)
+        output = output_of_command(source)
+        return source + (output if shown else "")
+
+    text = page.read_text("utf-8")
+    current = BLOCK.sub(lambda block: EXAMPLE.sub(rerun, block[0]), text)
+    if os.environ.get("UPDATE_MANUAL"):
+        page.write_text(current, "utf-8")
+    else:
+        assert current == text
+
+
+def test_every_task_has_an_example():
+    tasks = set(ROOT.glob("docs/tasks/*.md"))
+    assert tasks
+    assert tasks <= set(PAGES)
