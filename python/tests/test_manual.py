@@ -26,14 +26,15 @@ PAGES = [
 def output_of_python(source, names):
     code = "".join(line[4:] + "\n" for line in source.splitlines())
     with redirect_stdout(io.StringIO()) as output:
-        exec(compile(code, "<manual>", "single"), names)
+        exec(compile(code, "<manual>", "single"), names)  # noqa: S102 (the code is the manual's own)
     return output.getvalue()
 
 
 def output_of_command(source):
     _, program, *arguments = shlex.split(source)
     assert program == "nnfunc"
-    done = subprocess.run([sys.executable, "-m", program, *arguments], capture_output=True, encoding="utf-8")
+    command = [sys.executable, "-m", program, *arguments]
+    done = subprocess.run(command, check=False, capture_output=True, encoding="utf-8")
     assert done.returncode == 0, done.stderr
     return done.stdout
 
