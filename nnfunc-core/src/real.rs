@@ -1,7 +1,6 @@
 //! The float types that derivatives are evaluated in.
 
 use num_traits::Float;
-use std::f64::consts::{FRAC_1_SQRT_2, LOG2_E};
 
 /// A float type that generated derivatives can be evaluated in: `f32` or `f64`.
 ///
@@ -37,110 +36,126 @@ pub trait Real: Float {
     }
 }
 
-/// ln 2 in two parts. The first has enough trailing zeros to be multiplied exactly by any binary exponent.
-const LN_2_HIGH: f64 = 0.693_147_180_369_123_8;
-const LN_2_LOW: f64 = 1.908_214_929_270_587_7e-10;
-
-/// Adding 1.5 · 2⁵² rounds to an integer and leaves it in the low bits.
-const ROUNDER: f64 = 6_755_399_441_055_744.0;
-
-/// 1/n!
-const EXP_SERIES: [f64; 14] = {
-    let (mut series, mut n) = ([1.0; 14], 1);
-    while n < series.len() {
-        series[n] = series[n - 1] / n as f64;
-        n += 1;
-    }
-    series
-};
-
-/// 2 atanh(s) / s in powers of s².
-const LN_SERIES: [f64; 10] = {
-    let (mut series, mut n) = ([0.0; 10], 0);
-    while n < series.len() {
-        series[n] = 2.0 / (2 * n + 1) as f64;
-        n += 1;
-    }
-    series
-};
-
 /// Horner's rule on the even and the odd terms side by side, which halves its latency.
 #[inline(always)]
-fn polynomial<const N: usize>(coefficients: &[f64; N], x: f64) -> f64 {
-    let (mut even, mut odd, mut n) = (coefficients[N - 2], coefficients[N - 1], N - 2);
+fn polynomial<T: Real, const N: usize>(coefficients: &[f64; N], x: T) -> T {
+    let mut even = T::of(coefficients[N - 2]);
+    let mut odd = T::of(coefficients[N - 1]);
+    let mut n = N - 2;
     while n > 0 {
         n -= 2;
-        even = even * (x * x) + coefficients[n];
-        odd = odd * (x * x) + coefficients[n + 1];
+        even = even * (x * x) + T::of(coefficients[n]);
+        odd = odd * (x * x) + T::of(coefficients[n + 1]);
     }
     even + x * odd
 }
 
-/// 2ⁿ, given n + `ROUNDER`.
-#[inline(always)]
-fn power_of_two(rounded: f64) -> f64 {
-    f64::from_bits(rounded.to_bits().wrapping_add(1023) << 52)
+/// 1/n!
+const fn exp_series<const N: usize>() -> [f64; N] {
+    let (mut series, mut n) = ([1.0; N], 1);
+    while n < N {
+        series[n] = series[n - 1] / n as f64;
+        n += 1;
+    }
+    series
 }
 
-impl Real for f64 {
-    #[inline(always)]
-    fn of(value: f64) -> Self {
-        value
+/// 2 atanh(s) / s in powers of s².
+const fn ln_series<const N: usize>() -> [f64; N] {
+    let (mut series, mut n) = ([0.0; N], 0);
+    while n < N {
+        series[n] = 2.0 / (2 * n + 1) as f64;
+        n += 1;
     }
+    series
+}
 
-    #[inline(always)]
-    fn inline_exp(self) -> Self {
-        let x = self.clamp(-750.0, 710.0);
-        let twos = (x * LOG2_E + ROUNDER) - ROUNDER;
-        let rest = x - twos * LN_2_HIGH - twos * LN_2_LOW;
-        // Two factors reach the subnormals and infinity, which one cannot.
-        let half = 0.5 * twos + ROUNDER;
-        polynomial(&EXP_SERIES, rest)
-            * power_of_two(half)
-            * power_of_two(twos - (half - ROUNDER) + ROUNDER)
-    }
+/// `ln_2` is in two parts, of which the first has enough trailing zeros to be multiplied exactly by any binary exponent.
+/// Outside the `exponents`, eˣ is 0 or infinite. The `terms` are those of the series for eˣ and for ln x.
+macro_rules! real {
+    (
+        $float:ident,
+        ln_2: [$ln_2_high:literal, $ln_2_low:literal],
+        exponents: [$least:literal, $most:literal],
+        terms: [$exp_terms:literal, $ln_terms:literal]
+    ) => {
+        const _: () = {
+            use std::$float::consts::{FRAC_1_SQRT_2, LOG2_E};
+            const FRACTION_BITS: u32 = $float::MANTISSA_DIGITS - 1;
+            const ONE: $float = 1.0;
+            const BIAS: $float = ($float::MAX_EXP - 1) as $float;
 
-    #[inline(always)]
-    fn inline_ln(self) -> Self {
-        let (x, bias) = if self < f64::MIN_POSITIVE {
-            (self * (1u64 << 54) as f64, 1077.0)
-        } else {
-            (self, 1023.0)
+            /// Adding this rounds to an integer, and leaves it in the low bits.
+            const ROUNDER: $float = 1.5 * (1u64 << FRACTION_BITS) as $float;
+
+            /// 2ⁿ, given n + `ROUNDER`.
+            #[inline(always)]
+            fn power_of_two(rounded: $float) -> $float {
+                $float::from_bits((rounded.to_bits() << FRACTION_BITS).wrapping_add(ONE.to_bits()))
+            }
+
+            impl Real for $float {
+                #[inline(always)]
+                fn of(value: f64) -> Self {
+                    value as Self
+                }
+
+                #[inline(always)]
+                fn inline_exp(self) -> Self {
+                    let x = self.clamp($least, $most);
+                    let twos = (x * LOG2_E + ROUNDER) - ROUNDER;
+                    let rest = x - twos * $ln_2_high - twos * $ln_2_low;
+                    // Two factors reach the subnormals and infinity, which one cannot.
+                    let half = 0.5 * twos + ROUNDER;
+                    polynomial(&const { exp_series::<$exp_terms>() }, rest)
+                        * power_of_two(half)
+                        * power_of_two(twos - (half - ROUNDER) + ROUNDER)
+                }
+
+                #[inline(always)]
+                fn inline_ln(self) -> Self {
+                    const SHIFT: u32 = FRACTION_BITS + 2;
+                    let (x, bias) = if self < Self::MIN_POSITIVE {
+                        (self * (1u64 << SHIFT) as Self, BIAS + SHIFT as Self)
+                    } else {
+                        (self, BIAS)
+                    };
+                    // Write x as 2^twos · mantissa, with the mantissa between 1/√2 and √2.
+                    let moved = x
+                        .to_bits()
+                        .wrapping_add(ONE.to_bits() - FRAC_1_SQRT_2.to_bits());
+                    let exponent = moved >> FRACTION_BITS;
+                    let fraction = moved & ((1 << FRACTION_BITS) - 1);
+                    let twos = Self::from_bits(ROUNDER.to_bits() | exponent) - (ROUNDER + bias);
+                    let mantissa = Self::from_bits(fraction + FRAC_1_SQRT_2.to_bits());
+                    let s = (mantissa - 1.0) / (mantissa + 1.0);
+                    let series = polynomial(&const { ln_series::<$ln_terms>() }, s * s);
+                    let ln = twos * $ln_2_high + (s * series + twos * $ln_2_low);
+                    let below_domain = if self == 0.0 {
+                        Self::NEG_INFINITY
+                    } else {
+                        Self::NAN
+                    };
+                    let within = if self < Self::INFINITY { ln } else { self };
+                    if self > 0.0 { within } else { below_domain }
+                }
+            }
         };
-        // Write x as 2^twos · mantissa, with the mantissa between 1/√2 and √2.
-        let moved = x
-            .to_bits()
-            .wrapping_add(1f64.to_bits() - FRAC_1_SQRT_2.to_bits());
-        let twos = f64::from_bits(ROUNDER.to_bits() | moved >> 52) - (ROUNDER + bias);
-        let mantissa = f64::from_bits((moved & ((1 << 52) - 1)) + FRAC_1_SQRT_2.to_bits());
-        let s = (mantissa - 1.0) / (mantissa + 1.0);
-        let ln = twos * LN_2_HIGH + (s * polynomial(&LN_SERIES, s * s) + twos * LN_2_LOW);
-        let below_domain = if self == 0.0 {
-            f64::NEG_INFINITY
-        } else {
-            f64::NAN
-        };
-        let within = if self < f64::INFINITY { ln } else { self };
-        if self > 0.0 { within } else { below_domain }
-    }
+    };
 }
 
-impl Real for f32 {
-    #[inline(always)]
-    fn of(value: f64) -> Self {
-        value as f32
-    }
-
-    #[inline(always)]
-    fn inline_exp(self) -> Self {
-        f64::from(self).inline_exp() as f32
-    }
-
-    #[inline(always)]
-    fn inline_ln(self) -> Self {
-        f64::from(self).inline_ln() as f32
-    }
-}
+real!(
+    f64,
+    ln_2: [0.693_147_180_369_123_8, 1.908_214_929_270_587_7e-10],
+    exponents: [-750.0, 710.0],
+    terms: [14, 10]
+);
+real!(
+    f32,
+    ln_2: [0.693_145_75, 1.428_606_8e-6],
+    exponents: [-105.0, 89.0],
+    terms: [8, 4]
+);
 
 #[cfg(test)]
 mod tests {
@@ -168,6 +183,34 @@ mod tests {
                 (x.inline_ln_1p(), x.ln_1p()),
             ] {
                 let close = (ours - theirs).abs() <= 1e-15 * theirs.abs() + 1e-322;
+                assert!(
+                    close || ours == theirs || (ours.is_nan() && theirs.is_nan()),
+                    "{x}: {ours} or {theirs}"
+                );
+            }
+        }
+    }
+
+    #[test]
+    fn single_precision_agrees_with_double() {
+        let special = [
+            0.0,
+            -1.0,
+            1.0,
+            1e-42,
+            f32::MAX,
+            f32::INFINITY,
+            f32::NEG_INFINITY,
+        ];
+        let steps = (-8000..8000).map(|i| i as f32 * 0.0137);
+        for x in steps.clone().chain(steps.map(f32::exp)).chain(special) {
+            let exact = f64::from(x);
+            for (ours, theirs) in [
+                (x.inline_exp(), exact.exp() as f32),
+                (x.inline_ln(), exact.ln() as f32),
+                (x.inline_ln_1p(), exact.ln_1p() as f32),
+            ] {
+                let close = (ours - theirs).abs() <= 4e-7 * theirs.abs() + 3e-45;
                 assert!(
                     close || ours == theirs || (ours.is_nan() && theirs.is_nan()),
                     "{x}: {ours} or {theirs}"
