@@ -9,6 +9,7 @@ use super::note::{Omission, TableNote};
 use super::roles::Roles;
 use super::table::{Table, declared};
 use crate::data::{Kind, Sampling, least_rows};
+use std::collections::HashSet;
 
 /// What is asked of each column of a table.
 pub(super) struct Plan {
@@ -68,11 +69,7 @@ impl Plan {
             .named
             .clone()
             .unwrap_or_else(|| (0..self.kinds.len()).collect());
-        let more = self
-            .required
-            .iter()
-            .filter(|column| !columns.contains(column));
-        columns.extend(Vec::from_iter(more));
+        add_missing(&mut columns, self.required.iter().copied());
         columns.retain(|&column| self.may_be_coordinate(column));
         columns
     }
@@ -271,7 +268,8 @@ impl Found {
         notes: &mut Vec<TableNote>,
     ) -> Result<Table> {
         let mut unused = self.plan.candidates();
-        unused.retain(|column| !columns.contains(column));
+        let used: HashSet<&usize> = columns.iter().collect();
+        unused.retain(|column| !used.contains(column));
         self.contents.note_left_out(&self.header, unused);
         notes.extend(columns.iter().filter_map(|&column| {
             self.note_on_many_labels(column)
@@ -370,4 +368,10 @@ fn require_rows_left(whole: &Table, left: usize) -> Result<()> {
     Err(whole
         .header
         .column_error(TableErrorKind::Empty, worst, &predicate))
+}
+
+/// Appends those of `more` that the `columns` lack.
+pub(super) fn add_missing(columns: &mut Vec<usize>, more: impl IntoIterator<Item = usize>) {
+    let mut present: HashSet<usize> = columns.iter().copied().collect();
+    columns.extend(more.into_iter().filter(|&column| present.insert(column)));
 }

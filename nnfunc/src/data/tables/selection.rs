@@ -6,11 +6,12 @@ use super::heading::Heading;
 use super::lazy::LazyTable;
 use super::note::{Omission, TableNote};
 use super::pairing::{namesake, namesakes, unmatched};
-use super::plan::{Found, Plan};
+use super::plan::{Found, Plan, add_missing};
 use super::roles::{Asked, Roles};
 use super::selector::Selector;
 use super::table::Table;
 use crate::data::Kind;
+use std::collections::HashSet;
 
 /// Which columns of a table to use, and as what. It turns tables or open files into samples without missing values.
 ///
@@ -441,6 +442,7 @@ fn find_sides(
     may_overlap: bool,
 ) -> Result<Vec<Vec<usize>>> {
     let mut found: Vec<Vec<usize>> = Vec::new();
+    let mut is_taken = vec![false; header.len()];
     for side in sides {
         let mut columns = header.find(&side.into())?;
         columns.retain(|&column| plan.may_be_coordinate(column));
@@ -448,12 +450,13 @@ fn find_sides(
             let message = "every column of one side is excluded, or holds the weights".to_owned();
             return Err(header.error(TableErrorKind::Request, message));
         }
-        let is_taken =
-            |column: &&usize| !may_overlap && found.iter().any(|side| side.contains(column));
-        if let Some(&column) = columns.iter().find(is_taken) {
+        if let Some(&column) = columns.iter().find(|&&column| is_taken[column]) {
             let predicate = "is on two sides, and its information about itself is infinite";
             return Err(header.column_error(TableErrorKind::Request, column, predicate));
         }
+        columns
+            .iter()
+            .for_each(|&column| is_taken[column] = !may_overlap);
         found.push(columns);
     }
     Ok(found)
@@ -473,11 +476,8 @@ fn pair_by_name(
     [mut in_x, in_y]: [Vec<usize>; 2],
 ) -> Result<[Vec<usize>; 2]> {
     require_usable_namesakes(x, &in_x, y, &in_y)?;
-    for column in require_usable_namesakes(y, &in_y, x, &in_x)? {
-        if !in_x.contains(&column) {
-            in_x.push(column);
-        }
-    }
+    let more = require_usable_namesakes(y, &in_y, x, &in_x)?;
+    add_missing(&mut in_x, more);
     let in_y = namesakes(&x.header, &in_x, &y.header)?;
     Ok([in_x, in_y])
 }
@@ -511,6 +511,7 @@ fn pair_by_position(
 ) -> Result<[Vec<usize>; 2]> {
     let [in_x, in_y] = &chosen;
     for (from, columns, to, others) in [(x, in_x, y, in_y), (y, in_y, x, in_x)] {
+        let others: HashSet<&usize> = others.iter().collect();
         if from.header.len() == to.header.len()
             && let Some(&column) = columns.iter().find(|column| !others.contains(column))
             && let Some(reason) = to.omission(column)

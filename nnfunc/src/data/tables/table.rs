@@ -9,6 +9,7 @@ use super::pairing;
 use super::selector::{Selector, split_list};
 use crate::data::{Kind, Samples, Sampling};
 use crate::{Error, MAX_ROWS, MAX_VALUES, Side};
+use std::collections::HashSet;
 use std::sync::Arc;
 
 /// Named columns of numbers and categories, which may have missing values. It can be passed wherever [`Samples`] can.
@@ -343,7 +344,8 @@ impl Table {
     }
 
     pub(super) fn without(&self, columns: &[usize]) -> Self {
-        let others = (0..self.columns.len()).filter(|column| !columns.contains(column));
+        let left_out: HashSet<&usize> = columns.iter().collect();
+        let others = (0..self.columns.len()).filter(|column| !left_out.contains(column));
         self.only(&Vec::from_iter(others))
     }
 }
