@@ -1,5 +1,6 @@
 //! The weighted sum Σₐ Σ_b wₐ w_b φ(f̂ₐ, ĝ_b) over the ranks in both samples.
 
+use super::interpolation::{self, LEAST_PAIRS, Nodes};
 use super::weights::Weights;
 use crate::density::{Noise, debiased_weights, plain_weights};
 use crate::functional::{Form, Term};
@@ -8,6 +9,11 @@ use crate::simd::{BLOCK, Block, block};
 /// The pairs of ranks that φ is evaluated at.
 pub(super) enum DoubleSum {
     EveryPair(Vec<Pair>),
+    /// The same sum, by [`interpolation`] wherever that is as good. The `weights` are by sample and by rank.
+    Interpolated {
+        pairs: Vec<Pair>,
+        weights: [Vec<f64>; 2],
+    },
     /// Where φ is a sum or a product of one function of each density, the last row and the last column of the table of
     /// pairs give all of it.
     Separable {
@@ -68,11 +74,15 @@ impl DoubleSum {
                 corner: pair(last_own, last_other, 1.0),
             }
         } else {
-            Self::EveryPair(
-                other_weights
-                    .flat_map(|(b, weight)| row(b, weight))
-                    .collect(),
-            )
+            let pairs = Vec::from_iter(other_weights.flat_map(|(b, weight)| row(b, weight)));
+            // A debiased φ is another function at each pair of ranks.
+            if debiases || term.shape.has_kink || pairs.len() < LEAST_PAIRS {
+                return Self::EveryPair(pairs);
+            }
+            Self::Interpolated {
+                pairs,
+                weights: [own, other].map(|weights| weights.values().to_vec()),
+            }
         }
     }
 
@@ -91,6 +101,15 @@ impl DoubleSum {
         };
         match self {
             Self::EveryPair(pairs) => sum(pairs),
+            Self::Interpolated { pairs, weights } => {
+                let plain = plain_weights(term);
+                interpolation::double_sum(
+                    &Nodes::new(own, &weights[0]),
+                    &Nodes::new(other, &weights[1]),
+                    |own, other| term.kernel.combine(own, other, &plain),
+                )
+                .unwrap_or_else(|| sum(pairs))
+            }
             Self::Separable {
                 row,
                 column,

@@ -4,6 +4,7 @@
 //! `double_sum` of φ over them at each of the `term`'s rows.
 
 mod double_sum;
+mod interpolation;
 mod rule;
 mod term;
 pub mod theory;
