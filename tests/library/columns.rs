@@ -237,6 +237,19 @@ fn unrelated_series_are_no_discoveries() -> Checked {
     Ok(())
 }
 
+#[test]
+fn a_note_names_the_target_whatever_names_the_estimator_was_given() -> Checked {
+    let series = target(cells(&autoregression(ROWS, 1, 0.8, 2), |row| row[0]));
+    let estimator = Estimator::new().column_names(["x0", "x1", "target"]);
+    let ranking = estimator.rank(&table_of(&normal(ROWS, 2, 0.0, 1), []), &series, None)?;
+    let named = ranking.notes.iter().find_map(|note| match note {
+        Note::Serial { column, .. } => column.name.as_deref(),
+        _ => None,
+    });
+    assert_eq!(named, Some("1 (target)"));
+    Ok(())
+}
+
 /// A Markov chain x0 → x1 → x2, with the correlation 0.7 at each link.
 fn linked(rows: usize, seed: u64) -> Rows {
     let link = |last: f64, noise: f64| 0.7 * last + 0.51f64.sqrt() * noise;

@@ -1,7 +1,7 @@
 //! The columns of a job, each prepared once.
 
-use crate::data::Prepared;
 use crate::data::tables::{Field, Filled, Sheet};
+use crate::data::{Prepared, Source};
 use crate::measures::testing;
 use crate::ratio::table::{self, Column, Target};
 use crate::ratio::tuning::LEAST_ROWS;
@@ -61,7 +61,7 @@ impl Frame {
         if sheet.0.len() == named && (target.is_none() || unscored.is_empty()) {
             return Err(nothing_to_score(&unscored));
         }
-        let input = estimator.load(&[&sheet])?;
+        let input = load(estimator, &[&sheet])?;
         let others = Vec::from_iter(named..sheet.0.len());
         let compared = match target {
             Some(_) => Target::Sides([&[0], &others]),
@@ -101,6 +101,11 @@ impl Frame {
             .map(|&index| &self.table.columns[index])
             .collect()
     }
+}
+
+/// Sheets carry their own names, and leave out or reorder the columns that the estimator's names were given for.
+pub(super) fn load(estimator: &Estimator, sheets: &[&dyn Source]) -> Result<Prepared> {
+    estimator.clone().column_names(None::<String>).load(sheets)
 }
 
 /// A column that the caller did not single out, or its namesakes in two tables.
