@@ -392,3 +392,13 @@ fn a_name_stays_text_in_a_picture() -> Checked {
     assert!(svg.contains("&lt;/text&gt;&lt;b&gt;&amp;  :"), "{svg}");
     Ok(())
 }
+
+#[test]
+fn a_number_that_rounds_to_zero_has_no_sign() -> Checked {
+    let estimate = Shannon.estimate(&normal(1000, 1, 0.0, 1))?;
+    assert_eq!(
+        [-1e-5, -0.002].map(|number| estimate.rounded(number)),
+        ["0.000", "-0.002"]
+    );
+    Ok(())
+}

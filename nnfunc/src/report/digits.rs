@@ -26,7 +26,9 @@ impl Estimate {
         let first_place = magnitude(number);
         if PLAIN_LAST_PLACES.contains(&last_place) && first_place < LEAST_MAGNITUDE_WITH_EXPONENT {
             let decimals = (-last_place).max(0) as usize;
-            format!("{number:.decimals$}")
+            let text = format!("{number:.decimals$}");
+            let is_zero = !text.contains(|digit| ('1'..='9').contains(&digit));
+            if is_zero { text.replace('-', "") } else { text }
         } else {
             let decimals = (first_place - last_place).clamp(1, f64::DIGITS as i32) as usize;
             format!("{number:.decimals$e}")
