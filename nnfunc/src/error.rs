@@ -1,6 +1,6 @@
 //! Why there is no result.
 
-use crate::place::{Column, Side, VALUE_DIGITS, brief};
+use crate::place::{Column, Side, VALUE_DIGITS, brief, percent};
 
 /// The result of anything in this crate that can fail.
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
@@ -83,8 +83,8 @@ pub enum Error {
     LinearlyDependent { side: Side, column: Column },
 
     #[error(
-        "{column} is exactly {} in {:.0}% of the rows of {side}, so the points have no density; leave out that column or those rows",
-        brief(*value, VALUE_DIGITS), 100.0 * share
+        "{column} is exactly {} in {} of the rows of {side}, so the points have no density; leave out that column or those rows",
+        brief(*value, VALUE_DIGITS), percent(*share)
     )]
     Atom {
         side: Side,
@@ -94,9 +94,9 @@ pub enum Error {
     },
 
     #[error(
-        "the result is infinite: {column} is exactly {} in {:.0}% of the rows of {side} and never in {}, so they do not overlap there; \
+        "the result is infinite: {column} is exactly {} in {} of the rows of {side} and never in {}, so they do not overlap there; \
          a bounded divergence such as Jensen–Shannon can compare them",
-        brief(*value, VALUE_DIGITS), 100.0 * share, side.other()
+        brief(*value, VALUE_DIGITS), percent(*share), side.other()
     )]
     UnmatchedAtom {
         side: Side,
@@ -106,9 +106,9 @@ pub enum Error {
     },
 
     #[error(
-        "the result is infinite: {column} is {label:?} in {:.0}% of the rows of {side} and never in {}, so they do not overlap there; \
+        "the result is infinite: {column} is {label:?} in {} of the rows of {side} and never in {}, so they do not overlap there; \
          a bounded divergence such as Jensen–Shannon can compare them",
-        100.0 * share, side.other()
+        percent(*share), side.other()
     )]
     UnmatchedCategory {
         side: Side,

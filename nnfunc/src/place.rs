@@ -78,3 +78,8 @@ pub(crate) fn brief(value: f64, digits: usize) -> String {
     let rounded: f64 = format!("{value:.*e}", digits - 1).parse().unwrap_or(value);
     format!("{rounded:?}").trim_end_matches(".0").to_owned()
 }
+
+/// A share that may be tiny, as a percentage.
+pub(crate) fn percent(share: f64) -> String {
+    format!("{}%", brief(100.0 * share, 3))
+}

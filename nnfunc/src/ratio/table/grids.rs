@@ -10,6 +10,9 @@ pub(crate) const LEAST_UNMATCHED: f64 = 20.0;
 /// The values around a missing one must have so many rows each.
 const LEAST_AROUND: u32 = 5;
 
+/// The odds of the two samples beside a value are measured on so many rows.
+const ROWS_AROUND: f64 = 100.0;
+
 /// Steps that differ by a smaller factor are the same.
 const LEAST_STEP_RATIO: f64 = 1.2;
 
@@ -74,10 +77,12 @@ pub(crate) struct Unmatched {
     pub(crate) share: f64,
 }
 
-/// Those of one column's values for which `is_wanted` holds. `values` are by sample.
+/// Those of one column's values for which `is_wanted` holds. `values` are by sample. If they have an order, the other
+/// sample must not be scarce all around the value, as it is wherever the density ratio is large.
 pub(super) fn unmatched(
     values: &[Values; 2],
     axis: usize,
+    is_ordered: bool,
     is_wanted: impl Fn(f64) -> bool,
 ) -> Vec<Unmatched> {
     let smaller = values[0].total.min(values[1].total) as f64;
@@ -88,6 +93,8 @@ pub(super) fn unmatched(
             if share * smaller >= LEAST_UNMATCHED
                 && values[1 - sample].count_of(value) == 0
                 && is_wanted(value)
+                && (!is_ordered
+                    || expected_of_other(own, &values[1 - sample], value) >= LEAST_UNMATCHED)
             {
                 found.push(Unmatched {
                     sample,
@@ -101,6 +108,41 @@ pub(super) fn unmatched(
     found
 }
 
+/// The rows that the `other` sample would have at a `value`, if it stood to the `own` there as it does on the side of it
+/// where it is scarcer. A side reaches as far as the own sample's next few rows.
+fn expected_of_other(own: &Values, other: &Values, value: f64) -> f64 {
+    let place = own.values.partition_point(|&found| found < value);
+    let count = f64::from(own.counts[place]);
+    let odds_on = |side: &mut dyn Iterator<Item = usize>| {
+        let mut own_rows = 0.0;
+        let mut end = value;
+        for index in side {
+            own_rows += f64::from(own.counts[index]);
+            end = own.values[index];
+            if own_rows >= ROWS_AROUND {
+                break;
+            }
+        }
+        let first = other
+            .values
+            .partition_point(|&found| found < value.min(end));
+        let last = other
+            .values
+            .partition_point(|&found| found <= value.max(end));
+        let other_rows: f64 = other.counts[first..last]
+            .iter()
+            .copied()
+            .map(f64::from)
+            .sum();
+        (own_rows > 0.0).then(|| other_rows / own_rows)
+    };
+    let sides = [
+        odds_on(&mut (0..place).rev()),
+        odds_on(&mut (place + 1..own.values.len())),
+    ];
+    count * sides.into_iter().flatten().fold(f64::INFINITY, f64::min)
+}
+
 /// The values that one sample lacks though both have those on each side of them: categories, and not a shift or copies.
 pub(super) fn missing_categories(values: &[Values; 2]) -> impl Iterator<Item = f64> {
     let is_surrounded = |missing: &Unmatched| {
@@ -112,7 +154,7 @@ pub(super) fn missing_categories(values: &[Values; 2]) -> impl Iterator<Item = f
         };
         (1..other.values.len()).contains(&next) && is_shared(next - 1) && is_shared(next)
     };
-    unmatched(values, 0, |_| true)
+    unmatched(values, 0, true, |_| true)
         .into_iter()
         .filter(is_surrounded)
         .take(2 * MOST_FLAGS)

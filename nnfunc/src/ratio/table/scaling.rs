@@ -86,7 +86,7 @@ impl Scaled {
             let is_label = |value: f64| {
                 kind == Kind::Categorical || column.atoms.iter().any(|atom| atom.value == value)
             };
-            unmatched = grids::unmatched(&values, axis, is_label);
+            unmatched = grids::unmatched(&values, axis, kind != Kind::Categorical, is_label);
         }
 
         if column.levels == 1 {
