@@ -13,9 +13,15 @@ use faer::{Accum, MatMut, MatRef, Par};
 pub(crate) type Matrix = faer::Mat<f64>;
 
 /// Sets `out` to A B.
-pub(crate) fn write_product(out: MatMut<'_, f64>, a: MatRef<'_, f64>, b: MatRef<'_, f64>) {
+fn write_product(out: MatMut<'_, f64>, a: MatRef<'_, f64>, b: MatRef<'_, f64>) {
     checkpoint();
     matmul::matmul(out, Accum::Replace, a, b, 1.0, Par::Seq);
+}
+
+/// Adds A B to `sum`.
+pub(crate) fn add_product(sum: &mut Matrix, a: MatRef<'_, f64>, b: MatRef<'_, f64>) {
+    checkpoint();
+    matmul::matmul(sum, Accum::Add, a, b, 1.0, Par::Seq);
 }
 
 /// A B.
@@ -68,36 +74,37 @@ pub(crate) fn gram(a: MatRef<'_, f64>) -> Matrix {
     gram
 }
 
-/// T A Tᵀ, for a lower triangular T and a symmetric A.
-pub(crate) fn sandwich(t: &Matrix, a: &Matrix) -> Matrix {
-    let lower = BlockStructure::TriangularLower;
-    let upper = BlockStructure::TriangularUpper;
-    let full = BlockStructure::Rectangular;
-    let [mut half, mut whole] = [(); 2].map(|()| Matrix::zeros(a.nrows(), a.nrows()));
+/// Turns a symmetric A into S A Sᵀ, where S is the identity but for a lower triangular T in its last rows and columns.
+pub(crate) fn transform_last(a: &mut Matrix, t: &Matrix) {
+    use BlockStructure::{Rectangular, TriangularLower, TriangularUpper};
+    let size = t.nrows();
+    let first = a.nrows() - size;
+    let mut half = Matrix::zeros(size, a.ncols());
     triangular::matmul(
         &mut half,
-        full,
+        Rectangular,
         Accum::Replace,
         t,
-        lower,
-        a,
-        full,
+        TriangularLower,
+        a.subrows(first, size),
+        Rectangular,
         1.0,
         Par::Seq,
     );
+    let (mut left, right) = a.subrows_mut(first, size).split_at_col_mut(first);
+    left.copy_from(half.subcols(0, first));
     triangular::matmul(
-        &mut whole,
-        lower,
+        right,
+        TriangularLower,
         Accum::Replace,
-        &half,
-        full,
+        half.subcols(first, size),
+        Rectangular,
         t.transpose(),
-        upper,
+        TriangularUpper,
         1.0,
         Par::Seq,
     );
-    mirror(&mut whole);
-    whole
+    mirror(a);
 }
 
 /// Multiplies each row by its factor.

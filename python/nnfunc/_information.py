@@ -229,7 +229,7 @@ def total_correlation(x: Data, **options: Unpack[Options]) -> Estimate:
 
 
 def test_equal(x: Data, y: Data, *, permutations: int = 199, **options: Unpack[Options]) -> TestResult:
-    """A permutation test of whether two samples have one law.
+    """A permutation test of whether two samples come from the same distribution.
 
     Parameters
     ----------

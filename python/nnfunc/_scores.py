@@ -157,7 +157,7 @@ class Drift(_ColumnScores):
 
     @property
     def pvalue(self) -> float:
-        """That of the null that the tables have one law in those columns."""
+        """That of the null that the tables have the same distribution in those columns."""
         return float(self._record["overall"]["p_value"])
 
     @property

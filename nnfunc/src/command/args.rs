@@ -136,7 +136,7 @@ pub(super) enum Command {
         #[command(flatten)]
         format: Format,
     },
-    /// Permutation test of whether two samples have one law
+    /// Permutation test of whether two samples come from the same distribution
     TestEqual {
         #[command(flatten)]
         samples: SampleFiles,

@@ -111,13 +111,11 @@ impl Features {
                 );
             }
             if has_detail {
-                let angles: Vec<f64> = scores
-                    .iter()
-                    .map(|&score| PI * Normal::standard().cdf(score))
-                    .collect();
+                let cosine = |&score: &f64| (PI * Normal::standard().cdf(score)).cos();
+                let cosines: Vec<f64> = scores.iter().map(cosine).collect();
                 for half_periods in 3..=MOST_HALF_PERIODS.min(column.levels - 1) {
                     add(Kind::Detail, Some(index), &|row| {
-                        (half_periods as f64 * angles[row]).cos()
+                        chebyshev(half_periods, cosines[row])
                     });
                 }
             }
@@ -148,6 +146,12 @@ impl Features {
             sources: features.iter().map(|feature| feature.source).collect(),
         }
     }
+}
+
+/// cos(nθ), from the `cosine` of θ.
+fn chebyshev(n: usize, cosine: f64) -> f64 {
+    let step = |[last, current]: [f64; 2], _| [current, 2.0 * cosine * current - last];
+    (0..n).fold([cosine, 1.0], step)[1]
 }
 
 /// Takes the `others` out of the values, and gives those a mean square of 1. Returns whether anything was left.

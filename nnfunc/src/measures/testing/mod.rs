@@ -32,7 +32,8 @@ const MOST_PERMUTATIONS: usize = 1_000_000;
 const CALIBRATING_PERMUTATIONS: usize = 200;
 
 impl Estimator {
-    /// Tests whether `x` and `y` come from one law, by dealing their pooled rows out again `permutations` times.
+    /// Tests whether `x` and `y` come from the same distribution, by dealing their pooled rows out again
+    /// `permutations` times.
     ///
     /// If the rows are weighted or dependent, this test and the others change the signs of whole stretches or clusters
     /// instead. That keeps the dependence, and is approximate.

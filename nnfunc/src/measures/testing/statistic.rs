@@ -6,11 +6,12 @@
 use super::features::{Features, Kind};
 use super::strata::Strata;
 use crate::inference::Design;
-use crate::interrupt::checkpoint;
 use crate::linalg::{self, Matrix};
-use crate::points::Points;
+use crate::points::{Points, at_rows};
 use crate::ratio::table::Column;
-use crate::search::Graph;
+use crate::search::{Graph, Neighbours};
+use crate::simd::vectorized;
+use faer::MatRef;
 use statrs::function::erf::erfc;
 use std::f64::consts::{SQRT_2, TAU};
 
@@ -36,11 +37,24 @@ const MOST_DETAILED_PAIRS: usize = 500;
 pub(super) struct Pairing {
     pub(super) fixed: Features,
     pub(super) moved: Features,
+    /// The moved features again, row after row, so that moving a row reads one stretch of memory.
+    moved_rows: Vec<f32>,
     widths: [usize; 2],
-    /// The fixed side's rows in the order of a search, and each one's neighbours by their places in it.
-    rows: Vec<u32>,
-    neighbours: Vec<Vec<u32>>,
+    neighbours: Neighbourhoods,
 }
+
+/// The fixed side's neighbours.
+#[derive(Default)]
+struct Neighbourhoods {
+    /// The rows in the order of a search.
+    rows: Vec<u32>,
+    /// For each of them in turn, the places in that order of so many `ranks` of neighbours.
+    places: Vec<u32>,
+    ranks: usize,
+}
+
+/// One row's values of the features in which neighbours are compared.
+type Compared = [f64; COMPARED_FEATURES];
 
 impl Pairing {
     pub(super) fn new(
@@ -58,28 +72,49 @@ impl Pairing {
         }
         let has_detail = sides[0].len() * sides[1].len() <= MOST_DETAILED_PAIRS;
         let [fixed, moved] = sides.map(|side| Features::new(side, strata, weights, has_detail));
-        let (rows, neighbours) = search(sides[0], given, design);
+        let moved_rows = moved.values.row_iter().flat_map(|row| row.iter());
         Self {
+            moved_rows: moved_rows.map(|&value| value as f32).collect(),
             fixed,
             moved,
             widths: sides.map(<[_]>::len),
-            rows,
-            neighbours,
+            neighbours: Neighbourhoods::new(sides[0], given, design),
         }
     }
 
-    /// `change` is given each of the moved side's features, and writes what stands in for it.
-    pub(super) fn parts(&self, change: impl Fn(&[f64], &mut [f64])) -> Parts {
-        let len = self.moved.values.nrows();
-        let mut moved = Matrix::zeros(len, self.moved.kinds.len());
-        for feature in 0..moved.ncols() {
-            checkpoint();
-            change(
-                self.moved.values.col_as_slice(feature),
-                moved.col_as_slice_mut(feature),
+    /// For each row, `source` gives the row whose moved features stand in for its own, and a factor for them.
+    pub(super) fn parts(&self, source: impl Fn(usize) -> (usize, f64)) -> Parts {
+        const ROWS_AT_ONCE: usize = 256;
+        let (len, width) = self.moved.values.shape();
+        // The radius of one column repeats its square.
+        let is_compared =
+            |&feature: &usize| self.moved.kinds[feature] != Kind::Radial || self.widths[1] > 1;
+        let chosen = Vec::from_iter((0..width).filter(is_compared).take(COMPARED_FEATURES));
+
+        let mut sums = Matrix::zeros(width, self.fixed.kinds.len());
+        let mut compared: Vec<Compared> = vec![[0.0; _]; len];
+        let mut moved = vec![0.0; width * ROWS_AT_ONCE];
+        for (index, compared) in compared.chunks_mut(ROWS_AT_ONCE).enumerate() {
+            let (first, rows) = (index * ROWS_AT_ONCE, compared.len());
+            let sources = Vec::from_iter((first..first + rows).map(&source));
+            // Feature by feature, so that many rows are on their way from memory at once.
+            for feature in 0..width {
+                for (out, (row, factor)) in moved.chunks_exact_mut(width).zip(&sources) {
+                    out[feature] = factor * f64::from(self.moved_rows[row * width + feature]);
+                }
+            }
+            for (place, &feature) in chosen.iter().enumerate() {
+                for (out, values) in compared.iter_mut().zip(moved.chunks_exact(width)) {
+                    out[place] = values[feature];
+                }
+            }
+            linalg::add_product(
+                &mut sums,
+                MatRef::from_column_major_slice(&moved[..width * rows], width, rows),
+                self.fixed.values.subrows(first, rows),
             );
         }
-        let sums = linalg::product(self.fixed.values.transpose(), moved.as_ref());
+        let sums = sums.transpose();
 
         let mut by_kind = [0.0; 3];
         let mut by_columns = vec![[0.0; 2]; self.widths[0] * self.widths[1]];
@@ -101,7 +136,7 @@ impl Pairing {
             .map(normal_score)
             .reduce(f64::max);
         let [linear, radial, quadratic] = by_kind.map(f64::cbrt);
-        let [near, all] = self.likeness(&moved);
+        let [near, all] = self.neighbours.likeness(&compared);
         [
             linear,
             radial,
@@ -111,65 +146,59 @@ impl Pairing {
             all,
         ]
     }
-
-    /// The sum of the products of each row's moved features with those of its near neighbours, and of all of them.
-    fn likeness(&self, moved: &Matrix) -> [f64; 2] {
-        // The radius of one column repeats its square.
-        let is_compared =
-            |&feature: &usize| self.moved.kinds[feature] != Kind::Radial || self.widths[1] > 1;
-        let mut sums = [0.0; 2];
-        for feature in (0..moved.ncols())
-            .filter(is_compared)
-            .take(COMPARED_FEATURES)
-        {
-            let values: Vec<f64> = self
-                .rows
-                .iter()
-                .map(|&row| moved.col_as_slice(feature)[row as usize])
-                .collect();
-            for (rank, near) in self.neighbours.iter().enumerate() {
-                checkpoint();
-                let sum: f64 = values
-                    .iter()
-                    .zip(near)
-                    .map(|(value, &place)| value * values[place as usize])
-                    .sum();
-                sums = [
-                    sums[0] + if rank < RANKS[0] { sum } else { 0.0 },
-                    sums[1] + sum,
-                ];
-            }
-        }
-        sums
-    }
 }
 
-/// The rows in the order of the search, and by rank the place of each one's neighbour. The `given` columns count too,
-/// since a dependence may change its sign with them, but together for no more than the side's own.
-fn search(columns: &[&Column], given: &[&Column], design: &Design) -> (Vec<u32>, Vec<Vec<u32>>) {
-    let Some(len) = columns.first().map(|column| column.len()) else {
-        return Default::default();
-    };
-    let weight = (columns.len() as f64 / given.len() as f64).sqrt().min(1.0);
-    let axes: Vec<_> = columns
-        .iter()
-        .map(|column| (column, 1.0))
-        .chain(given.iter().map(|column| (column, weight)))
-        .collect();
-    let graph = Graph::new(Points::from_fn(len, axes.len(), |row, axis| {
-        axes[axis].1 * f64::from(axes[axis].0.scores[row])
-    }))
-    .apart(&design.blocks(&Vec::from_iter(0..len as u32)));
-    let highest = RANKS[1].min(len / 2);
-    let blocks = graph.map_blocks(highest, |block| (block.near.clone(), block.positions.len()));
-    let of_rank = |rank: usize| {
-        blocks
+impl Neighbourhoods {
+    /// The `given` columns count too, since a dependence may change its sign with them, but together for no more than the
+    /// side's own.
+    fn new(columns: &[&Column], given: &[&Column], design: &Design) -> Self {
+        let Some(len) = columns.first().map(|column| column.len()) else {
+            return Self::default();
+        };
+        let weight = (columns.len() as f64 / given.len() as f64).sqrt().min(1.0);
+        let axes: Vec<_> = columns
             .iter()
-            .flat_map(|(near, count)| &near[rank][..*count])
-            .copied()
-            .collect()
-    };
-    (graph.rows().to_vec(), (0..highest).map(of_rank).collect())
+            .map(|column| (column, 1.0))
+            .chain(given.iter().map(|column| (column, weight)))
+            .collect();
+        let graph = Graph::new(Points::from_fn(len, axes.len(), |row, axis| {
+            axes[axis].1 * f64::from(axes[axis].0.scores[row])
+        }))
+        .apart(&design.blocks(&Vec::from_iter(0..len as u32)));
+        let ranks = RANKS[1].min(len / 2);
+        let of_block = |block: &Neighbours| {
+            let of_lane = |lane: usize| block.near.iter().map(move |near| near[lane]);
+            Vec::from_iter((0..block.positions.len()).flat_map(of_lane))
+        };
+        Self {
+            rows: graph.rows().to_vec(),
+            places: graph.map_blocks(ranks, of_block).concat(),
+            ranks,
+        }
+    }
+
+    /// The sum of the products of each row's `values` with those of its near neighbours, and of all of them.
+    fn likeness(&self, values: &[Compared]) -> [f64; 2] {
+        let values = at_rows(values, &self.rows);
+        let mut sums = [[0.0; COMPARED_FEATURES]; 2];
+        vectorized(
+            #[inline(always)]
+            || {
+                for (own, places) in values.iter().zip(self.places.chunks(self.ranks.max(1))) {
+                    let (near, far) = places.split_at(RANKS[0].min(places.len()));
+                    let mut around: Compared = [0.0; _];
+                    for (sum, places) in sums.iter_mut().zip([near, far]) {
+                        for &place in places {
+                            let other = &values[place as usize];
+                            around = std::array::from_fn(|index| around[index] + other[index]);
+                        }
+                        *sum = std::array::from_fn(|index| sum[index] + own[index] * around[index]);
+                    }
+                }
+            },
+        );
+        sums.map(|sum| sum.iter().sum())
+    }
 }
 
 /// Wilson and Hilferty's: the cube root of a χ² is nearly normal.

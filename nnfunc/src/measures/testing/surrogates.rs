@@ -73,9 +73,7 @@ impl Surrogates {
                 self.undo_centring(&mut parts, &signs.weights);
                 parts
             }
-            None => self
-                .pairing
-                .parts(|feature, out| out.copy_from_slice(feature)),
+            None => self.pairing.parts(|row| (row, 1.0)),
         }
     }
 
@@ -88,10 +86,9 @@ impl Surrogates {
 
     fn permuted(&self, rng: &mut impl Rng, weight: impl Fn(usize) -> f64) -> Parts {
         let partners = self.strata.permutation(rng);
-        self.pairing.parts(|feature, out| {
-            for (out, partner) in out.iter_mut().zip(partners.iter().map(|&row| row as usize)) {
-                *out = feature[partner] * weight(partner);
-            }
+        self.pairing.parts(|row| {
+            let partner = partners[row] as usize;
+            (partner, weight(partner))
         })
     }
 
@@ -109,12 +106,8 @@ impl Surrogates {
 
     /// With one of the `factors` for each row.
     fn signed(&self, signs: &Signs, factors: &[f64]) -> Parts {
-        self.pairing.parts(|feature, out| {
-            let rows = feature.iter().zip(&signs.weights).zip(factors);
-            for (out, ((value, weight), factor)) in out.iter_mut().zip(rows) {
-                *out = value * weight * factor;
-            }
-        })
+        self.pairing
+            .parts(|row| (row, signs.weights[row] * factors[row]))
     }
 }
 

@@ -12,7 +12,7 @@ pub struct Drift {
     pub(crate) version: Version,
     /// The Jensen–Shannon divergence of all the scored columns together, with the notes and each row's contribution.
     pub overall: Estimate,
-    /// Of the null that the tables have one law in those columns.
+    /// Of the null that the tables have the same distribution in those columns.
     pub p_value: f64,
     /// The divergence of each column alone, with the greatest first.
     pub scores: Vec<ColumnScore>,
