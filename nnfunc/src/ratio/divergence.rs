@@ -10,7 +10,8 @@ use super::rule::{Rule, Scores};
 use super::table::Table;
 use super::tails::Tail;
 use super::tuning::{
-    KINK_WINDOW_PER_SPREAD, LEAST_CARRIERS, LEAST_ROWS, TAIL_OVERSHOOT, WIDEST_KINK_WINDOW,
+    COSTED_PER_TRUSTED, KINK_WINDOW_PER_SPREAD, LEAST_CARRIERS, LEAST_ROWS, TAIL_OVERSHOOT,
+    WIDEST_KINK_WINDOW,
 };
 use crate::functional::{Range, Recipe};
 use crate::inference::{Budget, Components, Finding, Level, Scale};
@@ -203,17 +204,21 @@ impl<'a> Ratio<'a> {
 
     /// At each bin, what an error that costs the label's loss 1 costs the functional. With p the chance of X there and π
     /// its mean, that is a′/(π (1 − p)).
+    ///
+    /// It multiplies a product of two residuals, whose noise grows with the ratio faster than one row's does. So it is
+    /// held at its value for a ratio that is less extreme than the trusted ones.
     fn costs(&self, scored: &Scored<'_>) -> Vec<f64> {
-        let [low, high] = scored.rule.trusted();
-        let cost = |(scores, ln_ratio): (&Scores, &f64)| {
-            scores.curvature
-                / (logistic(self.prior) * logistic(-self.prior - ln_ratio.clamp(low, high)))
+        let ln_ratios = &scored.ln_ratios;
+        let [first, last] = scored.rule.trusted().map(|end| {
+            let bin = ((COSTED_PER_TRUSTED * end - ln_ratios[0]) / BIN_WIDTH).round();
+            (bin as usize).min(ln_ratios.len() - 1)
+        });
+        let cost = |bin: usize| {
+            scored.scores[bin].curvature
+                / (logistic(self.prior) * logistic(-self.prior - ln_ratios[bin]))
         };
-        scored
-            .scores
-            .iter()
-            .zip(&scored.ln_ratios)
-            .map(cost)
+        (0..ln_ratios.len())
+            .map(|bin| cost(bin.clamp(first, last)))
             .collect()
     }
 

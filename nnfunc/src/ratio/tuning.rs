@@ -20,6 +20,13 @@ pub(crate) fn fitted_rows(rows: usize, columns: usize) -> usize {
 /// Each category is a parameter, so many of them call for more rows.
 pub(crate) const FITTED_ROWS_PER_CATEGORY: usize = 200;
 
+/// From so many rows, one model chooses the basis for all. It has seen few of the rows that the others predict.
+pub(crate) const LEAST_ROWS_FOR_PILOT: usize = 4 * SELECTION_ROWS;
+
+/// The rows that the curvature of a loss is measured on.
+pub(crate) const CURVATURE_ROWS_PER_PARAMETER: f64 = 20.0;
+pub(crate) const LEAST_CURVATURE_ROWS: f64 = 256.0;
+
 /// The landmarks of the first bumps, which are then doubled for as long as that helps.
 pub(crate) fn first_landmarks(columns: usize) -> usize {
     (16 * columns).min(64)
@@ -44,9 +51,9 @@ pub(crate) const MISSED_FREQUENCY: f64 = 3.0;
 pub(crate) const LEAST_ADVANTAGE: f64 = 1.0;
 
 /// A move is repeated if it gained this share of a standard error, or more if a fit is dear: that share again for every
-/// so many rows times squared landmarks.
+/// so many training rows times squared landmarks.
 pub(crate) const WORTHWHILE_SHARE: f64 = 0.1;
-pub(crate) const CHEAP_WORK: f64 = 2e8;
+pub(crate) const CHEAP_WORK: f64 = 1.5e8;
 
 /// The excess χ² in one coordinate's residuals that calls for bumps, where they are not tried anyway.
 pub(crate) const SCREENED_EXCESS: f64 = 16.0;
@@ -88,6 +95,9 @@ pub(crate) const GAPS_SCORE: f64 = 4.0;
 pub(crate) const FINER_SURPLUS: f64 = 0.02;
 pub(crate) const FINE_SHARPNESS: f64 = 3.0;
 pub(crate) const FINE_LANDMARKS: usize = 256;
+
+/// It has several times the parameters of the first, and so is fitted to this multiple of the rows.
+pub(crate) const FINE_ROWS_FACTOR: usize = 4;
 
 /// A number may have no noise at all if its residuals' correlations with the nearest neighbour's add up to this.
 pub(crate) const NOISELESS_LIKENESS: f64 = 0.6;
@@ -143,6 +153,9 @@ pub(crate) const KINK_WINDOW_PER_SPREAD: f64 = 0.5;
 pub(crate) const WIDEST_KINK_WINDOW: f64 = 1.5;
 
 // The tails of a ratio.
+
+/// The cost of a model's error stops growing at this share of the log ratio at which a row's own score does.
+pub(crate) const COSTED_PER_TRUSTED: f64 = 0.6;
 
 /// A model may take a log ratio past what the rows show by this share of that, or at least by so much.
 pub(crate) const TAIL_ROOM: f64 = 0.75;
