@@ -75,8 +75,8 @@ pub(crate) fn dot(a: &Block, b: &Block) -> f64 {
 
 /// 1/(1 + e⁻ˣ).
 #[inline(always)]
-pub(crate) fn logistic(x: f64) -> f64 {
-    (1.0 + nnfunc_core::Real::inline_exp(-x)).recip()
+pub(crate) fn logistic<T: nnfunc_core::Real>(x: T) -> T {
+    (T::one() + (-x).inline_exp()).recip()
 }
 
 /// Σ aᵢ bᵢ, as far as the shorter goes.

@@ -229,13 +229,12 @@ fn laws_that_are_far_from_normal() -> Result<(), Error> {
     assert_near(&cauchy, (4.0 * PI).ln(), error_of(PI * PI / 3.0));
 
     let bend = |z: &Vec<f64>| [z[0], z[1] + 2.0 * z[0] * z[0], z[2].exp(), z[3]];
-    let bent = Vec::from_iter(normal(rows, 4, 0.0, 4).iter().map(bend));
+    // The interval's length varies by a quarter from draw to draw.
+    let bent =
+        |seed| Shannon.estimate(&Vec::from_iter(normal(rows, 4, 0.0, seed).iter().map(bend)));
+    let runs: Vec<Estimate> = (4..20).map(bent).collect::<Result<_, _>>()?;
     // The exponential's Jacobian adds 1 to the variance of the log density.
-    assert_near(
-        &Shannon.estimate(&bent)?,
-        4.0 * NORMAL_ENTROPY,
-        error_of(2.0 + 1.0),
-    );
+    assert_calibrated(&runs, 4.0 * NORMAL_ENTROPY, error_of(2.0 + 1.0), 0.8);
     Ok(())
 }
 

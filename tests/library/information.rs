@@ -242,9 +242,8 @@ fn a_class_with_a_single_row_is_no_error() -> Result<(), Error> {
 
 #[test]
 fn a_checkerboard_too_fine_for_the_model_is_found_as_the_rows_grow() -> Result<(), Error> {
-    let mut errors = Vec::new();
-    for rows in [3000, 60_000] {
-        let x = Law::uniform(2).sample(&mut rng(1), rows);
+    let error = |rows: usize, seed: u64| -> Result<f64, Error> {
+        let x = Law::uniform(2).sample(&mut rng(seed), rows);
         let colours = derived(&x, |row| {
             ((12.0 * row[0]).floor() + (12.0 * row[1]).floor()) % 2.0
         });
@@ -253,7 +252,15 @@ fn a_checkerboard_too_fine_for_the_model_is_found_as_the_rows_grow() -> Result<(
         // The squares' edges are 22 long, and rows within one spacing of them cannot be told apart.
         let unresolved = LN_2 * 2.0 * 22.0 / (rows as f64).sqrt();
         assert!(width(&information) <= 2.0 * unresolved, "{information}");
-        errors.push(LN_2 - information.value);
+        Ok(LN_2 - information.value)
+    };
+    // One draw's error may be anything up to twice the mean.
+    let mut errors = Vec::new();
+    for (rows, draws) in [(3000, 6), (60_000, 3)] {
+        let each: Vec<f64> = (1..=draws)
+            .map(|seed| error(rows, seed))
+            .collect::<Result<_, _>>()?;
+        errors.push(mean(each));
     }
     assert!(errors[1] < 0.1 && errors[1] < 0.5 * errors[0], "{errors:?}");
     Ok(())

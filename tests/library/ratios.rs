@@ -490,3 +490,33 @@ fn a_record_with_many_copies_is_no_missing_category() -> Result<(), Error> {
     assert_holds(&Kl.estimate(&copied(0.0, 1), &copied(0.5, 2))?, 0.25, 0.12);
     Ok(())
 }
+
+#[test]
+fn a_rounded_value_may_be_missing_from_a_sample_that_is_scarce_around_it() -> Result<(), Error> {
+    let [x, mut y] =
+        [(0.0, 1), (2.0, 2)].map(|(shift, seed)| to_step(&normal(50_000, 1, shift, seed), 0.01));
+    // X has about 180 rows there, and Y about 9.
+    y.retain(|row| (row[0] + 0.5).abs() > 0.001);
+    assert_reaches(&Kl.estimate(&x, &y)?, 2.0, 1.8);
+    Ok(())
+}
+
+/// From 16,384 rows one model chooses the basis, and two are fitted.
+#[test]
+fn many_rows_with_long_tails_and_a_curved_ratio() -> Result<(), Error> {
+    // The chance of X depends on the first of two lognormal columns, and levels off in its tails.
+    let chance = |score: f64| 0.5 + 0.45 * (2.0 * score).tanh() * (1.0 - (-score * score).exp());
+    let ln_ratio = |score: f64| (chance(score) / chance(-score)).ln();
+    let truth = integral(-6.0, 6.0, |score| {
+        2.0 * bell(score) * chance(score) * ln_ratio(score)
+    });
+    for seed in 0..6 {
+        let rng = &mut rng(100 + seed);
+        let (x, y): (Rows, Rows) = normal(30_000, 2, 0.0, seed)
+            .into_iter()
+            .partition(|row| rng.random_bool(chance(row[0])));
+        let [x, y] = [x, y].map(|rows| mapped(&rows, |_, value| value.exp()));
+        assert_holds(&Kl.estimate(&x, &y)?, truth, 0.06);
+    }
+    Ok(())
+}

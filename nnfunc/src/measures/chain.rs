@@ -219,18 +219,16 @@ fn towards(
 
 /// The first link has the fewest conditions to learn, so it should hold as much of the information as it can.
 fn most_dependent_first(targets: &[&Column], others: &[&Column]) -> Vec<usize> {
+    let first_scores = |column: &&Column| {
+        let scores = column.scores.iter().take(SELECTION_ROWS);
+        Vec::from_iter(scores.map(|&score| f64::from(score)))
+    };
+    let others = Vec::from_iter(others.iter().map(first_scores));
     let strength = |target: &&Column| {
-        let scores: Vec<f64> = target
-            .scores
-            .iter()
-            .take(SELECTION_ROWS)
-            .map(|&score| f64::from(score))
-            .collect();
+        let scores = first_scores(target);
         others
             .iter()
-            .map(|other| {
-                screen::excess(other.scores.iter().map(|&score| f64::from(score)), &scores)
-            })
+            .map(|other| screen::excess(other, &scores))
             .sum::<f64>()
     };
     let (strengths, mut order): (Vec<f64>, Vec<usize>) =

@@ -250,7 +250,8 @@ impl Points {
 /// The values at these rows, or none if there are none.
 pub(crate) fn at_rows<T: Copy>(values: &[T], rows: &[u32]) -> Vec<T> {
     checkpoint();
-    rows.iter()
-        .filter_map(|&row| values.get(row as usize).copied())
-        .collect()
+    if values.is_empty() {
+        return Vec::new();
+    }
+    rows.iter().map(|&row| values[row as usize]).collect()
 }

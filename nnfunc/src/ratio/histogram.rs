@@ -111,11 +111,10 @@ impl Histogram {
     }
 
     /// A function of the bins, at a value between them.
+    #[inline(always)]
     pub(super) fn interpolate(&self, ln_ratio: f64, function: impl Fn(usize) -> f64) -> f64 {
-        self.around(ln_ratio)
-            .into_iter()
-            .map(|(bin, part)| part * function(bin))
-            .sum()
+        let [(lower, lower_part), (upper, upper_part)] = self.around(ln_ratio);
+        lower_part * function(lower) + upper_part * function(upper)
     }
 
     /// The sum of a function of each bin's index and content.

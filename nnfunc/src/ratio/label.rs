@@ -245,11 +245,11 @@ fn products_of(
     log_odds: &[f64],
 ) -> Result<Found<Products>> {
     let share = mean(&targets.values, &targets.weights);
-    let floor = LEAST_VARIANCE * share * (1.0 - share);
+    let floor = (LEAST_VARIANCE * share * (1.0 - share)) as f32;
     let standardised = |row: usize| {
-        let chance = logistic(log_odds[row]);
+        let chance = logistic(log_odds[row] as f32);
         (
-            [((targets.values[row] - chance) / (chance * (1.0 - chance) + floor).sqrt()) as f32],
+            [(targets.values[row] as f32 - chance) / (chance * (1.0 - chance) + floor).sqrt()],
             targets.weights[row] as f32,
         )
     };

@@ -3,6 +3,7 @@
 use super::table::{Column, LEAST_UNMATCHED, Table};
 use super::tuning::{LEAST_TAIL_ROOM, MOST_SHARE_BEYOND, TAIL_ROOM, WALL_CONTRAST};
 use crate::data::Values;
+use nnfunc_core::Real;
 
 /// The other sample's outermost rows, which show how it thins out.
 const OUTERMOST: usize = 9;
@@ -42,9 +43,10 @@ enum Role {
     Spare,
 }
 
-/// Some values at the table's rows.
-struct Split<'a, I> {
-    values: I,
+/// Some values at the table's rows, each times a `sign`.
+struct Split<'a, T> {
+    values: &'a [T],
+    sign: T,
     roles: &'a [Role],
 }
 
@@ -73,31 +75,48 @@ fn roles(table: &Table, of_own: &[f64]) -> Vec<Role> {
     of_own.iter().zip(&table.weights).map(role).collect()
 }
 
-impl<I: Iterator<Item = f64> + Clone> Split<'_, I> {
+impl<T: Real + Into<f64>> Split<'_, T> {
+    /// Visits each row whose value is above the `limit`, which a visit may raise.
+    fn each_above(&self, mut limit: f64, mut visit: impl FnMut(usize, f64, &mut f64)) {
+        const STRETCH: usize = 32;
+        for (index, values) in self.values.chunks(STRETCH).enumerate() {
+            // Few stretches have such a row, and this test of them vectorises.
+            let rounded = T::of(limit);
+            if !values
+                .iter()
+                .fold(false, |any, &value| any | (self.sign * value >= rounded))
+            {
+                continue;
+            }
+            for (row, &value) in (index * STRETCH..).zip(values) {
+                let value = (self.sign * value).into();
+                if value > limit {
+                    visit(row, value, &mut limit);
+                }
+            }
+        }
+    }
+
     /// The other sample's largest values, from the largest down.
     fn outermost(&self, ties: Ties) -> Vec<f64> {
         let mut largest = Vec::new();
-        let mut threshold = f64::NEG_INFINITY;
-        for (value, &role) in self.values.clone().zip(self.roles) {
-            if (value > threshold) & (role == Role::Other)
-                && (ties == Ties::Each || !largest.contains(&value))
-            {
+        self.each_above(f64::NEG_INFINITY, |row, value, limit| {
+            if self.roles[row] == Role::Other && (ties == Ties::Each || !largest.contains(&value)) {
                 largest.insert(largest.partition_point(|&other| other > value), value);
                 largest.truncate(OUTERMOST);
-                threshold = largest.get(OUTERMOST - 1).copied().unwrap_or(threshold);
+                *limit = largest.get(OUTERMOST - 1).copied().unwrap_or(*limit);
             }
-        }
+        });
         largest
     }
 
-    /// The number of the own sample's rows above a limit.
-    fn above(&self, limit: f64) -> f64 {
-        self.values
-            .clone()
-            .zip(self.roles)
-            .map(|(value, &role)| u32::from((role == Role::Own) & (value > limit)))
-            .sum::<u32>()
-            .into()
+    /// The own sample's values above a limit.
+    fn above(&self, limit: f64) -> Vec<f64> {
+        let mut values = Vec::new();
+        self.each_above(limit, |row, value, _| {
+            values.extend((self.roles[row] == Role::Own).then_some(value))
+        });
+        values
     }
 }
 
@@ -106,30 +125,31 @@ impl Tail {
     pub(super) fn new(table: &Table, ln_ratios: &[f64], sign: f64, of_own: &[f64]) -> Self {
         let roles = &roles(table, of_own);
         let logs = Split {
-            values: ln_ratios.iter().map(|ln_ratio| sign * ln_ratio),
+            values: ln_ratios,
+            sign,
             roles,
         };
-        let others_with = |least: f64| {
-            let rows = of_own.iter().zip(roles);
-            let is_counted =
-                |(&of_own, &role): (&f64, &Role)| (role == Role::Other) & (of_own >= least);
-            f64::from(rows.map(|row| u32::from(is_counted(row))).sum::<u32>())
-        };
-        let own_rows = logs.above(f64::NEG_INFINITY) + others_with(f64::MIN_POSITIVE);
-        let other_rows = others_with(0.0);
+        let mut own_rows = 0;
+        let mut other_rows = 0;
+        for (&of_own, &role) in of_own.iter().zip(roles) {
+            own_rows += u32::from((role != Role::Spare) & (of_own > 0.0));
+            other_rows += u32::from(role == Role::Other);
+        }
+        let [own_rows, other_rows] = [own_rows, other_rows].map(f64::from);
         let others = logs.outermost(Ties::Each);
         let mut reach = others[0];
         // Spare rows show how far the other sample reaches, too.
-        for (log, &of_own) in logs.values.clone().zip(of_own) {
-            if (log > reach) & (of_own < 1.0) {
-                reach = log;
+        logs.each_above(reach, |row, log, _| {
+            if of_own[row] < 1.0 {
+                reach = reach.max(log);
             }
-        }
-        let beyond = logs.above(others[0]);
+        });
+        let beyond = logs.above(others[0]).len() as f64;
 
         // For equal laws, so many of the own rows lie between two of the other's.
         let by_chance = own_rows / other_rows;
-        let between = (logs.above(others[others.len() - 1]) - beyond) / OUTERMOST as f64;
+        let between =
+            (logs.above(others[others.len() - 1]).len() as f64 - beyond) / OUTERMOST as f64;
         let far = table
             .columns
             .iter()
@@ -170,12 +190,12 @@ fn far_rows(column: &Column, roles: &[Role]) -> f64 {
     }
     let mut far = Vec::new();
     for sign in [1.0, -1.0] {
-        let values = column.values.iter().map(|value| f64::from(sign * value));
-        let others = Split {
-            values: values.clone(),
+        let split = Split {
+            values: &column.values,
+            sign,
             roles,
-        }
-        .outermost(Ties::Once);
+        };
+        let others = split.outermost(Ties::Once);
         let others = Vec::from_iter(others.into_iter().map(f64::asinh));
         // The mean excess over a high threshold is the length of an exponential tail.
         let length = match others[..] {
@@ -186,10 +206,10 @@ fn far_rows(column: &Column, roles: &[Role]) -> f64 {
         };
         let limit = (others[0] + FAR_TAIL_LENGTHS * length).sinh();
         far.extend(
-            values
-                .zip(roles)
-                .filter(|&(value, &role)| value > limit && role == Role::Own)
-                .map(|(value, _)| f64::from(sign) * value),
+            split
+                .above(limit)
+                .into_iter()
+                .map(|value| f64::from(sign) * value),
         );
     }
     let rows = far.len() as f64;

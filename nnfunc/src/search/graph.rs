@@ -4,7 +4,7 @@
 //! within cells of the tree that hold up to 8192 points. That keeps the time linear in any dimension. It costs no
 //! validity: the estimators need only that neighbours are close, and are chosen without a look at the targets.
 
-use super::precision::{Precision, Single};
+use super::precision::Single;
 use super::selection::Selection;
 use super::tree::{SingleCopy, Subtree, Tree};
 use super::walk::{NAME_MASK, Walk};
@@ -32,22 +32,25 @@ pub(crate) struct Neighbours {
     /// By rank, nearest first, and then by point. Lanes past the last point hold some valid position.
     pub(crate) near: Vec<[u32; BLOCK]>,
     /// The squared distances to them.
-    squares: Vec<Block>,
+    squares: Vec<[f32; BLOCK]>,
 }
 
 impl Neighbours {
-    /// To the neighbour of this rank, from 0.
-    pub(crate) fn distance(&self, rank: usize, lane: usize) -> f64 {
-        self.squares[rank][lane].sqrt()
+    /// The squared distance to the neighbour of this rank, from 0.
+    pub(crate) fn square(&self, rank: usize, lane: usize) -> f32 {
+        self.squares[rank][lane]
     }
 
     /// By rank, the sum of the distances.
     pub(crate) fn total_distances(&self) -> Vec<f64> {
         let presence: Block = block!(|lane| f64::from(lane < self.positions.len()));
-        let total = |squares: &Block| {
+        let total = |squares: &[f32; BLOCK]| {
             vectorized(
                 #[inline(always)]
-                || dot(&presence, &block!(|i| squares[i].min(1e30).sqrt())),
+                || {
+                    let distances: [f32; BLOCK] = block!(|i| squares[i].min(1e30).sqrt());
+                    dot(&presence, &block!(|i| f64::from(distances[i])))
+                },
             )
         };
         self.squares.iter().map(total).collect()
@@ -93,6 +96,16 @@ impl Graph {
         rank: usize,
         visit: impl Fn(&Neighbours) -> R + Sync,
     ) -> Vec<R> {
+        self.map_some_blocks(1, rank, visit)
+    }
+
+    /// The same for one block in every `stride`.
+    pub(crate) fn map_some_blocks<R: Send>(
+        &self,
+        stride: usize,
+        rank: usize,
+        visit: impl Fn(&Neighbours) -> R + Sync,
+    ) -> Vec<R> {
         let scratch = || {
             let neighbours = Neighbours {
                 positions: 0..0,
@@ -104,6 +117,7 @@ impl Graph {
         let level = Level::new();
         let leaves = (0..self.rows.len().div_ceil(BLOCK))
             .into_par_iter()
+            .step_by(stride)
             .with_min_len(4);
         let of_leaf = |(selection, neighbours): &mut (Selection, Neighbours), leaf| {
             checkpoint();
@@ -166,9 +180,10 @@ impl Graph {
                 positions
                     .min(len as u32 - 1)
                     .store_slice(&mut near[first..][..S::u32s::LEN]);
-                let (low, high) = Single::<S>::squares(keys & !NAME_MASK);
-                low.store_slice(&mut squares[first..][..S::f64s::LEN]);
-                high.store_slice(&mut squares[first + S::f64s::LEN..][..S::f64s::LEN]);
+                (keys & !NAME_MASK)
+                    .min(f32::INFINITY.to_bits())
+                    .bitcast::<S::f32s>()
+                    .store_slice(&mut squares[first..][..S::u32s::LEN]);
             }
         }
     }

@@ -1,9 +1,12 @@
 //! The functions that a model is a sum of, in groups that each have a prior variance of their own.
 
+use super::features::Features;
 use super::frame::Coordinates;
 use super::kernel::Bumps;
-use crate::linalg::{self, Matrix};
-use std::f64::consts::FRAC_1_SQRT_2;
+use super::tiles::{self, Combination, Lanes};
+use crate::linalg::Matrix;
+use crate::simd::{Aligned, BLOCK, block, vectorized};
+use std::f32::consts::FRAC_1_SQRT_2;
 use std::ops::Range;
 
 /// With more columns than this, a quadratic has only their squares.
@@ -11,7 +14,6 @@ const MOST_MULTIPLIED: usize = 20;
 
 /// The groups are the coordinates, the functions of the radius, the products, and the bumps.
 pub(super) const GROUPS: usize = 4;
-const PRODUCTS: usize = 2;
 pub(super) const BUMPS: usize = 3;
 
 /// A constant and the coordinates, and optionally more.
@@ -21,54 +23,48 @@ pub(super) struct Basis {
     pub(super) bumps: Option<Bumps>,
 }
 
-/// A basis at some rows.
-pub(super) struct Features {
-    /// The first column is the constant.
-    pub(super) values: Matrix,
-    /// The other columns, by group.
-    pub(super) groups: [Range<usize>; GROUPS],
-}
+/// The features of each group. The constant comes before them all.
+pub(super) type Groups = [Range<usize>; GROUPS];
 
 impl Basis {
-    pub(super) fn at(&self, coordinates: &Coordinates) -> Features {
-        let Coordinates { plain, radial, .. } = coordinates;
-        let (factors, pairs) = self.products(coordinates);
+    pub(super) fn groups(&self, coordinates: &Coordinates) -> Groups {
         let sizes = [
-            plain.ncols() - radial,
-            *radial,
-            pairs.len(),
+            coordinates.plain.ncols() - coordinates.radial,
+            coordinates.radial,
+            self.products(coordinates).1.len(),
             self.bumps.as_ref().map_or(0, Bumps::len),
         ];
         let mut end = 1;
-        let groups = sizes.map(|size| {
+        sizes.map(|size| {
             end += size;
             end - size..end
-        });
+        })
+    }
 
-        let mut values = Matrix::zeros(plain.nrows(), end);
-        values.col_as_slice_mut(0).fill(1.0);
-        values
-            .as_mut()
-            .subcols_mut(1, plain.ncols())
-            .copy_from(plain);
-        for (column, (a, b)) in groups[PRODUCTS].clone().zip(pairs) {
-            // For white normal columns these have mean 0 and variance 1, so the prior favours no direction.
-            let (mean, factor) = if a == b {
-                (1.0, FRAC_1_SQRT_2)
-            } else {
-                (0.0, 1.0)
-            };
-            let products = factors.col_as_slice(a).iter().zip(factors.col_as_slice(b));
-            values
-                .col_as_slice_mut(column)
-                .iter_mut()
-                .zip(products)
-                .for_each(|(out, (a, b))| *out = (a * b - mean) * factor);
+    pub(super) fn at(&self, coordinates: &Coordinates) -> Features {
+        let width = self.groups(coordinates)[BUMPS].end;
+        Features::new(coordinates.plain.nrows(), width, self.tiles(coordinates))
+    }
+
+    /// What appends the features of the tile that has some index.
+    fn tiles(&self, coordinates: &Coordinates) -> impl FnMut(usize, &mut Vec<Lanes>) {
+        let (factors, pairs) = self.products(coordinates);
+        let mut scratch = Vec::new();
+        move |index, out| {
+            out.push(Aligned([1.0; BLOCK]));
+            let plain = out.len();
+            tiles::push_tile(&coordinates.plain, index, out);
+            if !pairs.is_empty() {
+                scratch.clear();
+                tiles::push_tile(factors, index, &mut scratch);
+                push_products(&scratch, &pairs, out);
+            }
+            if let Some(bumps) = &self.bumps {
+                scratch.clear();
+                tiles::push_combinations(&out[plain..], bumps.map(), &mut scratch);
+                bumps.push_at(&scratch, out);
+            }
         }
-        if let Some(bumps) = &self.bumps {
-            bumps.write(plain, &mut values, groups[BUMPS].start);
-        }
-        Features { values, groups }
     }
 
     /// The columns that are multiplied, and which pairs of them.
@@ -90,18 +86,6 @@ impl Basis {
         }
     }
 
-    /// The T for which the weights Tᵀ times white noise follow the prior, within each group.
-    pub(super) fn whitening(&self, features: usize) -> Option<Matrix> {
-        let bumps = self.bumps.as_ref()?;
-        let mut whitening = Matrix::identity(features, features);
-        let first = features - bumps.len();
-        whitening
-            .as_mut()
-            .submatrix_mut(first, first, bumps.len(), bumps.len())
-            .copy_from(bumps.whitening());
-        Some(whitening)
-    }
-
     /// The gradient of the linear part and the bumps under these weights, at the first rows.
     pub(super) fn gradients(&self, coordinates: &Coordinates, weights: &[f64]) -> Option<Matrix> {
         let bumps = self.bumps.as_ref()?;
@@ -119,10 +103,35 @@ impl Basis {
 
     /// The `weights` are those of the features, and then the effects of categories.
     pub(super) fn predict(&self, coordinates: &Coordinates, weights: &[f64]) -> Vec<f64> {
-        let features = self.at(coordinates).values;
-        let (dense, effects) = weights.split_at(features.ncols());
-        let mut predictions = linalg::apply(features.as_ref(), dense);
+        let (dense, effects) = weights.split_at(weights.len() - coordinates.effects.len());
+        let sum = [Combination::new(dense)];
+        let mut push_features = self.tiles(coordinates);
+        let mut features = Vec::new();
+        let push = |index: usize, out: &mut Vec<Lanes>| {
+            features.clear();
+            push_features(index, &mut features);
+            tiles::push_combinations(&features, &sum, out);
+        };
+        let mut predictions = Features::new(coordinates.plain.nrows(), 1, push).into_values();
         coordinates.effects.add_to(&mut predictions, effects);
         predictions
     }
+}
+
+/// For white normal `factors` these products have mean 0 and variance 1, so the prior favours no direction.
+fn push_products(factors: &[Lanes], pairs: &[(usize, usize)], out: &mut Vec<Lanes>) {
+    vectorized(
+        #[inline(always)]
+        || {
+            for &(a, b) in pairs {
+                let (mean, scale) = if a == b {
+                    (1.0, FRAC_1_SQRT_2)
+                } else {
+                    (0.0, 1.0)
+                };
+                let (a, b) = (&factors[a], &factors[b]);
+                out.push(Aligned(block!(|i| (a[i] * b[i] - mean) * scale)));
+            }
+        },
+    );
 }

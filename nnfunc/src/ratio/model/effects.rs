@@ -3,6 +3,7 @@
 //! These are random effects. With Z the matrix of the rows' flags, Zᵀ W Z is diagonal for one column, so they cost a pass
 //! over the rows however many categories there are.
 
+use super::features::Features;
 use crate::linalg::Matrix;
 use std::ops::Range;
 
@@ -58,16 +59,10 @@ impl Effects {
     }
 
     /// Zᵀ W `features`, where W holds the rows' `information`.
-    pub(super) fn crossed_with(&self, features: &Matrix, information: &[f64]) -> Matrix {
-        let mut crossed = Matrix::zeros(self.len(), features.ncols());
-        for column in 0..features.ncols() {
-            let sums = crossed.col_as_slice_mut(column);
-            for positions in &self.positions {
-                let rows = features.col_as_slice(column).iter().zip(information);
-                for ((value, information), &position) in rows.zip(positions) {
-                    sums[position as usize] += value * information;
-                }
-            }
+    pub(super) fn crossed_with(&self, features: &Features, information: &[f64]) -> Matrix {
+        let mut crossed = Matrix::zeros(self.len(), features.width());
+        for positions in &self.positions {
+            features.add_by_group(&mut crossed, positions, information);
         }
         crossed
     }

@@ -4,10 +4,12 @@ use super::basis::Basis;
 use super::frame::{Coordinates, Frame, Reading};
 use super::kernel::{Bumps, Metric};
 use super::pool::{Pool, Rows};
-use super::{regression, screen};
+use super::regression::{self, Guess, Solution};
+use super::screen;
+use super::terms::Terms;
 use crate::linalg::{self, Matrix};
 use crate::random::Stream;
-use crate::ratio::tuning::{FOLDS, MISSED_FREQUENCY, MOST_LANDMARKS};
+use crate::ratio::tuning::{MISSED_FREQUENCY, MOST_LANDMARKS};
 use rayon::prelude::*;
 
 /// One fold of a pool, in one frame.
@@ -18,17 +20,25 @@ pub(super) struct Fold {
     pub(super) at_held_out: Coordinates,
     /// The held-out rows with their new columns shuffled, if there are given ones.
     at_shuffled: Option<Coordinates>,
+    /// The loss of the held-out rows without a model.
+    first_loss: f64,
+}
+
+/// Where a fit starts from.
+#[derive(Clone, Copy)]
+enum Start<'a> {
+    Nothing,
+    /// A solution for another basis at the same rows.
+    SameRows(&'a Solution),
+    /// One for the same basis at other rows.
+    SameBasis(&'a Solution),
 }
 
 /// One fold's model.
 #[derive(Clone)]
 pub(super) struct Model {
     pub(super) basis: Basis,
-    pub(super) weights: Vec<f64>,
-    pub(super) noise: f64,
-    /// At the training rows.
-    pub(super) predictions: Vec<f64>,
-    pub(super) precisions: regression::Precisions,
+    pub(super) solution: Solution,
     /// How much lower the loss of the held-out rows is than without a model.
     gain: f64,
     /// How much higher it is if the new columns are shuffled.
@@ -63,6 +73,11 @@ impl Candidate {
         }
     }
 
+    /// The one that serves a fold of the design.
+    pub(super) fn model_of(&self, fold: usize) -> &Model {
+        &self.models[fold % self.models.len()]
+    }
+
     pub(super) fn landmarks(&self) -> usize {
         self.models[0].basis.bumps.as_ref().map_or(0, Bumps::len)
     }
@@ -70,10 +85,14 @@ impl Candidate {
 
 impl Fold {
     fn new(pool: &Pool, frame: &Frame<'_>, fold: usize) -> Self {
-        let training = pool.part(|row| pool.design.fold(row) != fold);
-        let held_out = pool.part(|row| pool.design.fold(row) == fold);
+        let training = pool.part(|row| pool.fold(row) != fold);
+        let held_out = pool.part(|row| pool.fold(row) == fold);
         let is_conditional = !frame.inputs().given.is_empty();
+        let nothing = vec![0.0; held_out.rows.len()];
         Self {
+            first_loss: held_out
+                .targets
+                .total_loss(&nothing, held_out.targets.noise(&nothing, 0.0)),
             at_training: frame.at(&training.rows, Reading::AsGiven),
             at_held_out: frame.at(&held_out.rows, Reading::AsGiven),
             at_shuffled: is_conditional.then(|| frame.at(&held_out.rows, Reading::Shuffled)),
@@ -82,24 +101,17 @@ impl Fold {
         }
     }
 
-    /// `start` is a first guess at the training rows' predictions.
-    pub(super) fn fit(
-        &self,
-        basis: Basis,
-        start: Option<(&[f64], regression::Precisions)>,
-    ) -> Model {
-        let targets = &self.training.targets;
-        let features = basis.at(&self.at_training);
-        let nothing = vec![0.0; targets.len().max(self.held_out.rows.len())];
-        let whitening = basis.whitening(features.values.ncols());
-        let (start, known) = start.unwrap_or((&nothing[..targets.len()], Default::default()));
+    fn fit(&self, basis: Basis, start: Start<'_>) -> Model {
+        let terms = Terms::new(&basis, &self.at_training);
+        let (predictions, earlier) = match start {
+            Start::Nothing => (&vec![0.0; self.training.rows.len()], None),
+            Start::SameRows(earlier) => (&earlier.predictions, Some(earlier)),
+            Start::SameBasis(earlier) => (&terms.predict(&earlier.weights), Some(earlier)),
+        };
         let solution = regression::solve(
-            &features,
-            &self.at_training.effects,
-            whitening.as_ref(),
-            targets,
-            start,
-            known,
+            &terms,
+            &self.training.targets,
+            &Guess::new(predictions, earlier),
         );
         let loss = |at: &Coordinates| {
             self.held_out
@@ -107,30 +119,24 @@ impl Fold {
                 .total_loss(&basis.predict(at, &solution.weights), solution.noise)
         };
         let with_model = loss(&self.at_held_out);
-        let gain = self
-            .held_out
-            .targets
-            .total_loss(&nothing, targets.noise(&nothing, 0.0))
-            - with_model;
         let reliance = self
             .at_shuffled
             .as_ref()
             .map_or(f64::INFINITY, |shuffled| loss(shuffled) - with_model);
-        let regression::Solution {
-            weights,
-            predictions,
-            noise,
-            precisions,
-        } = solution;
         Model {
             basis,
-            weights,
-            noise,
-            predictions,
-            precisions,
-            gain,
+            solution,
+            gain: self.first_loss - with_model,
             reliance,
         }
+    }
+
+    /// Minus the slope of each training row's loss under a model.
+    fn scores(&self, model: &Model) -> Vec<f64> {
+        let Solution {
+            predictions, noise, ..
+        } = &model.solution;
+        self.training.targets.scores(predictions, *noise)
     }
 
     /// The metric that a screen of single columns and of pairs suggests. The effects of many categories need no bumps, so
@@ -139,33 +145,33 @@ impl Fold {
         let plain = &self.at_training.plain;
         let scores = match self.at_training.effects.len() {
             0 => self.training.targets.first_scores(),
-            _ => self
-                .training
-                .targets
-                .scores(&model.predictions, model.noise),
+            _ => self.scores(model),
         };
         Metric::new(&screen::first_metric(plain, &scores), plain)
     }
 
     /// The largest excess χ² that one coordinate shows in what a model leaves of the training rows.
     pub(super) fn screen_residuals(&self, model: &Model) -> f64 {
-        let scores = self
-            .training
-            .targets
-            .scores(&model.predictions, model.noise);
+        let scores = self.scores(model);
         let plain = &self.at_training.plain;
         (0..plain.ncols())
-            .map(|axis| screen::excess(plain.col_as_slice(axis).iter().copied(), &scores))
+            .map(|axis| screen::excess(plain.col_as_slice(axis), &scores))
             .fold(0.0, f64::max)
     }
 
     /// The mean outer product of a model's gradients, which stretches the directions in which it changes. Entries off the
     /// diagonal are multiplied by `mixing`: with 0 the metric can only choose columns, and with 1 it can turn freely.
     pub(super) fn learned_metric(&self, model: &Model, mixing: f64) -> Metric {
-        let Some(mut gradients) = model.basis.gradients(&self.at_training, &model.weights) else {
+        let Some(mut gradients) = model
+            .basis
+            .gradients(&self.at_training, &model.solution.weights)
+        else {
             return self.first_metric(model);
         };
-        let information = self.training.targets.information(&model.predictions);
+        let information = self
+            .training
+            .targets
+            .information(&model.solution.predictions);
         linalg::scale_rows(
             &mut gradients,
             &Vec::from_iter(information.iter().map(|value| value.sqrt())),
@@ -173,12 +179,10 @@ impl Fold {
         let outer = linalg::gram(gradients.as_ref());
         // A wave that the bumps are too wide for gives them no gradient, and would lose its column for good. So the
         // residuals are screened: a χ² of X at the frequency ω stands for squared gradients that add up to ω² σ² X.
-        let scores = self
-            .training
-            .targets
-            .scores(&model.predictions, model.noise);
+        let scores = self.scores(model);
         let missed = screen::excesses(&self.at_training.plain, &scores);
-        let per_excess = (MISSED_FREQUENCY * model.noise).powi(2) * gradients.nrows() as f64
+        let per_excess = (MISSED_FREQUENCY * model.solution.noise).powi(2)
+            * gradients.nrows() as f64
             / scores.len() as f64;
         let form = Matrix::from_fn(outer.nrows(), outer.ncols(), |a, b| {
             if a == b {
@@ -198,7 +202,10 @@ impl Fold {
         count: usize,
         model: &Model,
     ) -> Bumps {
-        let needs = self.training.targets.needs(&model.predictions, model.noise);
+        let needs = self
+            .training
+            .targets
+            .needs(&model.solution.predictions, model.solution.noise);
         let key = |(row, need): (usize, &f64)| (Stream::new(0).uniform(row) / need, row);
         let mut keys: Vec<(f64, usize)> = needs.iter().enumerate().map(key).collect();
         let count = count.min(keys.len());
@@ -221,7 +228,7 @@ pub(super) struct Folds<'a> {
 impl<'a> Folds<'a> {
     pub(super) fn new(pool: &Pool, frame: Frame<'a>) -> Self {
         Self {
-            folds: (0..FOLDS)
+            folds: (0..pool.models())
                 .into_par_iter()
                 .map(|fold| Fold::new(pool, &frame, fold))
                 .collect(),
@@ -229,13 +236,14 @@ impl<'a> Folds<'a> {
         }
     }
 
-    pub(super) fn rows(&self) -> usize {
-        self.folds.iter().map(|fold| fold.held_out.rows.len()).sum()
+    /// The rows that each model is fitted to, on average.
+    pub(super) fn training_rows(&self) -> usize {
+        let rows = self.folds.iter().map(|fold| fold.training.rows.len());
+        rows.sum::<usize>() / self.folds.len()
     }
 
-    /// At most half of the training rows.
     pub(super) fn most_landmarks(&self) -> usize {
-        MOST_LANDMARKS.min(self.rows() * (FOLDS - 1) / (2 * FOLDS))
+        MOST_LANDMARKS.min(self.training_rows() / 2)
     }
 
     /// A plain basis, fitted from nothing.
@@ -244,7 +252,7 @@ impl<'a> Folds<'a> {
             models: self
                 .folds
                 .par_iter()
-                .map(|fold| fold.fit(basis.clone(), None))
+                .map(|fold| fold.fit(basis.clone(), Start::Nothing))
                 .collect(),
         }
     }
@@ -256,10 +264,7 @@ impl<'a> Folds<'a> {
         basis: impl Fn(&Fold, &Model) -> Basis + Sync,
     ) -> Candidate {
         let revise = |(fold, model): (&Fold, &Model)| {
-            fold.fit(
-                basis(fold, model),
-                Some((&model.predictions, model.precisions)),
-            )
+            fold.fit(basis(fold, model), Start::SameRows(&model.solution))
         };
         Candidate {
             models: self
@@ -274,21 +279,16 @@ impl<'a> Folds<'a> {
     /// The bases of a candidate from another pool of the same frame, fitted here. With `is_same_target`, its predictions
     /// are the first guess.
     pub(super) fn refit(&self, other: &Candidate, is_same_target: bool) -> Candidate {
-        let refit = |(fold, model): (&Fold, &Model)| {
-            let start =
-                is_same_target.then(|| model.basis.predict(&fold.at_training, &model.weights));
-            fold.fit(
-                model.basis.clone(),
-                start.as_deref().map(|start| (start, model.precisions)),
-            )
+        let refit = |(index, fold): (usize, &Fold)| {
+            let model = other.model_of(index);
+            let start = match is_same_target {
+                true => Start::SameBasis(&model.solution),
+                false => Start::Nothing,
+            };
+            fold.fit(model.basis.clone(), start)
         };
         Candidate {
-            models: self
-                .folds
-                .par_iter()
-                .zip(&other.models)
-                .map(refit)
-                .collect(),
+            models: self.folds.par_iter().enumerate().map(refit).collect(),
         }
     }
 }

@@ -81,11 +81,12 @@ impl<'a> Inputs<'a> {
         }
     }
 
-    /// The most rows that a model of these columns is fitted to.
-    pub(super) fn fitted_rows(&self) -> usize {
+    /// The most rows that a model of these columns is fitted to, if it needs a `factor` times the usual.
+    pub(super) fn fitted_rows(&self, factor: usize) -> usize {
         let with_effects = self.columns().filter(|column| column.has_many_categories());
         let categories: usize = with_effects.map(|column| column.levels).sum();
-        fitted_rows(self.new[0].len(), self.width()).max(FITTED_ROWS_PER_CATEGORY * categories)
+        (factor * fitted_rows(self.new[0].len(), self.width()))
+            .max(FITTED_ROWS_PER_CATEGORY * categories)
     }
 
     pub(crate) fn width(&self) -> usize {

@@ -1,7 +1,9 @@
 //! Bumps at some landmarks, in a learned metric.
 
+use super::features::Features;
+use super::tiles::{self, Combination, Lanes};
 use crate::linalg::{self, Matrix};
-use crate::simd::vectorized;
+use crate::simd::{Aligned, block};
 use faer::MatRef;
 
 /// The rows that a metric's spread and a model's gradients are measured on.
@@ -58,13 +60,30 @@ pub(super) struct Bumps {
     pub(super) metric: Metric,
     /// How many of a bump's widths the rows' standard deviation is.
     pub(super) sharpness: f64,
-    /// Mapped by the metric.
+    /// From coordinates to places, between which a bump's width is 1.
+    map: Vec<Combination>,
+    /// The landmarks' places.
     landmarks: Matrix,
+    /// The same, one landmark after the other.
+    centres: Vec<f32>,
+}
+
+/// (1 + t)⁸, by steps that do not lose a small t to rounding.
+#[inline(always)]
+fn eighth_power(t: f32) -> f32 {
+    let square = |excess: f32| excess * (2.0 + excess);
+    1.0 + square(square(square(t)))
 }
 
 #[inline(always)]
-fn bump(r: f64) -> f64 {
-    (1.0 + r * (8.0 / 7.0)) * (1.0 + r * (1.0 / 7.0)).recip().powi(8)
+fn bump(r: f32) -> f32 {
+    (1.0 + r * (8.0 / 7.0)) / eighth_power(r * (1.0 / 7.0))
+}
+
+/// Minus the slope of a bump, over r.
+#[inline(always)]
+fn decay(r: f32) -> f32 {
+    (8.0 / 7.0) / (eighth_power(r * (1.0 / 7.0)) * (1.0 + r * (1.0 / 7.0)))
 }
 
 impl Bumps {
@@ -78,8 +97,13 @@ impl Bumps {
         let chosen = Matrix::from_fn(landmarks.len(), coordinates.ncols(), |row, axis| {
             coordinates[(landmarks[row], axis)]
         });
+        let map = &metric.root * faer::Scale(sharpness);
+        let landmarks = linalg::product(chosen.as_ref(), map.as_ref());
+        let centres = landmarks.row_iter().flat_map(|place| place.iter());
         Self {
-            landmarks: linalg::product(chosen.as_ref(), metric.root.as_ref()),
+            centres: centres.map(|&value| value as f32).collect(),
+            map: Combination::of_columns(map.as_ref()),
+            landmarks,
             metric,
             sharpness,
         }
@@ -89,88 +113,97 @@ impl Bumps {
         self.landmarks.nrows()
     }
 
-    fn map(&self, coordinates: MatRef<'_, f64>) -> Matrix {
-        linalg::product(coordinates, self.metric.root.as_ref())
-    }
-
-    /// Writes a function of each mapped point's distance to each landmark to the columns of `out` from `first` on.
-    #[inline(always)]
-    fn fill(&self, points: &Matrix, out: &mut Matrix, first: usize, function: impl Fn(f64) -> f64) {
-        linalg::write_product(
-            out.as_mut().subcols_mut(first, self.len()),
-            points.as_ref(),
-            self.landmarks.transpose(),
+    /// Appends each bump's values at a tile of `places`.
+    pub(super) fn push_at(&self, places: &[Lanes], out: &mut Vec<Lanes>) {
+        tiles::push_radial(
+            places,
+            &self.centres,
+            #[inline(always)]
+            |r| bump(r),
+            out,
         );
-        let of_points = linalg::squared_row_norms(points);
-        let sharpness = self.sharpness;
-        for (landmark, of_landmark) in linalg::squared_row_norms(&self.landmarks)
-            .into_iter()
-            .enumerate()
-        {
-            let values = out.col_as_slice_mut(first + landmark);
-            vectorized(
-                #[inline(always)]
-                || {
-                    for (value, of_point) in values.iter_mut().zip(&of_points) {
-                        *value = function(
-                            sharpness * (of_point + of_landmark - 2.0 * *value).max(0.0).sqrt(),
-                        );
-                    }
-                },
-            );
-        }
     }
 
-    fn fill_bumps(&self, points: &Matrix, out: &mut Matrix, first: usize) {
-        self.fill(points, out, first, bump);
+    pub(super) fn map(&self) -> &[Combination] {
+        &self.map
     }
 
-    /// Writes each bump's value at each row to the columns of `features` from `first` on.
-    pub(super) fn write(&self, coordinates: &Matrix, features: &mut Matrix, first: usize) {
-        self.fill_bumps(&self.map(coordinates.as_ref()), features, first);
+    /// So many functions of the places of the first rows, which `push` appends tile by tile.
+    fn at_first_rows(
+        &self,
+        coordinates: &Matrix,
+        width: usize,
+        mut push: impl FnMut(&[Lanes], &mut Vec<Lanes>),
+    ) -> Matrix {
+        let mut tile = Vec::new();
+        let mut places = Vec::new();
+        let of_tile = |index: usize, out: &mut Vec<Lanes>| {
+            tile.clear();
+            places.clear();
+            tiles::push_tile(coordinates, index, &mut tile);
+            tiles::push_combinations(&tile, &self.map, &mut places);
+            push(&places, out);
+        };
+        Features::new(first_rows(coordinates).nrows(), width, of_tile).to_matrix()
     }
 
     /// L⁻¹, where L Lᵀ holds the bumps' values at the landmarks. With weights L⁻ᵀ times white noise, their sum is a
     /// Gaussian process.
     pub(super) fn whitening(&self) -> Matrix {
-        let mut at_landmarks = Matrix::zeros(self.len(), self.len());
-        self.fill_bumps(&self.landmarks, &mut at_landmarks, 0);
-        linalg::inverse_root(&at_landmarks, |_| 1e-8)
+        let mut places = Vec::new();
+        let at_landmarks = Features::new(self.len(), self.len(), |index, out| {
+            places.clear();
+            tiles::push_tile(&self.landmarks, index, &mut places);
+            self.push_at(&places, out);
+        });
+        // Rounding moves the eigenvalues by a tenth of this. What lies below it would whiten into noise.
+        let ridge = 1e-6 * (self.len() as f64).sqrt();
+        linalg::inverse_root(&at_landmarks.to_matrix(), |_| ridge)
             .unwrap_or_else(|| Matrix::identity(self.len(), self.len()))
     }
 
     /// The share of the Gaussian process's variance at the first rows that these landmarks are too few to carry.
     pub(super) fn omitted_share(&self, coordinates: &Matrix) -> f64 {
-        let points = self.map(first_rows(coordinates));
-        let mut values = Matrix::zeros(points.nrows(), self.len());
-        self.fill_bumps(&points, &mut values, 0);
+        let values = self.at_first_rows(coordinates, self.len(), |places, out| {
+            self.push_at(places, out)
+        });
         let carried = linalg::product(values.as_ref(), self.whitening().transpose());
-        (1.0 - carried.squared_norm_l2() / points.nrows() as f64).max(0.0)
+        (1.0 - carried.squared_norm_l2() / values.nrows() as f64).max(0.0)
     }
 
     /// One less the correlation of the process between rows at this distance.
     pub(super) fn variogram(&self, distance: f64) -> f64 {
-        1.0 - bump(self.sharpness * distance)
+        1.0 - f64::from(bump((self.sharpness * distance) as f32))
     }
 
     /// The gradient of a weighted sum of the bumps, at the first rows.
     pub(super) fn gradients(&self, coordinates: &Matrix, weights: &[f64]) -> Matrix {
-        // The gradient of one bump is s² (8/7)(1 + r/7)⁻⁹ (landmark − point), for sharpness s.
-        let mut points = self.map(first_rows(coordinates));
-        let mut decays = Matrix::zeros(points.nrows(), self.len());
-        self.fill(
-            &points,
-            &mut decays,
-            0,
-            #[inline(always)]
-            |r| (8.0 / 7.0) * (1.0 + r * (1.0 / 7.0)).recip().powi(9),
-        );
+        // By the place, the gradient is Σ weight · decay · (landmark − place).
         let mut weighted = self.landmarks.clone();
         linalg::scale_rows(&mut weighted, weights);
-        linalg::scale_rows(&mut points, &linalg::apply(decays.as_ref(), weights));
-        let mapped = (linalg::product(decays.as_ref(), weighted.as_ref()) - points)
-            * faer::Scale(self.sharpness.powi(2));
-        linalg::product(mapped.as_ref(), self.metric.root.transpose())
+        let mut sums = Combination::of_columns(weighted.as_ref());
+        sums.push(Combination::new(weights));
+        let back =
+            Combination::of_columns((&self.metric.root * faer::Scale(self.sharpness)).transpose());
+        let mut decays = Vec::new();
+        let mut pulls = Vec::new();
+        self.at_first_rows(coordinates, back.len(), |places, out| {
+            decays.clear();
+            pulls.clear();
+            tiles::push_radial(
+                places,
+                &self.centres,
+                #[inline(always)]
+                |r| decay(r),
+                &mut decays,
+            );
+            tiles::push_combinations(&decays, &sums, &mut pulls);
+            let total = pulls[places.len()];
+            for (pull, place) in pulls.iter_mut().zip(places) {
+                *pull = Aligned(block!(|lane| pull[lane] - total[lane] * place[lane]));
+            }
+            tiles::push_combinations(&pulls, &back, out);
+        })
     }
 }
 
@@ -187,16 +220,17 @@ mod tests {
         let weights = [1.0, -2.0, 0.5];
         let gradients = bumps.gradients(&points, &weights);
         for axis in 0..3 {
-            let [below, above] = [-1e-5, 1e-5].map(|step| {
+            // The step is long, since the bumps have single precision.
+            let [below, above] = [-1e-3, 1e-3].map(|step| {
                 let moved = Matrix::from_fn(20, 3, |row, other| {
                     points[(row, other)] + step * f64::from(other == axis)
                 });
-                let mut features = Matrix::zeros(20, 3);
-                bumps.write(&moved, &mut features, 0);
-                linalg::apply(features.as_ref(), &weights)
+                let values =
+                    bumps.at_first_rows(&moved, 3, |places, out| bumps.push_at(places, out));
+                linalg::apply(values.as_ref(), &weights)
             });
             assert!((0..20).all(|row| {
-                (gradients[(row, axis)] - (above[row] - below[row]) / 2e-5).abs() < 1e-6
+                (gradients[(row, axis)] - (above[row] - below[row]) / 2e-3).abs() < 1e-3
             }));
         }
     }

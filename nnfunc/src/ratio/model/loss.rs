@@ -1,13 +1,19 @@
 //! What a model predicts, and how its predictions are judged.
 
+use super::tiles::padded;
 use crate::inference::Design;
-use crate::simd::logistic;
-use crate::simd::vectorized;
+use crate::simd::{BLOCK, Block, block, logistic, total, vectorized};
 use nnfunc_core::Real;
 
 /// The degrees of freedom of the Student law that stands for a number's noise. It is 97% efficient for the mean of normal
 /// noise, and no single outlier can move a fit.
-const FREEDOM: f64 = 8.0;
+const FREEDOM: f32 = 8.0;
+
+/// Standardised residuals are cut off here, so that their squares stay finite.
+const LARGEST_RESIDUAL: f32 = 1e18;
+
+/// Beyond these log odds a label's information falls no further, so that it never underflows to 0.
+const SUREST_LOG_ODDS: f32 = 60.0;
 
 /// Each is minus a log likelihood.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,19 +40,25 @@ pub(crate) struct Targets {
 
 /// The loss of log odds x for a label y: ln(1 + eˣ) − yx.
 #[inline(always)]
-pub(crate) fn label_loss(x: f64, y: f64) -> f64 {
-    x.max(0.0) + (-x.abs()).inline_exp().inline_ln_1p() - y * x
+pub(crate) fn label_loss<T: Real>(x: T, y: T) -> T {
+    x.max(T::zero()) - y * x + (-x.abs()).inline_exp().inline_ln_1p()
+}
+
+/// The residual of y about x, times a `precision`.
+#[inline(always)]
+fn standardised(y: f32, x: f32, precision: f32) -> f32 {
+    ((y - x) * precision.min(f32::MAX)).clamp(-LARGEST_RESIDUAL, LARGEST_RESIDUAL)
 }
 
 /// Minus the log density of Student's law at t, up to a constant.
 #[inline(always)]
-fn student_loss(t: f64) -> f64 {
+fn student_loss(t: f32) -> f32 {
     0.5 * (FREEDOM + 1.0) * (1.0 + t * t / FREEDOM).inline_ln()
 }
 
 /// The derivative of `student_loss`.
 #[inline(always)]
-fn student_slope(t: f64) -> f64 {
+fn student_slope(t: f32) -> f32 {
     (FREEDOM + 1.0) * t / (FREEDOM + t * t)
 }
 
@@ -67,59 +79,82 @@ impl Targets {
         }
     }
 
-    /// Each row's weight times a function of its value and of its whole prediction.
+    /// Visits, block by block, each row's weight times a function of its value and of its whole prediction. Lanes past
+    /// the last row hold 0. Predictions have single precision, so the function needs no more.
     #[inline(always)]
-    fn map(&self, predictions: &[f64], function: impl Fn(f64, f64) -> f64) -> Vec<f64> {
-        let mut results = vec![0.0; self.len()];
-        let rows = self
-            .values
-            .iter()
-            .zip(&self.offsets)
-            .zip(&self.weights)
-            .zip(predictions);
+    fn each_block(
+        &self,
+        predictions: &[f64],
+        function: impl Fn(f32, f32) -> f32,
+        mut visit: impl FnMut(Block),
+    ) {
         vectorized(
             #[inline(always)]
             || {
-                for (result, (((&value, offset), weight), prediction)) in
-                    results.iter_mut().zip(rows)
-                {
-                    *result = weight * function(value, offset + prediction);
+                for first in (0..self.len()).step_by(BLOCK) {
+                    let values = padded(&self.values[first..]);
+                    let offsets = padded(&self.offsets[first..]);
+                    let weights = padded(&self.weights[first..]);
+                    let predictions = padded(&predictions[first..self.len()]);
+                    let results: [f32; BLOCK] =
+                        block!(|i| weights[i] * function(values[i], offsets[i] + predictions[i]));
+                    visit(block!(|i| f64::from(results[i])));
                 }
             },
         );
+    }
+
+    #[inline(always)]
+    fn map(&self, predictions: &[f64], function: impl Fn(f32, f32) -> f32) -> Vec<f64> {
+        let mut results = Vec::with_capacity(self.len().next_multiple_of(BLOCK));
+        self.each_block(
+            predictions,
+            function,
+            #[inline(always)]
+            |block| results.extend_from_slice(&block),
+        );
+        results.truncate(self.len());
         results
     }
 
-    /// Each row's weighted loss. `noise` is the scale of the residuals of a location.
-    pub(super) fn losses(&self, predictions: &[f64], noise: f64) -> Vec<f64> {
-        let precision = noise.recip();
-        let ln_noise = noise.ln();
+    #[inline(always)]
+    fn sum(&self, predictions: &[f64], function: impl Fn(f32, f32) -> f32) -> f64 {
+        let mut sums = [0.0; BLOCK];
+        self.each_block(
+            predictions,
+            function,
+            #[inline(always)]
+            |block| sums = block!(|i| sums[i] + block[i]),
+        );
+        total(sums)
+    }
+
+    /// The sum of the rows' weighted losses. `noise` is the scale of the residuals of a location.
+    pub(crate) fn total_loss(&self, predictions: &[f64], noise: f64) -> f64 {
+        let precision = noise.recip() as f32;
+        let ln_noise = noise.ln() as f32;
         match self.loss {
-            Loss::Label => self.map(
+            Loss::Label => self.sum(
                 predictions,
                 #[inline(always)]
                 |y, x| label_loss(x, y),
             ),
-            Loss::Location => self.map(
+            Loss::Location => self.sum(
                 predictions,
                 #[inline(always)]
-                |y, x| ln_noise + student_loss((y - x) * precision),
+                |y, x| ln_noise + student_loss(standardised(y, x, precision)),
             ),
-            Loss::Scale => self.map(
+            Loss::Scale => self.sum(
                 predictions,
                 #[inline(always)]
-                |y, x| x + student_loss(y * (-x).inline_exp()),
+                |y, x| x + student_loss(standardised(y, 0.0, (-x).inline_exp())),
             ),
         }
     }
 
-    pub(crate) fn total_loss(&self, predictions: &[f64], noise: f64) -> f64 {
-        self.losses(predictions, noise).iter().sum()
-    }
-
     /// Minus the derivative of each row's loss by its prediction.
     pub(super) fn scores(&self, predictions: &[f64], noise: f64) -> Vec<f64> {
-        let precision = noise.recip();
+        let precision = noise.recip() as f32;
         match self.loss {
             Loss::Label => self.map(
                 predictions,
@@ -129,13 +164,13 @@ impl Targets {
             Loss::Location => self.map(
                 predictions,
                 #[inline(always)]
-                |y, x| student_slope((y - x) * precision) * precision,
+                |y, x| student_slope(standardised(y, x, precision)) * precision,
             ),
             Loss::Scale => self.map(
                 predictions,
                 #[inline(always)]
                 |y, x| {
-                    let t = y * (-x).inline_exp();
+                    let t = standardised(y, 0.0, (-x).inline_exp());
                     t * student_slope(t) - 1.0
                 },
             ),
@@ -157,7 +192,7 @@ impl Targets {
                 predictions,
                 #[inline(always)]
                 |_, x| {
-                    let chance = logistic(-x.abs());
+                    let chance = logistic(-x.abs().min(SUREST_LOG_ODDS));
                     chance * (1.0 - chance)
                 },
             ),
@@ -171,7 +206,9 @@ impl Targets {
     pub(super) fn needs(&self, predictions: &[f64], noise: f64) -> Vec<f64> {
         if self.loss == Loss::Location {
             return self.map(predictions, |y, x| {
-                ((y - x) / (2.0 * noise)).powi(2).clamp(1.0, 25.0)
+                standardised(y, x, 0.5 / noise as f32)
+                    .powi(2)
+                    .clamp(1.0, 25.0)
             });
         }
         let information = self.information(predictions);
@@ -189,23 +226,23 @@ impl Targets {
         if self.loss != Loss::Location {
             return 1.0;
         }
-        let total: f64 = self.weights.iter().sum();
-        let freedom = (total - parameters).max(0.1 * total);
+        let rows: f64 = self.weights.iter().sum();
+        let freedom = (rows - parameters).max(0.1 * rows);
         // A geometric mean starts the fixed point near its end, whatever the tails.
-        let logs = self.map(
+        let logs = self.sum(
             predictions,
             #[inline(always)]
-            |y, x| ((y - x).abs() + LEAST).inline_ln(),
+            |y, x| ((y - x).abs() + LEAST as f32).inline_ln(),
         );
-        let mut noise = 1.8 * (logs.iter().sum::<f64>() / total).exp();
+        let mut noise = 1.8 * (logs / rows).exp();
         for _ in 0..4 {
-            let precision = noise.recip();
-            let squares = self.map(
+            let precision = noise.recip() as f32;
+            let squares = self.sum(
                 predictions,
                 #[inline(always)]
-                |y, x| (y - x) * precision * student_slope((y - x) * precision),
+                |y, x| standardised(y, x, precision) * student_slope(standardised(y, x, precision)),
             );
-            noise = (noise * (squares.iter().sum::<f64>() / freedom).powf(2.0 / 3.0)).max(LEAST);
+            noise = (noise * (squares / freedom).powf(2.0 / 3.0)).max(LEAST);
         }
         noise
     }
@@ -225,13 +262,15 @@ mod tests {
                 weights: vec![0.5, 1.0, 1.5],
                 design: Design::default(),
             };
-            let at = |shift: f64| [-2.0 + shift, 0.1 + shift, 3.0 + shift];
-            let [below, above] = [-1e-6, 1e-6].map(|shift| targets.losses(&at(shift), 0.7));
-            for (row, score) in targets.scores(&at(0.0), 0.7).into_iter().enumerate() {
-                assert!(
-                    (score - (below[row] - above[row]) / 2e-6).abs() < 1e-7,
-                    "{loss:?}"
-                );
+            let predictions = [-2.0, 0.1, 3.0];
+            for (row, score) in targets.scores(&predictions, 0.7).into_iter().enumerate() {
+                // The step is long, since the losses have single precision.
+                let [below, above] = [-0.01, 0.01].map(|step| {
+                    let mut moved = predictions;
+                    moved[row] += step;
+                    targets.total_loss(&moved, 0.7)
+                });
+                assert!((score - (below - above) / 0.02).abs() < 2e-4, "{loss:?}");
             }
         }
     }

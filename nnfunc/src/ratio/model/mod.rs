@@ -5,7 +5,9 @@
 //! weights under a `loss`. The `folds` keep each row from its own model, and drive the `selection` of the basis.
 
 mod basis;
+mod curvature;
 mod effects;
+mod features;
 mod folds;
 mod frame;
 mod inputs;
@@ -17,6 +19,8 @@ mod regression;
 pub(crate) mod screen;
 mod selection;
 mod summary;
+mod terms;
+mod tiles;
 
 pub(crate) use frame::Reading;
 pub(crate) use inputs::Inputs;
@@ -24,16 +28,15 @@ pub(crate) use loss::{Loss, Targets, label_loss};
 pub(crate) use selection::Effort;
 
 use super::tuning::{
-    FOLDS, LEAST_ADVANTAGE, MOST_REFITS, MOST_SEARCHED_AXES, REFITTING_RATIO, SELECTION_ROWS,
-    UNRESOLVED_PER_OMITTED, UNSHARED_PER_VARIOGRAM, most_unresolved_per_expected,
+    FINE_ROWS_FACTOR, FOLDS, LEAST_ADVANTAGE, MOST_REFITS, MOST_SEARCHED_AXES, REFITTING_RATIO,
+    SELECTION_ROWS, UNRESOLVED_PER_OMITTED, UNSHARED_PER_VARIOGRAM, most_unresolved_per_expected,
 };
 use crate::Result;
 use crate::inference::Design;
 use crate::linalg::{self, Matrix};
-use crate::points::Points;
+use crate::points::{Points, at_rows};
 use crate::progress::Progress;
-use folds::Candidate;
-use pool::Pool;
+use pool::{Plan, Pool};
 use rayon::prelude::*;
 use redundancy::Redundancy;
 use selection::Selection;
@@ -65,6 +68,7 @@ pub(crate) struct Fit<'a> {
     pub(crate) new_columns: usize,
     pub(crate) design: Design,
     redundancy: Redundancy,
+    plan: Plan,
 }
 
 impl<'a> Fit<'a> {
@@ -120,11 +124,18 @@ impl<'a> Fit<'a> {
         progress.report(0.0)?;
         let whole = inputs;
         let inputs = &summary::narrowed(whole, targets, redundancy);
-        let mut pool = Pool::new(targets, redundancy, SELECTION_ROWS);
+        let first = Plan::for_selection(targets);
+        let mut pool = Pool::new(targets, redundancy, first);
         let mut selection = Selection::start(inputs, &pool, effort);
         selection.refine(progress.between(0.2, 0.5))?;
-        if pool.all.rows.len() < targets.len() {
-            pool = Pool::new(targets, redundancy, inputs.fitted_rows());
+        let factor = if effort == Effort::Fine {
+            FINE_ROWS_FACTOR
+        } else {
+            1
+        };
+        let second = Plan::for_fitting(targets, inputs.fitted_rows(factor));
+        if second != first {
+            pool = Pool::new(targets, redundancy, second);
             selection = selection.moved_to(&pool, true);
         }
         selection.grow(progress.between(0.5, 1.0))?;
@@ -137,10 +148,9 @@ impl<'a> Fit<'a> {
         ))
     }
 
-    /// A fit to other targets on the basis that was chosen here.
+    /// A fit to other targets of the same kind, on the basis that was chosen here.
     pub(crate) fn like(&self, targets: &Targets) -> Self {
-        let most = self.selection.folds.frame.inputs().fitted_rows();
-        let pool = Pool::new(targets, self.redundancy, most);
+        let pool = Pool::new(targets, self.redundancy, self.plan);
         let selection = self.selection.moved_to(&pool, false);
         Self::conclude(selection, &pool, targets, self.redundancy, self.new_columns)
     }
@@ -161,6 +171,7 @@ impl<'a> Fit<'a> {
             new_columns,
             design: targets.design.clone(),
             redundancy,
+            plan: pool.plan,
         };
         let mut in_sample = vec![0.0; pool.all.rows.len()];
         if fit.is_useful {
@@ -191,14 +202,9 @@ impl<'a> Fit<'a> {
 
     /// The mean loss of the pooled rows when they are held out, less that when they are seen.
     fn optimism(&self, pool: &Pool, targets: &Targets, held_out: &[f64], in_sample: &[f64]) -> f64 {
-        let noise = self
-            .selection
-            .best()
-            .models
-            .iter()
-            .map(|model| model.noise)
-            .sum::<f64>()
-            / FOLDS as f64;
+        let models = &self.selection.best().models;
+        let noise =
+            models.iter().map(|model| model.solution.noise).sum::<f64>() / models.len() as f64;
         let pooled = Targets {
             weights: pool.shares.clone(),
             ..targets.select(&pool.all.rows)
@@ -225,28 +231,32 @@ impl<'a> Fit<'a> {
     /// which was fitted to it. The offsets are left out.
     fn predict(&self, rows: &[u32], reading: Reading) -> Vec<f64> {
         let frame = &self.selection.folds.frame;
-        let Candidate { models } = self.selection.best();
+        let models = &self.selection.best().models;
         let shift = usize::from(reading == Reading::Seen);
+        let model_of_fold: [usize; FOLDS] =
+            std::array::from_fn(|fold| (fold + shift) % models.len());
         let of_batch = |rows: &[u32]| {
+            let mut places = vec![Vec::with_capacity(rows.len()); models.len()];
+            for (place, &row) in (0..).zip(rows) {
+                places[model_of_fold[self.design.fold(row)]].push(place);
+            }
             let mut predictions = vec![0.0; rows.len()];
-            for (fold, model) in models.iter().enumerate() {
-                let (places, rows): (Vec<usize>, Vec<u32>) = rows
-                    .iter()
-                    .enumerate()
-                    .filter(|(_, row)| (self.design.fold(**row) + shift) % FOLDS == fold)
-                    .unzip();
+            for (model, places) in models.iter().zip(places) {
+                let rows = at_rows(rows, &places);
                 let found = model
                     .basis
-                    .predict(&frame.at(&rows, reading), &model.weights);
+                    .predict(&frame.at(&rows, reading), &model.solution.weights);
                 for (place, prediction) in places.into_iter().zip(found) {
-                    predictions[place] = prediction;
+                    predictions[place as usize] = prediction;
                 }
             }
             predictions
         };
-        rows.par_chunks(FOLDS * BATCH)
-            .flat_map_iter(of_batch)
-            .collect()
+        let batches: Vec<Vec<f64>> = rows
+            .par_chunks(models.len() * BATCH)
+            .map(of_batch)
+            .collect();
+        batches.concat()
     }
 
     /// The share of the rows that are alone in their category of some new column, so that no model can learn of it.
@@ -263,16 +273,20 @@ impl<'a> Fit<'a> {
     pub(crate) fn unresolved_error(&self, radius: f64) -> f64 {
         let fold = &self.selection.folds.folds[0];
         let model = &self.selection.best().models[0];
-        let (Some(bumps), Some(precision)) = (&model.basis.bumps, model.precisions[basis::BUMPS])
+        let (Some(bumps), Some(precision)) =
+            (&model.basis.bumps, model.solution.precisions[basis::BUMPS])
         else {
             return 0.0;
         };
         let targets = &fold.training.targets;
-        let information = targets.information(&model.predictions).iter().sum::<f64>()
+        let information = targets
+            .information(&model.solution.predictions)
+            .iter()
+            .sum::<f64>()
             / targets.weights.iter().sum::<f64>();
         let unshared = UNSHARED_PER_VARIOGRAM * bumps.variogram(radius);
         let variance = bumps.omitted_share(&fold.at_held_out.plain).min(unshared) / precision;
-        let omitted = 0.5 * information / model.noise.powi(2) * variance;
+        let omitted = 0.5 * information / model.solution.noise.powi(2) * variance;
         (UNRESOLVED_PER_OMITTED * omitted)
             .min(most_unresolved_per_expected(bumps.len()) * self.expected_error.max(0.0))
     }
@@ -293,7 +307,7 @@ impl<'a> Fit<'a> {
         }
         let fold = &folds.folds[0];
         let model = &self.selection.best().models[0];
-        let predict = |at| model.basis.predict(at, &model.weights);
+        let predict = |at| model.basis.predict(at, &model.solution.weights);
         let exact = predict(&fold.at_held_out);
         let blurred = folds.frame.at(&fold.held_out.rows, Reading::Blurred);
         let information = fold.held_out.targets.information(&exact);
@@ -301,24 +315,25 @@ impl<'a> Fit<'a> {
         let sum: f64 = rows
             .map(|((exact, blurred), information)| information * (exact - blurred).powi(2))
             .sum();
-        0.5 * sum / model.noise.powi(2) / fold.held_out.targets.weights.iter().sum::<f64>()
+        0.5 * sum / model.solution.noise.powi(2) / fold.held_out.targets.weights.iter().sum::<f64>()
     }
 
     /// These rows in the metric that a fold learned, where they have a total variance of about 1. Directions that are thin
     /// next to the distance between neighbours are left out, so more of them are kept as the rows grow.
     pub(crate) fn space(&self, fold: usize, rows: &[u32], reading: Reading) -> Points {
         let frame = &self.selection.folds.frame;
-        let training = &self.selection.folds.folds[fold];
+        let folds = &self.selection.folds.folds;
+        let training = &folds[fold % folds.len()];
         let bumps = self
             .selection
             .curved
             .as_ref()
-            .and_then(|curved| curved.models[fold].basis.bumps.as_ref());
+            .and_then(|curved| curved.model_of(fold).basis.bumps.as_ref());
         let metric = match bumps {
             Some(bumps) if self.is_useful && self.selection.best().landmarks() > 0 => {
                 bumps.metric.clone()
             }
-            _ => training.first_metric(&self.selection.plain.models[fold]),
+            _ => training.first_metric(self.selection.plain.model_of(fold)),
         };
         let (axes, variances) = metric.principal_axes(&training.at_training.plain);
         let is_thick = |axis: usize| {

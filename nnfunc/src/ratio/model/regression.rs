@@ -3,10 +3,13 @@
 //! Steps of Fisher scoring alternate with MacKay's update of each group's precision, α ← γ / ‖θ‖², where γ is the number
 //! of the group's weights θ that the rows determine.
 
-use super::basis::{BUMPS, Features, GROUPS};
-use super::effects::{Effects, best_ridge};
+use super::basis::{BUMPS, GROUPS, Groups};
+use super::curvature::{self, Curvature};
+use super::effects::best_ridge;
 use super::loss::{Loss, Targets};
-use crate::linalg::{self, Matrix};
+use super::terms::Terms;
+use crate::linalg;
+use crate::simd::inner_product;
 use std::ops::Range;
 
 const LEAST_STEPS: usize = 2;
@@ -15,8 +18,14 @@ const MOST_STEPS: usize = 12;
 /// The updates of a precision that is not known yet, before the first step.
 const FIRST_UPDATES: usize = 3;
 
-/// The most times that a step is halved if it raises the loss.
+/// The share of the features that the rows are first taken to determine.
+const FIRST_DETERMINED_SHARE: f64 = 0.2;
+
+/// The most times that a step is halved if it raises the loss. If it still does, it is not taken.
 const MOST_HALVINGS: usize = 8;
+
+/// A step that had to be halved multiplies the rows of the next curvature by this.
+const MORE_ROWS: f64 = 4.0;
 
 /// The steps end once one changes the total loss by less than this many nats, plus this share of the parameters.
 const TOLERANCE: f64 = 0.05;
@@ -31,93 +40,24 @@ pub(super) type Precisions = [Option<f64>; GROUPS];
 
 #[derive(Clone)]
 pub(super) struct Solution {
+    /// Those of the features, and then the effects of categories.
     pub(super) weights: Vec<f64>,
     /// At the rows that were fitted.
     pub(super) predictions: Vec<f64>,
     pub(super) noise: f64,
     /// By group.
     pub(super) precisions: Precisions,
-}
-
-/// The features, as functions whose weights are independent under the prior.
-struct Design<'a> {
-    features: &'a Matrix,
-    whitening: Option<&'a Matrix>,
-    /// Their weights come after those of the features.
-    effects: &'a Effects,
-}
-
-/// With W for the rows' information.
-struct Gram {
-    /// Φᵀ W Φ.
-    dense: Matrix,
-    /// Zᵀ W times the features before their whitening. It spares each step of the effects a pass over the features.
-    crossed: Matrix,
-}
-
-impl Design<'_> {
-    fn gram(&self, information: &[f64]) -> Gram {
-        const ROWS_AT_ONCE: usize = 256;
-        let size = self.features.ncols();
-        let mut gram = Matrix::zeros(size, size);
-        let mut scaled = Matrix::zeros(ROWS_AT_ONCE.min(information.len()), size);
-        for (index, information) in information.chunks(ROWS_AT_ONCE).enumerate() {
-            let roots: Vec<f64> = information.iter().map(|value| value.sqrt()).collect();
-            for column in 0..size {
-                let values = self.features.col_as_slice(column)[index * ROWS_AT_ONCE..]
-                    .iter()
-                    .zip(&roots);
-                scaled
-                    .col_as_slice_mut(column)
-                    .iter_mut()
-                    .zip(values)
-                    .for_each(|(out, (value, root))| *out = value * root);
-            }
-            linalg::add_gram(&mut gram, scaled.as_ref().subrows(0, roots.len()));
-        }
-        linalg::mirror(&mut gram);
-        Gram {
-            dense: match self.whitening {
-                Some(t) => linalg::sandwich(t, &gram),
-                None => gram,
-            },
-            crossed: self.effects.crossed_with(self.features, information),
-        }
-    }
-
-    /// From sums over the features themselves to those over Φ.
-    fn whitened(&self, sums: Vec<f64>) -> Vec<f64> {
-        match self.whitening {
-            Some(t) => linalg::apply(t.as_ref(), &sums),
-            None => sums,
-        }
-    }
-
-    /// The weights of the features themselves, and the effects as they are.
-    fn unwhitened(&self, weights: &[f64]) -> Vec<f64> {
-        let (dense, effects) = weights.split_at(self.features.ncols());
-        match self.whitening {
-            Some(t) => [&linalg::apply(t.transpose(), dense), effects].concat(),
-            None => weights.to_vec(),
-        }
-    }
-
-    fn predict(&self, weights: &[f64]) -> Vec<f64> {
-        let weights = self.unwhitened(weights);
-        let (dense, effects) = weights.split_at(self.features.ncols());
-        let mut predictions = linalg::apply(self.features.as_ref(), dense);
-        self.effects.add_to(&mut predictions, effects);
-        predictions
-    }
+    /// The number of weights that the rows determine.
+    parameters: f64,
 }
 
 /// The weighted least squares problem of one step of Fisher scoring.
 struct Step<'a> {
-    design: &'a Design<'a>,
-    gram: &'a Gram,
-    information: &'a [f64],
-    /// Each row's information times the prediction that it calls for.
-    working: Vec<f64>,
+    terms: &'a Terms<'a>,
+    curvature: &'a Curvature,
+    /// Φᵀ w and Zᵀ w, where w holds each row's information times the prediction that it calls for.
+    sums: Vec<f64>,
+    sums_by_category: Vec<f64>,
     /// σ².
     variance: f64,
 }
@@ -129,37 +69,55 @@ struct Posterior {
     determined: Vec<f64>,
 }
 
-impl Step<'_> {
-    /// Solves (G + σ² diag α) θ = Φᵀ `working`.
+impl<'a> Step<'a> {
+    /// From these `predictions`.
+    fn new(
+        terms: &'a Terms<'a>,
+        curvature: &'a Curvature,
+        targets: &Targets,
+        predictions: &[f64],
+        noise: f64,
+    ) -> Self {
+        let variance = noise * noise;
+        let mut working = targets.scores(predictions, noise);
+        let rows = curvature.sampled.iter().zip(predictions);
+        for (working, (information, prediction)) in working.iter_mut().zip(rows) {
+            *working = variance * *working + information * prediction;
+        }
+        Self {
+            terms,
+            curvature,
+            sums: terms.features.sums(&working),
+            sums_by_category: terms.effects.sums(&working),
+            variance,
+        }
+    }
+
+    /// Solves (G + σ² diag α) θ = Φᵀ w.
     fn solve(&self, prior: &Prior<'_>) -> Option<Posterior> {
         /// Keeps the Gram matrix positive definite, as a share of the rows' total information.
         const JITTER: f64 = 1e-9;
-        let Self {
-            design,
-            gram: Gram {
-                dense: gram,
-                crossed,
-            },
-            information,
+        let terms = self.terms;
+        let Curvature {
+            dense: gram,
+            crossed,
+            sampled: information,
             ..
-        } = *self;
+        } = self.curvature;
         let ridge = |index: usize| self.variance * prior.precisions[index] + JITTER * gram[(0, 0)];
         let inverse = linalg::inverse_root(gram, ridge)?;
         let fit = |sums: Vec<f64>| {
-            let half = linalg::apply(inverse.as_ref(), &design.whitened(sums));
+            let half = linalg::apply(inverse.as_ref(), &terms.whitened(sums));
             linalg::apply(inverse.transpose(), &half)
         };
-        let mut weights = fit(linalg::apply(design.features.transpose(), &self.working));
+        let mut weights = fit(self.sums.clone());
         let dense = gram.ncols();
         let unexplained = |index: usize| {
-            ridge(index)
-                * inverse.col_as_slice(index)[index..]
-                    .iter()
-                    .map(|x| x * x)
-                    .sum::<f64>()
+            let column = &inverse.col_as_slice(index)[index..];
+            ridge(index) * inner_product(column, column)
         };
         let mut determined: Vec<f64> = (0..dense).map(|index| 1.0 - unexplained(index)).collect();
-        if design.effects.len() == 0 {
+        if terms.effects.len() == 0 {
             return Some(Posterior {
                 weights,
                 determined,
@@ -168,15 +126,15 @@ impl Step<'_> {
 
         // The effects come from the Schur complement of the dense weights, which then give up what the effects explain.
         let by_category =
-            |weights: &[f64]| linalg::apply(crossed.as_ref(), &design.unwhitened(weights));
+            |weights: &[f64]| linalg::apply(crossed.as_ref(), &terms.unwhitened(weights));
         let imitation = |effects: &[f64]| fit(linalg::apply(crossed.transpose(), effects));
-        let mut sums = design.effects.sums(&self.working);
+        let mut sums = self.sums_by_category.clone();
         linalg::add_multiple(&mut sums, -1.0, &by_category(&weights));
         let ridges: Vec<f64> = (dense..prior.precisions.len()).map(ridge).collect();
         let explain = |effects: &[f64]| by_category(&imitation(effects));
-        let effects = design.effects.solve(sums, information, &ridges, explain);
+        let effects = terms.effects.solve(sums, information, &ridges, explain);
         linalg::add_multiple(&mut weights, -1.0, &imitation(&effects));
-        let counts = design.effects.sums(information);
+        let counts = terms.effects.sums(information);
         determined.extend(
             counts
                 .iter()
@@ -204,9 +162,9 @@ impl Step<'_> {
             let precision = count.max(f64::EPSILON) / size.max(f64::MIN_POSITIVE);
             prior.precisions[group.clone()].fill(precision.clamp(PRECISIONS.start, PRECISIONS.end));
         }
-        let dense = self.gram.dense.ncols();
-        let counts = self.design.effects.sums(self.information);
-        for group in self.design.effects.groups() {
+        let dense = self.curvature.dense.ncols();
+        let counts = self.terms.effects.sums(&self.curvature.sampled);
+        for group in self.terms.effects.groups() {
             let own = dense + group.start..dense + group.end;
             let old = self.variance * prior.precisions[own.start];
             let ridge = best_ridge(
@@ -222,7 +180,7 @@ impl Step<'_> {
 
 /// A normal prior on the weights.
 struct Prior<'a> {
-    groups: &'a [Range<usize>; GROUPS],
+    groups: &'a Groups,
     /// By weight.
     precisions: Vec<f64>,
 }
@@ -230,7 +188,7 @@ struct Prior<'a> {
 impl<'a> Prior<'a> {
     /// A group that has no `known` precision starts with a total variance of 1. A known one is eased, since a group that
     /// was shut out would take many updates to come back.
-    fn new(groups: &'a [Range<usize>; GROUPS], effects: usize, known: Precisions) -> Self {
+    fn new(groups: &'a Groups, effects: usize, known: Precisions) -> Self {
         let mut precisions = vec![CONSTANT_PRECISION];
         for (index, group) in groups.iter().enumerate() {
             let unit = if index == BUMPS {
@@ -262,57 +220,66 @@ impl<'a> Prior<'a> {
     }
 }
 
-/// `start` is a first guess at the predictions, and `known` at the precisions. `whitening` is that of the bumps.
-pub(super) fn solve(
-    features: &Features,
-    effects: &Effects,
-    whitening: Option<&Matrix>,
-    targets: &Targets,
-    start: &[f64],
-    known: Precisions,
-) -> Solution {
-    let design = Design {
-        features: &features.values,
-        whitening,
-        effects,
-    };
-    let mut prior = Prior::new(&features.groups, effects.len(), known);
-    let is_new = |group: usize| known[group].is_none() && !features.groups[group].is_empty();
-    let first_updates = if (0..GROUPS).any(is_new) || effects.len() > 0 {
+/// A first guess at a solution.
+pub(super) struct Guess<'a> {
+    /// At the rows that are fitted.
+    predictions: &'a [f64],
+    precisions: Precisions,
+    parameters: f64,
+}
+
+impl<'a> Guess<'a> {
+    /// Without an `earlier` solution, the `predictions` should be 0.
+    pub(super) fn new(predictions: &'a [f64], earlier: Option<&Solution>) -> Self {
+        Self {
+            predictions,
+            precisions: earlier
+                .map(|earlier| earlier.precisions)
+                .unwrap_or_default(),
+            parameters: earlier.map_or(0.0, |earlier| earlier.parameters),
+        }
+    }
+}
+
+pub(super) fn solve(terms: &Terms<'_>, targets: &Targets, guess: &Guess<'_>) -> Solution {
+    let mut prior = Prior::new(&terms.groups, terms.effects.len(), guess.precisions);
+    let is_new =
+        |group: usize| guess.precisions[group].is_none() && !terms.groups[group].is_empty();
+    let first_updates = if (0..GROUPS).any(is_new) || terms.effects.len() > 0 {
         FIRST_UPDATES
     } else {
         1
     };
+    let mut parameters = guess
+        .parameters
+        .max(FIRST_DETERMINED_SHARE * terms.features.width() as f64);
+    let mut least_rows: f64 = 0.0;
+    let mut curvature = Curvature::new(
+        terms,
+        targets.information(guess.predictions),
+        curvature::rows_for(parameters),
+    );
+    let mut noise = targets.noise(guess.predictions, 0.0);
+
+    // The guess need not be in the span of the terms, so the first step is held against no model at all.
     let mut weights = vec![0.0; prior.precisions.len()];
-    let mut predictions = start.to_vec();
-    let mut noise = targets.noise(start, 0.0);
-    let mut information = targets.information(start);
-    let mut gram = design.gram(&information);
+    let mut predictions = vec![0.0; targets.len()];
+    let mut before = targets.total_loss(&predictions, noise);
 
     for step in 0..MOST_STEPS {
-        if targets.loss == Loss::Label && step > 0 {
-            let current = targets.information(&predictions);
-            if has_drifted(&information, &current) {
-                gram = design.gram(&current);
-                information = current;
+        if step > 0 {
+            let information = targets.information(&predictions);
+            let rows = curvature::rows_for(parameters).max(least_rows);
+            if !curvature.serves(terms, &information, rows) {
+                curvature = Curvature::new(terms, information, rows);
             }
         }
-        let variance = noise * noise;
-        let rows = targets
-            .scores(&predictions, noise)
-            .into_iter()
-            .zip(&information)
-            .zip(&predictions);
-        let working: Vec<f64> = rows
-            .map(|((score, information), prediction)| variance * score + information * prediction)
-            .collect();
-        let problem = Step {
-            design: &design,
-            gram: &gram,
-            information: &information,
-            working,
-            variance,
+        let start = if step == 0 {
+            guess.predictions
+        } else {
+            &predictions
         };
+        let problem = Step::new(terms, &curvature, targets, start, noise);
         for _ in 0..if step == 0 { first_updates } else { 0 } {
             if let Some(posterior) = problem.solve(&prior) {
                 problem.update(&mut prior, &posterior);
@@ -321,49 +288,49 @@ pub(super) fn solve(
         let Some(mut next) = problem.solve(&prior) else {
             break;
         };
-        let parameters: f64 = next.determined.iter().sum();
+        parameters = next.determined.iter().sum();
 
-        // The start need not be in the span of the features, so the first step is held against no model at all.
-        if step == 0 {
-            predictions.fill(0.0);
-        }
-        let before = targets.total_loss(&predictions, noise);
-        let mut proposed = design.predict(&next.weights);
-        let mut after = targets.total_loss(&proposed, noise);
-        for _ in 0..MOST_HALVINGS {
-            if after + prior.penalty(&next.weights) <= before + prior.penalty(&weights) + TOLERANCE
-            {
-                break;
+        let mut proposed = terms.predict(&terms.unwhitened(&next.weights));
+        let limit = before + prior.penalty(&weights) + TOLERANCE;
+        let accepted = (0..=MOST_HALVINGS).find_map(|halvings| {
+            if halvings > 0 {
+                halve_step(&mut next.weights, &weights);
+                halve_step(&mut proposed, &predictions);
             }
-            halve_step(&mut next.weights, &weights);
-            halve_step(&mut proposed, &predictions);
-            after = targets.total_loss(&proposed, noise);
+            let after = targets.total_loss(&proposed, noise);
+            (after + prior.penalty(&next.weights) <= limit).then_some((halvings, after))
+        });
+        let was_misled =
+            curvature.rows().is_finite() && accepted.is_none_or(|(halvings, _)| halvings > 0);
+        if was_misled {
+            least_rows = MORE_ROWS * curvature.rows();
         }
+        let after = match accepted {
+            Some((_, after)) => after,
+            None if was_misled => continue,
+            None => break,
+        };
+
         problem.update(&mut prior, &next);
         weights = next.weights;
         predictions = proposed;
         noise = targets.noise(&predictions, parameters);
-        if step + 1 >= LEAST_STEPS && (before - after).abs() < TOLERANCE * (1.0 + parameters) {
+        let is_settled = (before - after).abs() < TOLERANCE * (1.0 + parameters);
+        if is_settled && !was_misled && step + 1 >= LEAST_STEPS {
             break;
         }
+        before = match targets.loss {
+            Loss::Location => targets.total_loss(&predictions, noise),
+            Loss::Label | Loss::Scale => after,
+        };
     }
-    let predictions = design.predict(&weights);
     Solution {
-        weights: design.unwhitened(&weights),
+        weights: terms.unwhitened(&weights),
         predictions,
         noise,
         precisions: prior.by_group(),
+        parameters,
     }
-}
-
-/// Whether the information has changed so much that steps with the old one would crawl.
-fn has_drifted(old: &[f64], new: &[f64]) -> bool {
-    let change: f64 = old
-        .iter()
-        .zip(new)
-        .map(|(old, new)| (old - new).abs())
-        .sum();
-    change > 0.2 * new.iter().sum::<f64>()
 }
 
 fn halve_step(to: &mut [f64], from: &[f64]) {

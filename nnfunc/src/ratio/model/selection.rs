@@ -9,9 +9,9 @@ use crate::Result;
 use crate::progress::Progress;
 use crate::ratio::table::Scale;
 use crate::ratio::tuning::{
-    CHEAP_WORK, FINE_LANDMARKS, FINE_SHARPNESS, FIRST_MIXING, FIRST_SHARPNESS, FOLDS,
-    GROWING_MIXING, LATER_MIXING, LEAST_ADVANTAGE, SCREENED_EXCESS, SHARPER, WIDER,
-    WORTHWHILE_SHARE, first_landmarks,
+    CHEAP_WORK, FINE_LANDMARKS, FINE_SHARPNESS, FIRST_MIXING, FIRST_SHARPNESS, GROWING_MIXING,
+    LATER_MIXING, LEAST_ADVANTAGE, SCREENED_EXCESS, SHARPER, WIDER, WORTHWHILE_SHARE,
+    first_landmarks,
 };
 
 /// The most times that one move is made in a row.
@@ -115,7 +115,7 @@ impl<'a> Selection<'a> {
                 .zip(&plain.models)
                 .map(|(fold, model)| fold.screen_residuals(model))
                 .sum::<f64>()
-                / FOLDS as f64
+                / folds.folds.len() as f64
         };
         let first_bumps = match effort {
             Effort::Plain => None,
@@ -156,7 +156,7 @@ impl<'a> Selection<'a> {
             let is_worth_another = is_worth_repeating(
                 &next,
                 current,
-                (self.folds.rows() * next_landmarks.pow(2)) as f64,
+                (self.folds.training_rows() * next_landmarks.pow(2)) as f64,
             );
             if next.merit() > current.merit() {
                 *current = next;

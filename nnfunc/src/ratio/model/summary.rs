@@ -6,7 +6,7 @@
 
 use super::inputs::{Input, Inputs};
 use super::loss::Targets;
-use super::pool::Pool;
+use super::pool::{Plan, Pool};
 use super::redundancy::Redundancy;
 use super::screen;
 use crate::linalg::{self, Matrix};
@@ -63,7 +63,7 @@ fn summarise<'a>(
     let pool = Pool::new(
         targets,
         redundancy,
-        fitted_rows(targets.len(), columns.len()),
+        Plan::in_folds(targets, fitted_rows(targets.len(), columns.len())),
     );
     let rows = &pool.all.rows;
     let folds = Vec::from_iter(rows.iter().map(|&row| pool.design.fold(row)));
@@ -207,7 +207,7 @@ fn matter_alone(
             .map(|(value, score)| value * score);
         let of_slope = products.clone().sum::<f64>().powi(2)
             / products.map(|product| product * product).sum::<f64>();
-        let of_bins = screen::excess(values.iter().copied(), scores);
+        let of_bins = screen::excess(values, scores);
         if columns[axis].nature.is_linear() {
             (of_slope / limits[0]).max(of_bins / limits[1])
         } else {

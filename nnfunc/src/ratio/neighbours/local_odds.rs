@@ -3,7 +3,7 @@
 //! With the row's own label left out this is a held-out prediction, and with it left in a seen one. Where the model is
 //! flat, the mean of their losses is close to the digamma estimator of Ross (2014).
 
-use super::{Among, Search};
+use super::{Among, Group, Search};
 use crate::Result;
 use crate::ratio::model::{Targets, label_loss};
 use crate::search::Neighbours;
@@ -66,7 +66,8 @@ pub(crate) fn shifts(
     targets: &Targets,
     log_odds: &[f64],
 ) -> Result<Option<Vec<Shift>>> {
-    let row = |((&label, &weight), &log_odds): ((&f64, &f64), &f64)| {
+    let row = |row: usize| {
+        let (label, weight, log_odds) = (targets.values[row], targets.weights[row], log_odds[row]);
         let [all, ones, expected_ones] =
             [1.0, label, logistic(log_odds)].map(|share| (weight * share) as f32);
         Row {
@@ -78,14 +79,8 @@ pub(crate) fn shifts(
             log_odds: log_odds as f32,
         }
     };
-    let rows: Vec<Row> = targets
-        .values
-        .iter()
-        .zip(&targets.weights)
-        .zip(log_odds)
-        .map(row)
-        .collect();
-    let Some((rank, pseudo)) = best_choice(search, &rows)? else {
+    let groups = search.groups(Among::AllRows, targets.len(), row);
+    let Some((rank, pseudo)) = best_choice(&groups[0]) else {
         return Ok(None);
     };
     let of_block = |rows: &[Row], block: &Neighbours| {
@@ -100,31 +95,25 @@ pub(crate) fn shifts(
     };
     Ok(Some(
         search
-            .run(Among::AllRows, rank, rows.len(), |row| rows[row], of_block)?
+            .visit(&groups, Among::AllRows, rank, of_block)?
             .by_row,
     ))
 }
 
-fn best_choice(search: Search<'_>, rows: &[Row]) -> Result<Option<(usize, f32)>> {
+fn best_choice(group: &Group<Row>) -> Option<(usize, f32)> {
+    let rows = &group.data;
     let ranks =
         &RANKS[..RANKS.partition_point(|&rank| rank <= Among::AllRows.highest_rank(rows.len()))];
     let stride = rows.len().div_ceil(TRIAL_BLOCKS * crate::simd::BLOCK);
-    let gains = |rows: &[Row], block: &Neighbours| {
+    let gains = |block: &Neighbours| {
         let mut gains = [[0.0; PSEUDO_COUNTS.len()]; RANKS.len()];
-        for (lane, position) in block
-            .positions
-            .clone()
-            .enumerate()
-            .filter(|(_, position)| position % stride == 0)
-        {
+        for (lane, position) in block.positions.clone().enumerate() {
             let Row {
                 counts: own,
                 log_odds,
             } = rows[position];
-            let loss = |shift: f32| {
-                f64::from(own.all)
-                    * label_loss(f64::from(log_odds + shift), f64::from(own.ones / own.all))
-            };
+            let loss =
+                |shift: f32| f64::from(own.all * label_loss(log_odds + shift, own.ones / own.all));
             let mut counts = Counts::default();
             let mut first = 0;
             let before = loss(0.0);
@@ -139,14 +128,9 @@ fn best_choice(search: Search<'_>, rows: &[Row]) -> Result<Option<(usize, f32)>>
         }
         gains
     };
-    let (_, blocks) = search.in_group(
-        Among::AllRows,
-        0,
-        ranks[ranks.len() - 1],
-        rows.len(),
-        |row| rows[row],
-        gains,
-    )?;
+    let blocks = group
+        .graph
+        .map_some_blocks(stride, ranks[ranks.len() - 1], gains);
     let choices = (0..ranks.len())
         .flat_map(|rank| (0..PSEUDO_COUNTS.len()).map(move |pseudo| (rank, pseudo)));
     let gain = |(rank, pseudo): (usize, usize)| {
@@ -160,5 +144,5 @@ fn best_choice(search: Search<'_>, rows: &[Row]) -> Result<Option<(usize, f32)>>
         .map(gain)
         .max_by(|a, b| a.0.total_cmp(&b.0))
         .filter(|best| best.0 > 0.0);
-    Ok(best.map(|(_, rank, pseudo)| (ranks[rank], PSEUDO_COUNTS[pseudo])))
+    best.map(|(_, rank, pseudo)| (ranks[rank], PSEUDO_COUNTS[pseudo]))
 }

@@ -14,6 +14,7 @@ pub(super) mod values;
 use super::model::{Fit, Reading};
 use super::tuning::{FOLDS, MANY_ROWS};
 use crate::Result;
+use crate::points::at_rows;
 use crate::progress::Progress;
 use crate::search::{Graph, Neighbours};
 use rayon::prelude::*;
@@ -68,6 +69,13 @@ pub(super) struct Search<'a> {
     pub(super) progress: Progress<'a>,
 }
 
+/// Some rows that are each other's neighbours. The lists are by position in the graph.
+struct Group<T> {
+    graph: Graph,
+    rows: Vec<u32>,
+    data: Vec<T>,
+}
+
 /// What a search found.
 pub(super) struct Found<R> {
     /// For each row that was examined.
@@ -79,7 +87,7 @@ pub(super) struct Found<R> {
 impl Search<'_> {
     /// There are `len` rows. `visit` is given their `data` by position, and a block's neighbours up to `rank`. It returns a result for each
     /// row of the block.
-    pub(super) fn run<T: Copy + Sync, R: Copy + Default + Send>(
+    pub(super) fn run<T: Copy + Send + Sync, R: Copy + Default + Send>(
         &self,
         among: Among,
         rank: usize,
@@ -87,23 +95,64 @@ impl Search<'_> {
         data: impl Fn(usize) -> T + Sync,
         visit: impl Fn(&[T], &Neighbours) -> Vec<R> + Sync,
     ) -> Result<Found<R>> {
-        let of_group = |group| {
-            self.in_group(among, group, rank, len, &data, |data, block| {
-                (visit(data, block), block.total_distances())
-            })
+        let groups = self.groups(among, len, data);
+        self.visit(&groups, among, rank, visit)
+    }
+
+    /// The rows whose neighbours are sought, in groups that each find them among themselves.
+    fn groups<T: Copy + Send>(
+        &self,
+        among: Among,
+        len: usize,
+        data: impl Fn(usize) -> T + Sync,
+    ) -> Vec<Group<T>> {
+        let design = &self.fit.design;
+        let of_fold = |fold: usize| {
+            let is_in_group = |&row: &u32| among == Among::AllRows || design.fold(row) == fold;
+            let rows: Vec<u32> = (0..len as u32).filter(is_in_group).collect();
+            let graph =
+                Graph::new(self.fit.space(fold, &rows, self.reading)).apart(&design.blocks(&rows));
+            let data = Vec::from_iter(rows.iter().map(|&row| data(row as usize)));
+            Group {
+                rows: at_rows(&rows, graph.rows()),
+                data: at_rows(&data, graph.rows()),
+                graph,
+            }
         };
-        let groups: Vec<_> = (0..among.groups() / among.stride())
+        (0..among.groups() / among.stride())
             .into_par_iter()
+            .map(of_fold)
+            .collect()
+    }
+
+    fn visit<T: Sync, R: Copy + Default + Send>(
+        &self,
+        groups: &[Group<T>],
+        among: Among,
+        rank: usize,
+        visit: impl Fn(&[T], &Neighbours) -> Vec<R> + Sync,
+    ) -> Result<Found<R>> {
+        let of_group = |(index, group): (usize, &Group<T>)| {
+            let progress = self.progress.part(index, among.groups());
+            let blocks = group.graph.map_blocks(rank, |block| {
+                progress.report(block.positions.end as f64 / group.rows.len() as f64)?;
+                Ok((visit(&group.data, block), block.total_distances()))
+            });
+            blocks.into_iter().collect::<Result<Vec<_>>>()
+        };
+        let results: Vec<_> = groups
+            .par_iter()
+            .enumerate()
             .map(of_group)
             .collect::<Result<_>>()?;
 
-        let examined = len.div_ceil(among.stride());
+        let examined = groups.iter().map(|group| group.rows.len()).sum();
         let mut found = Found {
             by_row: vec![R::default(); examined],
             radii: vec![0.0; rank],
         };
-        for (rows, blocks) in groups {
-            let mut rows = rows.into_iter();
+        for (group, blocks) in groups.iter().zip(results) {
+            let mut rows = group.rows.iter().copied();
             for (results, distances) in blocks {
                 results
                     .into_iter()
@@ -117,34 +166,5 @@ impl Search<'_> {
             }
         }
         Ok(found)
-    }
-
-    /// The rows of one group by position, and the result of `visit` for each block of them.
-    fn in_group<T: Copy + Sync, R: Send>(
-        &self,
-        among: Among,
-        group: usize,
-        rank: usize,
-        len: usize,
-        data: impl Fn(usize) -> T + Sync,
-        visit: impl Fn(&[T], &Neighbours) -> R + Sync,
-    ) -> Result<(Vec<u32>, Vec<R>)> {
-        let design = &self.fit.design;
-        let is_in_group = |&row: &u32| among == Among::AllRows || design.fold(row) == group;
-        let rows: Vec<u32> = (0..len as u32).filter(is_in_group).collect();
-        let graph =
-            Graph::new(self.fit.space(group, &rows, self.reading)).apart(&design.blocks(&rows));
-        let rows: Vec<u32> = graph
-            .rows()
-            .iter()
-            .map(|&index| rows[index as usize])
-            .collect();
-        let data: Vec<T> = rows.iter().map(|&row| data(row as usize)).collect();
-        let progress = self.progress.part(group, among.groups());
-        let blocks = graph.map_blocks(rank, |block| {
-            progress.report(block.positions.end as f64 / rows.len() as f64)?;
-            Ok(visit(&data, block))
-        });
-        Ok((rows, blocks.into_iter().collect::<Result<_>>()?))
     }
 }

@@ -4,11 +4,9 @@ use super::nature::Nature;
 use super::tally::counts;
 use crate::Kind;
 use crate::data::{Grid, LEAST_MEASURED_VALUES, Values};
-use crate::interrupt::checkpoint;
-use crate::points::{order_by, order_of, ordered_bits};
+use crate::points::{at_rows, order_by, order_of, ordered_bits};
 use crate::ratio::tuning::{MOST_FLAGS, SELECTION_ROWS};
-use rayon::prelude::*;
-use statrs::distribution::{ContinuousCDF, Normal};
+use statrs::distribution::{Continuous, ContinuousCDF, Normal};
 
 /// The distance between the first and last deciles of N(0, 1).
 const NORMAL_DECILE_RANGE: f64 = 2.563;
@@ -54,13 +52,22 @@ pub(crate) struct NormalScores(Vec<f32>);
 
 impl NormalScores {
     pub(crate) fn new(len: usize) -> Self {
-        let score =
-            |rank: usize| Normal::standard().inverse_cdf((rank as f64 + 0.5) / len as f64) as f32;
-        let mut scores: Vec<f32> = (0..len.div_ceil(2))
-            .into_par_iter()
-            .with_min_len(4096)
-            .map(score)
-            .collect();
+        /// From this rank on, one exact score and its series give a run of so many, to single precision.
+        const FIRST_IN_RUNS: usize = 1024;
+        const RUN: usize = 16;
+        let normal = Normal::standard();
+        let exact = |rank: usize| normal.inverse_cdf((rank as f64 + 0.5) / len as f64);
+        let half = len.div_ceil(2);
+        let mut scores = Vec::with_capacity(len + RUN);
+        scores.extend((0..half.min(FIRST_IN_RUNS)).map(|rank| exact(rank) as f32));
+        for first in (FIRST_IN_RUNS..half).step_by(RUN) {
+            // Φ⁻¹(p + h) = z + u + z u²/2 + (2z² + 1) u³/6 + …, where u = h/φ(z).
+            let z = exact(first);
+            let step = (normal.pdf(z) * len as f64).recip();
+            let series = |u: f64| z + u * (1.0 + u * (0.5 * z + u * (2.0 * z * z + 1.0) / 6.0));
+            scores.extend((0..RUN as u32).map(|later| series(f64::from(later) * step) as f32));
+        }
+        scores.truncate(half);
         scores.extend(Vec::from_iter(
             scores[..len / 2].iter().rev().map(|score| -score),
         ));
@@ -253,16 +260,11 @@ impl Column {
 
     /// These rows, on the scales of the whole column.
     pub(crate) fn select(&self, rows: &[u32]) -> Self {
-        checkpoint();
-        let select = |values: &[f32]| rows.iter().map(|&row| values[row as usize]).collect();
         Self {
-            scores: select(&self.scores),
-            values: select(&self.values),
+            scores: at_rows(&self.scores, rows),
+            values: at_rows(&self.values, rows),
             atoms: self.atoms.clone(),
-            categories: rows
-                .iter()
-                .filter_map(|&row| self.categories.get(row as usize).copied())
-                .collect(),
+            categories: at_rows(&self.categories, rows),
             ..*self
         }
     }
@@ -327,6 +329,20 @@ mod tests {
         assert!(
             (column.scores[5] - 1.382_994).abs() < 1e-6 && column.scores[1] == -column.scores[5]
         );
+    }
+
+    #[test]
+    fn the_series_gives_every_score_to_single_precision() {
+        for len in [2049, 50_000, 333_333] {
+            let scores = NormalScores::new(len);
+            for rank in 0..len {
+                let exact = Normal::standard().inverse_cdf((rank as f64 + 0.5) / len as f64);
+                assert!(
+                    (f64::from(scores.at(rank)) - exact).abs() < 3e-7,
+                    "{rank} of {len}"
+                );
+            }
+        }
     }
 
     #[test]

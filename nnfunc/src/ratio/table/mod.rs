@@ -19,7 +19,7 @@ pub(crate) use tally::{counts, numbered};
 
 use crate::data::{Prepared, Sample, originals};
 use crate::inference::{Design, Observations, totals_by};
-use crate::points::Points;
+use crate::points::{Points, at_rows};
 use crate::random::{Stream, mix};
 use crate::{Kind, Note, Side};
 use rayon::prelude::*;
@@ -96,11 +96,11 @@ impl Table {
         let mut original: Vec<u32> = (0..len as u32).collect();
         // A column without ties tells all rows apart.
         let may_tie = columns.iter().all(|column| column.levels < len);
-        let distinct = if may_tie {
-            order::ties(&hashes, &rows).count()
-        } else {
-            len
+        let firsts = match may_tie {
+            true => order::ties(&hashes, &rows).map(|tie| tie[0]).collect(),
+            false => rows.clone(),
         };
+        let distinct = firsts.len();
         if distinct < len && may_be_copies(target, &columns, &axes, &hashes, &classes, distinct) {
             original = originals(&stacked(input, &aligned)).0;
         }
@@ -109,8 +109,7 @@ impl Table {
         let has_twins = !is_dependent
             && join_twins(
                 &mut original,
-                &hashes,
-                &rows,
+                &firsts,
                 &sides(target, &columns, &axes),
                 &classes,
             );
@@ -148,10 +147,7 @@ impl Table {
             .map(|column| column.select(&rows))
             .collect();
         let is_first_class_first = classes.first() == Some(&0);
-        let classes: Vec<u32> = rows
-            .iter()
-            .filter_map(|&row| classes.get(row as usize).copied())
-            .collect();
+        let classes = at_rows(&classes, &rows);
         find_categories(&mut columns, &axes, &classes, target);
         Self {
             columns,
@@ -176,10 +172,7 @@ impl Table {
 
     /// A function of the rows, at each row of the input.
     pub(crate) fn at_input(&self, values: &[f64]) -> Vec<f64> {
-        self.row_of
-            .iter()
-            .map(|&row| values[row as usize])
-            .collect()
+        at_rows(values, &self.row_of)
     }
 
     /// The columns that came from these axes.
@@ -202,6 +195,10 @@ impl Table {
         let Observations {
             weights, samples, ..
         } = &self.observations;
+        if self.len() == self.row_of.len() {
+            let is_first = |&class: &u32| f64::from((class == 0) == self.is_first_class_first);
+            return self.classes.iter().map(is_first).collect();
+        }
         let mut totals = vec![[0.0; 2]; self.len()];
         for (input_row, (&row, weight)) in self.row_of.iter().zip(weights).enumerate() {
             totals[row as usize][usize::from(input_row >= samples[0].end)] += weight;
@@ -274,16 +271,14 @@ fn sides<'a>(target: Target<'_>, columns: &'a [Column], axes: &[usize]) -> Vec<V
 }
 
 /// Makes near twins copies of one of them, and tells whether there were any. With classes, twins must share theirs as
-/// copies would: close rows with labels of their own are independent draws. `rows` are sorted by their `hashes`.
+/// copies would: close rows with labels of their own are independent draws. They are sought among the `distinct` rows.
 fn join_twins(
     original: &mut [u32],
-    hashes: &[u64],
-    rows: &[u32],
+    distinct: &[u32],
     sides: &[Vec<&Column>],
     classes: &[u32],
 ) -> bool {
-    let distinct = Vec::from_iter(order::ties(hashes, rows).map(|tie| tie[0]));
-    let pairs = twins::find(sides, &distinct);
+    let pairs = twins::find(sides, distinct);
     if pairs.is_empty() {
         return false;
     }

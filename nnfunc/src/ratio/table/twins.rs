@@ -111,18 +111,21 @@ fn jumps(columns: &[&Column], rows: &[u32]) -> Vec<Jump> {
     let jump_at = |block: &Neighbours, lane: usize| {
         let row = graph.rows()[block.positions.start + lane];
         let neighbour = |rank: usize| graph.rows()[block.near[rank][lane] as usize];
-        let ratio_after = |rank: usize| block.distance(rank, lane) / block.distance(rank + 1, lane);
+        let square = |rank: usize| f64::from(block.square(rank, lane));
         // Rows that differ only in other columns are at distance 0.
-        let ranks = (0..MOST_TWINS).filter(|&rank| ratio_after(rank) > 0.0);
-        let last = ranks.min_by(|&a, &b| ratio_after(a).total_cmp(&ratio_after(b)));
+        let last = (0..MOST_TWINS)
+            .map(|rank| (rank, square(rank) / square(rank + 1)))
+            .filter(|&(_, squared_ratio)| squared_ratio > 0.0)
+            .min_by(|a, b| a.1.total_cmp(&b.1));
+        let (last, squared_ratio) = last.unwrap_or((0, 1.0));
         Jump {
             row,
-            first: (0..=last.unwrap_or(0)).map(neighbour).fold(row, u32::min),
-            ratio: last.map_or(1.0, ratio_after),
+            first: (0..=last).map(neighbour).fold(row, u32::min),
+            ratio: squared_ratio.sqrt(),
             differing: (0..columns.len())
                 .filter(|&axis| score(row, axis) != score(neighbour(0), axis))
                 .count(),
-            growth: (block.distance(MOST_TWINS, lane) / block.distance(MOST_TWINS / 2, lane)).ln(),
+            growth: 0.5 * (square(MOST_TWINS) / square(MOST_TWINS / 2)).ln(),
         }
     };
     let of_block = |block: &Neighbours| {
