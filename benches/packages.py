@@ -9,10 +9,9 @@ small   KL of 1000 rows, for data of each shape
 
 import argparse
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from statistics import geometric_mean
-from time import process_time
 from typing import NamedTuple
 
 import ennemi
@@ -30,31 +29,19 @@ import nnfunc.sklearn
 import samples
 from nnfunc.tigramite import InformationTest
 from samples import Array, Rng
+from timing import QUIETLY, Work, seconds
 
 PERMUTATIONS = 199
 LEVEL = 0.01
-QUIETLY: nnfunc.Options = {"n_jobs": 1, "progress": False}
 
 # Cause, effect and lag.
 LINKS = {(0, 0, 1), (1, 1, 1), (2, 2, 1), (0, 1, 1), (1, 2, 2)}
-
-type Work = Callable[[], object]
 
 
 class Race(NamedTuple):
     name: str
     ours: Work
     peer: Work
-
-
-def seconds(work: Work) -> float:
-    """The shortest of as many runs as start within a third of a second."""
-    times: list[float] = []
-    while sum(times) < 1 / 3:
-        start = process_time()
-        work()
-        times.append(process_time() - start)
-    return min(times)
 
 
 def report(peer: str, races: Iterable[Race]) -> None:
@@ -84,7 +71,10 @@ def scores(rng: Rng) -> None:
             partial(getattr(feature_selection, function), features, target),
         )
         for name, features, number in cases
-        for function, target in (("mutual_info_classif", number > np.median(number)), ("mutual_info_regression", number))
+        for function, target in (
+            ("mutual_info_classif", number > np.median(number)),
+            ("mutual_info_regression", number),
+        )
     ]
     report("scikit-learn", races)
     races = [
@@ -128,7 +118,9 @@ def graph(rng: Rng) -> None:
     def search(independence_test: object) -> None:
         result = PCMCI(DataFrame(values), independence_test).run_pcmci(tau_min=1, tau_max=2, pc_alpha=LEVEL)
         found = set(map(tuple, np.argwhere(result["p_matrix"] <= LEVEL).tolist()))
-        print(f"{type(independence_test).__name__}: {len(found & LINKS)} of {len(LINKS)} links, {len(found - LINKS)} false")
+        print(
+            f"{type(independence_test).__name__}: {len(found & LINKS)} of {len(LINKS)} links, {len(found - LINKS)} false"
+        )
 
     ours, peer = InformationTest(PERMUTATIONS, n_jobs=1), cmi_knn()
     report("CMIknn", [Race(f"PCMCI on {len(values)} steps", partial(search, ours), partial(search, peer))])

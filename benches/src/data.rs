@@ -52,20 +52,20 @@ impl Family {
 }
 
 impl Pair {
-    /// Ten numbers and a class, `g` or `h`, on each line.
-    pub(crate) fn telescope(path: &Path) -> Result<Self> {
+    /// Each line has numbers and then a class, with commas between them. X is the class of the first line.
+    pub(crate) fn read(path: &Path) -> Result<Self> {
+        let text = std::fs::read_to_string(path)?;
+        let lines = Vec::from_iter(text.lines().filter_map(|line| line.rsplit_once(',')));
+        let &(first_numbers, first_class) = lines.first().ok_or("a table has no rows")?;
         let mut samples = [Vec::new(), Vec::new()];
-        for (numbers, class) in std::fs::read_to_string(path)?
-            .lines()
-            .filter_map(|line| line.rsplit_once(','))
-        {
+        for (numbers, class) in lines {
             for number in numbers.split(',') {
-                samples[usize::from(class == "h")].push(number.parse()?);
+                samples[usize::from(class != first_class)].push(number.parse()?);
             }
         }
         Ok(Self {
             samples,
-            dimension: 10,
+            dimension: first_numbers.split(',').count(),
         })
     }
 

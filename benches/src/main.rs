@@ -20,7 +20,11 @@ struct Options {
     #[arg(long, value_delimiter = ',', default_value = "1,2,3,5,8,16,32")]
     dimensions: Vec<usize>,
     /// A million rows are run up to 8 dimensions only
-    #[arg(long, value_delimiter = ',', default_value = "1000,100000,1000000")]
+    #[arg(
+        long,
+        value_delimiter = ',',
+        default_value = "1000,15000,100000,1000000"
+    )]
     rows: Vec<usize>,
     #[arg(
         long,
@@ -29,9 +33,9 @@ struct Options {
         default_value = "normal,heavy,clustered"
     )]
     families: Vec<Family>,
-    /// The MAGIC telescope data, magic04.data, as one more case
-    #[arg(long)]
-    telescope: Option<PathBuf>,
+    /// Real tables as more cases: CSV files of numbers and a class, such as magic04.data or those that samples.py writes
+    #[arg(long, num_args = 1..)]
+    tables: Vec<PathBuf>,
     /// A Python with SciPy, and with pykdtree and faiss if they are to be timed
     #[arg(long, default_value = "python3")]
     python: PathBuf,

@@ -10,8 +10,9 @@ use std::process::Command;
 /// Ratios of the fastest peer's time to ours, for one case.
 struct Ratios {
     rows: usize,
-    /// The same debiased estimate at k = 60.
-    same_work: f64,
+    is_real: bool,
+    /// The same debiased estimate at k = 60, unless ties rule it out.
+    same_work: Option<f64>,
     /// The whole default estimate against the peer's bare k = 5.
     default: f64,
 }
@@ -54,7 +55,7 @@ pub(crate) fn run(options: &Options) -> Result<()> {
         " --- |".repeat(9)
     );
     let mut all = Vec::new();
-    let mut measure = |name: String, pair: Pair| -> Result<()> {
+    let mut measure = |name: String, is_real: bool, pair: Pair| -> Result<()> {
         let files = ["x", "y"].map(|name| folder.join(name));
         for (file, values) in files.iter().zip(&pair.samples) {
             std::fs::write(
@@ -82,50 +83,56 @@ pub(crate) fn run(options: &Options) -> Result<()> {
                 .method(Method::Debiased)
                 .k(60)
                 .two_sample(&Kl, &pair.x(), &pair.y())
-        })?;
+        });
         let default = seconds(1, || Kl.estimate(&pair.x(), &pair.y()))?;
-        let mut ratios = [0.0; 2];
         print!("| {} | {} | {name} |", pair.rows(), pair.dimension);
-        for ((ours, k), ratio) in [(same_work, "60"), (default, "5")]
-            .into_iter()
-            .zip(&mut ratios)
-        {
+        let compare = |ours: f64, k: &str| -> Result<f64> {
             let (peer, theirs) = fastest(&lines, k).ok_or("no peer gave a time")?;
-            *ratio = theirs / ours;
-            print!(" {:.1} | {peer} | {ratio:.2} |", ours * 1e3);
-        }
-        println!();
+            print!(" {:.1} | {peer} | {:.2} |", ours * 1e3, theirs / ours);
+            Ok(theirs / ours)
+        };
+        let same_work = match same_work {
+            Err(error) if matches!(error.downcast_ref(), Some(nnfunc::Error::Ties { .. })) => {
+                print!(" ties | | |");
+                None
+            }
+            ours => Some(compare(ours?, "60")?),
+        };
         all.push(Ratios {
             rows: pair.rows(),
-            same_work: ratios[0],
-            default: ratios[1],
+            is_real,
+            same_work,
+            default: compare(default, "5")?,
         });
+        println!();
         Ok(())
     };
     for (rows, dimension) in options.cases() {
-        options
-            .families
-            .iter()
-            .try_for_each(|family| measure(format!("{family:?}"), family.pair(rows, dimension)))?;
+        options.families.iter().try_for_each(|family| {
+            measure(format!("{family:?}"), false, family.pair(rows, dimension))
+        })?;
     }
-    options
-        .telescope
-        .iter()
-        .try_for_each(|path| measure("Telescope".to_owned(), Pair::telescope(path)?))?;
+    for path in &options.tables {
+        let name = path.file_stem().unwrap_or_default().display().to_string();
+        measure(name, true, Pair::read(path)?)?;
+    }
 
-    summarise("k = 60", all.iter().map(|case| case.same_work));
-    summarise(
-        "default from 100,000 rows",
-        all.iter()
-            .filter(|case| case.rows >= 100_000)
-            .map(|case| case.default),
-    );
-    summarise(
-        "default on fewer rows",
-        all.iter()
-            .filter(|case| case.rows < 100_000)
-            .map(|case| case.default),
-    );
+    summarise("k = 60", all.iter().filter_map(|case| case.same_work));
+    let defaults = |name: &str, is_counted: fn(&Ratios) -> bool| {
+        summarise(
+            name,
+            all.iter()
+                .filter(|case| is_counted(case))
+                .map(|case| case.default),
+        );
+    };
+    defaults("default from 15,000 rows", |case| {
+        !case.is_real && case.rows >= 15_000
+    });
+    defaults("default on fewer rows", |case| {
+        !case.is_real && case.rows < 15_000
+    });
+    defaults("default on real tables", |case| case.is_real);
     Ok(())
 }
 
