@@ -1,7 +1,8 @@
 """The examples in the manual print what it shows.
 
 A page's `pycon` and `console` blocks run in order, in one namespace and one empty folder. A command whose output is not
-shown need only succeed. With UPDATE_MANUAL=1, the pages are rewritten with what their examples print now.
+shown need only succeed. A number may be off by one in its last place, since processors differ in the last bits. With
+UPDATE_MANUAL=1, the pages are rewritten with what their examples print now.
 """
 
 import io
@@ -11,6 +12,7 @@ import shlex
 import subprocess
 import sys
 from contextlib import redirect_stdout
+from decimal import Decimal
 from pathlib import Path
 
 import pytest
@@ -18,6 +20,7 @@ import pytest
 ROOT = Path(__file__).parents[2]
 BLOCK = re.compile(r"(?:(?<=^```pycon\n)|(?<=^```console\n)).*?(?=^```$)", re.MULTILINE | re.DOTALL)
 EXAMPLE = re.compile(r"^(>>> .*\n(?:\.\.\..*\n)*|\$ .*\n)((?:(?!>>> |\$ ).*\n)*)", re.MULTILINE)
+NUMBER = re.compile(r"\d+(?:\.\d+)?")
 PAGES = [
     page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))] if BLOCK.search(page.read_text("utf-8"))
 ]
@@ -39,6 +42,20 @@ def output_of_command(source):
     return done.stdout
 
 
+def agree(shown, printed):
+    def is_close(first, second):
+        return abs(first - second) <= Decimal(1).scaleb(first.as_tuple().exponent)
+
+    numbers = (map(Decimal, NUMBER.findall(text)) for text in (shown, printed))
+    return NUMBER.split(shown) == NUMBER.split(printed) and all(map(is_close, *numbers, strict=True))
+
+
+def test_only_the_last_place_may_differ():
+    assert agree("0.209 in 480 rows", "0.210 in 480 rows")
+    assert not agree("0.209 in 480 rows", "0.211 in 480 rows")
+    assert not agree("0.209 in 480 rows", "0.209 in 480 columns")
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_a_page(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -55,7 +72,7 @@ def test_a_page(page, tmp_path, monkeypatch):
     current = BLOCK.sub(lambda block: EXAMPLE.sub(rerun, block[0]), text)
     if os.environ.get("UPDATE_MANUAL"):
         page.write_text(current, "utf-8")
-    else:
+    elif not agree(text, current):
         assert current == text
 
 
