@@ -115,13 +115,7 @@ impl Bumps {
 
     /// Appends each bump's values at a tile of `places`.
     pub(super) fn push_at(&self, places: &[Lanes], out: &mut Vec<Lanes>) {
-        tiles::push_radial(
-            places,
-            &self.centres,
-            #[inline(always)]
-            |r| bump(r),
-            out,
-        );
+        tiles::push_radial(places, &self.centres, bump, out);
     }
 
     pub(super) fn map(&self) -> &[Combination] {
@@ -190,13 +184,7 @@ impl Bumps {
         self.at_first_rows(coordinates, back.len(), |places, out| {
             decays.clear();
             pulls.clear();
-            tiles::push_radial(
-                places,
-                &self.centres,
-                #[inline(always)]
-                |r| decay(r),
-                &mut decays,
-            );
+            tiles::push_radial(places, &self.centres, decay, &mut decays);
             tiles::push_combinations(&decays, &sums, &mut pulls);
             let total = pulls[places.len()];
             for (pull, place) in pulls.iter_mut().zip(places) {
