@@ -1,6 +1,6 @@
 //! What a result says of the data behind it.
 
-use crate::place::{Column, STEP_DIGITS, Side, VALUE_DIGITS, brief, percent};
+use crate::place::{Column, STEP_DIGITS, Side, VALUE_DIGITS, brief};
 use std::cmp::Reverse;
 use std::fmt;
 
@@ -204,8 +204,8 @@ impl fmt::Display for Note {
             }
             Self::NoOverlap { side, share } => write!(
                 f,
-                "about {} of {side} lies where {} has no points, so the data cannot bound the value on one side",
-                percent(*share),
+                "about {:.1}% of {side} lies where {} has no points, so the data cannot bound the value on one side",
+                100.0 * share,
                 side.other()
             ),
             Self::FewRows { side } => write!(

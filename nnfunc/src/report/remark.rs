@@ -3,7 +3,7 @@
 use super::{Caution, Estimate, Method, Test};
 use crate::functional::{Expression, Growth};
 use crate::note::rounding;
-use crate::place::{STEP_DIGITS, VALUE_DIGITS, brief, percent};
+use crate::place::{STEP_DIGITS, VALUE_DIGITS, brief};
 use crate::{Importance, Note, Omission, TableNote};
 use std::cmp::Reverse;
 use std::fmt;
@@ -281,7 +281,7 @@ impl Case {
             ),
             Note::NoOverlap { side, share } => case(
                 "the data cannot bound the value on one side, as rows lie where the other sample has no points",
-                format!("about {} of {side}", percent(*share)),
+                format!("about {:.1}% of {side}", 100.0 * share),
             ),
             Note::FewRows { side } => case(
                 "the data cannot bound the value on one side, as a few rows carry most of it and rarer ones may carry more",
