@@ -4,8 +4,8 @@ The times are the processor's. Those of the command include starting it and read
 """
 
 import argparse
-import os
 import subprocess
+import sys
 import warnings
 from collections.abc import Callable
 from functools import partial
@@ -22,6 +22,14 @@ from samples import Array, Rng
 from timing import QUIETLY, seconds
 
 PHI = "(u / v).ln().powi(2)"
+
+# A child's peak memory starts from its parent's, so the command is started by a process that holds no data.
+LAUNCHER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
+"""
 
 
 class Feature(NamedTuple):
@@ -96,13 +104,9 @@ def features(x: Array, y: Array, joint: Array, smooth: Array, series: Array) -> 
 
 def run(command: Path, arguments: str, folder: str) -> tuple[float, float]:
     """The seconds, and the peak resident memory in megabytes on Linux."""
-    words = [str(command.resolve()), "--threads", "1", *arguments.split()]
-    with subprocess.Popen(words, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
-        message = process.stderr.read().decode() if process.stderr else ""
-        _, status, usage = os.wait4(process.pid, 0)
-    if status != 0:
-        raise RuntimeError(f"{arguments}: {message}")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+    words = [sys.executable, "-S", "-c", LAUNCHER, str(command.resolve()), "--threads", "1", *arguments.split()]
+    time, kilobytes = subprocess.run(words, cwd=folder, capture_output=True, check=True).stdout.split()
+    return float(time), float(kilobytes) / 1024
 
 
 def main() -> None:

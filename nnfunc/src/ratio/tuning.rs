@@ -8,7 +8,7 @@ pub(crate) use crate::inference::FOLDS;
 /// With fewer rows, a fold has too few for neighbours.
 pub(crate) const LEAST_ROWS: usize = 3 * FOLDS;
 
-/// The basis is chosen on at most so many rows.
+/// The basis is chosen by models that each learn from three quarters of at most so many rows.
 pub(crate) const SELECTION_ROWS: usize = 4096;
 
 /// The rows that the chosen basis is fitted to. A model's error falls as one over their number, and the standard error as

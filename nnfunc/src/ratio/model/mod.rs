@@ -1,8 +1,9 @@
 //! A cross-fitted model of one target given some columns.
 //!
 //! The model is a sum of linear, radial and quadratic terms and of bumps in a learned metric (the recursive feature
-//! machine of Radhakrishnan et al., 2024). A `frame` gives the coordinates, a `basis` the terms, and a `regression` their
-//! weights under a `loss`. The `folds` keep each row from its own model, and drive the `selection` of the basis.
+//! machine of Radhakrishnan et al., 2024). A `frame` gives the coordinates, a `basis` the `terms`, and a `regression` their
+//! weights under a `loss` and its `curvature`. The `folds` of a `pool` keep each row from its own model, and drive the
+//! `selection` of the basis.
 
 mod basis;
 mod curvature;

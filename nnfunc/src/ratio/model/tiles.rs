@@ -2,8 +2,9 @@
 //! model's terms are computed from it.
 
 use crate::interrupt::checkpoint;
-use crate::simd::{Aligned, BLOCK, block};
-use faer::MatRef;
+use crate::linalg::Matrix;
+use crate::simd::{Aligned, BLOCK, block, vectorized};
+use faer::{ColRef, MatRef};
 use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 
 /// One column of a tile.
@@ -35,7 +36,7 @@ impl Combination {
     /// One for each column of a matrix. Together they multiply a tile by it.
     pub(super) fn of_columns(matrix: MatRef<'_, f64>) -> Vec<Self> {
         let of_column =
-            |column: faer::ColRef<'_, f64>| Self::new(&Vec::from_iter(column.iter().copied()));
+            |column: ColRef<'_, f64>| Self::new(&Vec::from_iter(column.iter().copied()));
         matrix.col_iter().map(of_column).collect()
     }
 }
@@ -50,8 +51,8 @@ pub(super) fn padded(values: &[f64]) -> [f32; BLOCK] {
 }
 
 /// Appends the tile of a matrix that has this `index`.
-pub(super) fn push_tile(matrix: &crate::linalg::Matrix, index: usize, out: &mut Vec<Lanes>) {
-    crate::simd::vectorized(
+pub(super) fn push_tile(matrix: &Matrix, index: usize, out: &mut Vec<Lanes>) {
+    vectorized(
         #[inline(always)]
         || {
             for column in 0..matrix.ncols() {
