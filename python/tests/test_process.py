@@ -61,6 +61,18 @@ def test_ctrl_c_ends_the_call_and_its_threads(pair):
 
 
 @on_linux
+def test_threads_end_when_a_million_pieces_of_work_are_left():
+    def look(share):
+        if share > 0:
+            raise Stop
+
+    before = threads()
+    with pytest.raises(Stop):
+        endless(n_jobs=4, progress=look)
+    wait_until(lambda: threads() <= before)
+
+
+@on_linux
 @pytest.mark.parametrize("n_jobs", [5, 7])
 def test_n_jobs_is_the_number_of_threads(n_jobs):
     before = threads()

@@ -157,9 +157,11 @@ impl Estimator {
                 Xoshiro256PlusPlus::seed_from_u64(self.settings.stream().branch(3).bits(index));
             Ok(surrogates.drawn(&mut rng))
         };
+        // Without the fuse, threads would go on stealing permutations after an interrupt, and unwind from each.
         let parts: Vec<Parts> = (0..count)
             .into_par_iter()
             .map(permuted)
+            .panic_fuse()
             .collect::<Result<_>>()?;
         let (calibrating, compared) = parts.split_at(CALIBRATING_PERMUTATIONS);
         let calibration = Calibration::new(calibrating);
