@@ -88,11 +88,8 @@ impl Fold {
         let training = pool.part(|row| pool.fold(row) != fold);
         let held_out = pool.part(|row| pool.fold(row) == fold);
         let is_conditional = !frame.inputs().given.is_empty();
-        let nothing = vec![0.0; held_out.rows.len()];
         Self {
-            first_loss: held_out
-                .targets
-                .total_loss(&nothing, held_out.targets.noise(&nothing, 0.0)),
+            first_loss: held_out.targets.least_loss(&vec![0.0; held_out.rows.len()]),
             at_training: frame.at(&training.rows, Reading::AsGiven),
             at_held_out: frame.at(&held_out.rows, Reading::AsGiven),
             at_shuffled: is_conditional.then(|| frame.at(&held_out.rows, Reading::Shuffled)),
@@ -114,9 +111,8 @@ impl Fold {
             &Guess::new(predictions, earlier),
         );
         let loss = |at: &Coordinates| {
-            self.held_out
-                .targets
-                .total_loss(&basis.predict(at, &solution.weights), solution.noise)
+            let predictions = basis.predict(at, &solution.weights);
+            self.held_out.targets.least_loss(&predictions)
         };
         let with_model = loss(&self.at_held_out);
         let reliance = self

@@ -152,6 +152,12 @@ impl Targets {
         }
     }
 
+    /// The same at the noise that suits these rows best. Held-out stretches of a series may be calmer or wilder than the
+    /// rest, which is no fault of a location.
+    pub(super) fn least_loss(&self, predictions: &[f64]) -> f64 {
+        self.total_loss(predictions, self.noise(predictions, 0.0))
+    }
+
     /// Minus the derivative of each row's loss by its prediction.
     pub(super) fn scores(&self, predictions: &[f64], noise: f64) -> Vec<f64> {
         let precision = noise.recip() as f32;
