@@ -101,6 +101,7 @@ pub mod __private {
     pub type Result<T> = std::result::Result<T, crate::Error>;
     pub use crate::functional::{Declaration, Form, Outer, Recipe, Term, Transform};
     pub use crate::interrupt::Interrupt;
+    pub use crate::measures::{information_of_sides, test_of_sides};
     pub use crate::{Estimate, Estimator, Functional, OneSample, Real, Samples, TwoSample};
     pub use nnfunc_core::growth::{Limit, Shape};
     pub use nnfunc_macros::functional;

@@ -5,7 +5,8 @@ use crate::functional::{Form, Functional};
 use crate::input::{Input, Ready};
 use crate::report::{Outcome, Report};
 use crate::threads;
-use nnfunc::{Estimator, Lagged, MAIN_DIVERGENCES, Method, Provenance, Table, Test, TestSummary};
+use nnfunc::__private::{information_of_sides, test_of_sides};
+use nnfunc::{Estimator, Lagged, MAIN_DIVERGENCES, Method, Provenance, Table, TestSummary};
 use pyo3::prelude::*;
 use std::ops::ControlFlow;
 
@@ -100,16 +101,12 @@ impl Job {
     /// With a test too, if there are `permutations`.
     fn information(&self, py: Python<'_>, permutations: Option<usize>) -> Result<Report> {
         self.run(py, move |estimator, input| {
-            let (x, y) = (&input.samples[0], &input.samples[1]);
-            let estimate = match input.samples.get(2) {
-                Some(given) => estimator.conditional_information(x, y, given),
-                None => estimator.mutual_information(x, y),
-            }?;
-            let test = permutations.map(|count| test_independent(&estimator, input, count));
-            Ok(Outcome::of(
-                vec![estimate],
-                Vec::from_iter(test.transpose()?),
-            ))
+            let estimate = information_of_sides(&estimator, &input.samples)?;
+            let tests = match permutations {
+                Some(count) => vec![test_of_sides(&estimator, &input.samples, count)?.test],
+                None => Vec::new(),
+            };
+            Ok(Outcome::of(vec![estimate], tests))
         })
     }
 
@@ -155,9 +152,7 @@ impl Job {
 
     fn test_independent(&self, py: Python<'_>, permutations: usize) -> Result<Report> {
         self.run(py, move |estimator, input| {
-            let test = test_independent(&estimator, input, permutations)?;
-            let is_conditional = input.samples.len() > 2;
-            Ok(TestSummary::of_independence(test, is_conditional, Provenance::default()).into())
+            Ok(test_of_sides(&estimator, &input.samples, permutations)?.into())
         })
     }
 
@@ -237,12 +232,4 @@ impl Job {
             Ok(report)
         })
     }
-}
-
-fn test_independent(estimator: &Estimator, input: &Ready, permutations: usize) -> Result<Test> {
-    let (x, y) = (&input.samples[0], &input.samples[1]);
-    Ok(match input.samples.get(2) {
-        Some(given) => estimator.test_independent_given(x, y, given, permutations),
-        None => estimator.test_independent(x, y, permutations),
-    }?)
 }

@@ -5,31 +5,21 @@ use super::args::{
 };
 use super::failure::{Failure, Result};
 use crate::files::{self, Reader};
-use crate::{Kind, LazyTable, Selected, Selection, Table, TableError, TableNote};
+use crate::{
+    Estimator, Kind, LazyTable, RowOrigin, Selected, Selection, Table, TableError, TableNote,
+};
 use std::path::{Path, PathBuf};
 
 pub(super) struct Input {
     pub(super) files: Vec<PathBuf>,
-    pub(super) samples: Vec<Sample>,
+    pub(super) samples: Vec<Table>,
+    /// What to call each sample.
+    pub(super) titles: Vec<String>,
     /// What to call each column that is used.
-    pub(super) names: Vec<String>,
+    names: Vec<String>,
     pub(super) notes: Vec<TableNote>,
     /// At each row of X, if g is known.
     pub(super) ln_g: Option<Vec<f64>>,
-}
-
-pub(super) struct Sample {
-    pub(super) table: Table,
-    pub(super) title: String,
-    /// Which of the command's files it is from.
-    file: usize,
-}
-
-impl Sample {
-    /// The file, and the position among its data rows.
-    pub(super) fn origin(&self, row: usize) -> (usize, usize) {
-        (self.file, self.table.original_row(row))
-    }
 }
 
 impl Input {
@@ -102,26 +92,19 @@ impl Input {
                 (None, _) => selection.two(file(0)?, file(1)?)?,
             })
         })?;
-        let names = names(&samples[0]);
-        let sample = |(index, table): (usize, Table)| {
+        let title = |table: &Table| {
             let source = match (&by, table.group()) {
                 (Some(by), Some(group)) => format!("{group:?} in column {by}"),
                 _ => table.file().unwrap_or_default().to_owned(),
             };
-            Sample {
-                title: format!(
-                    "{source}, {} rows in dimension {}",
-                    table.row_count(),
-                    table.headings().len()
-                ),
-                file: if by.is_some() { 0 } else { index },
-                table,
-            }
+            let (rows, width) = (table.row_count(), table.headings().len());
+            format!("{source}, {rows} rows in dimension {width}")
         };
         Ok(Self {
             files: request.files.clone(),
-            samples: samples.into_iter().enumerate().map(sample).collect(),
-            names,
+            titles: samples.iter().map(title).collect(),
+            names: names(&samples[0]),
+            samples,
             notes,
             ln_g,
         })
@@ -158,8 +141,8 @@ impl Input {
             }
             selection.others_and(table, sides.map(String::as_str))
         })?;
-        let Sample { table, title, .. } = &mut input.samples[0];
-        *title = format!(
+        let table = &input.samples[0];
+        input.titles[0] = format!(
             "{} columns of {}, {} rows",
             table.headings().len(),
             table.file().unwrap_or_default(),
@@ -176,25 +159,32 @@ impl Input {
             let table = open(&file.path, &file.dialect, 0, 1)?;
             Ok(select(&selection(&file.kinds, &file.drawing), table)?)
         })?;
-        let sample = |table: Table| {
-            let noun = if table.headings().len() > 1 {
-                "columns"
-            } else {
-                "column"
-            };
-            Sample {
-                title: format!("{noun} {}", names(&table).join(", ")),
-                file: 0,
-                table,
-            }
+        let title = |table: &Table| match &names(table)[..] {
+            several @ [_, _, ..] => format!("columns {}", several.join(", ")),
+            one => format!("column {}", one.concat()),
         };
         Ok(Self {
             files: vec![file.path.clone()],
+            titles: samples.iter().map(title).collect(),
             names: samples.iter().flat_map(names).collect(),
-            samples: samples.into_iter().map(sample).collect(),
+            samples,
             notes,
             ln_g: None,
         })
+    }
+
+    /// The `estimator`, with the names of these columns for its notes and errors.
+    pub(super) fn named(&self, estimator: &Estimator) -> Estimator {
+        estimator.clone().column_names(&self.names)
+    }
+
+    /// The file that a row of a sample is from, and its position among that file's rows.
+    pub(super) fn origin(&self, sample: usize, row: usize) -> RowOrigin {
+        RowOrigin {
+            // One file holds all the samples, unless each has its own.
+            table: sample.min(self.files.len() - 1),
+            row: self.samples[sample].original_row(row),
+        }
     }
 }
 

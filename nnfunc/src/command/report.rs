@@ -4,8 +4,7 @@ use super::args::Format;
 use super::failure::{Failure, Result};
 use super::input::Input;
 use crate::{
-    Estimate, HenzePenrose, Importance, Provenance, Remark, RowOrigin, Summary, TableNote, Test,
-    TestSummary,
+    Estimate, HenzePenrose, Importance, Provenance, Remark, Summary, TableNote, Test, TestSummary,
 };
 use std::fmt::Display;
 use std::fs::{self, File};
@@ -117,10 +116,7 @@ impl Report {
 }
 
 pub(super) fn write_rows(estimate: &Estimate, input: &Input, path: &Path) -> Result<()> {
-    let rows = estimate.row_table_from(|sample, row| {
-        let (table, row) = input.samples[sample].origin(row);
-        RowOrigin { table, row }
-    });
+    let rows = estimate.row_table_from(|sample, row| input.origin(sample, row));
     File::create(path)
         .and_then(|file| rows.write_csv(file))
         .map_err(|error| Failure::data(error).within(path.display()))
@@ -131,7 +127,6 @@ pub(super) fn write_plot(svg: &str, path: &Path) -> Result<()> {
 }
 
 pub(super) fn provenance(input: &Input) -> Provenance {
-    let titles = input.samples.iter().map(|sample| sample.title.clone());
     // The library knows nothing of the command's options.
     let remarks = input.notes.iter().map(|note| match note {
         TableNote::NamedLikeWeights { .. } => Remark::new(
@@ -141,7 +136,7 @@ pub(super) fn provenance(input: &Input) -> Provenance {
         _ => Remark::from(note),
     });
     Provenance {
-        samples: titles.collect(),
+        samples: input.titles.clone(),
         remarks: remarks.collect(),
     }
 }

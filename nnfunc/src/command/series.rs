@@ -15,7 +15,7 @@ pub(super) fn information(
 ) -> Result<Report> {
     let columns = [&sides.x, &sides.y].into_iter().chain(&sides.given);
     let input = Input::series(&sides.file, columns)?;
-    let question = Lagged::information(&input.samples[0].table, &input.samples[1].table);
+    let question = Lagged::information(&input.samples[0], &input.samples[1]);
     run(
         estimator,
         &input,
@@ -31,7 +31,7 @@ pub(super) fn transfer(estimator: &Estimator, request: &Transfer) -> Result<Repo
         .into_iter()
         .chain(&past.given);
     let input = Input::series(&past.file, columns)?;
-    let question = Lagged::transfer(&input.samples[0].table, &input.samples[1].table)
+    let question = Lagged::transfer(&input.samples[0], &input.samples[1])
         .source_history(request.source_history);
     let question = given(with_history(question, past.history), &input, 2);
     run(estimator, &input, &question, &request.lag.0, findings)
@@ -40,7 +40,7 @@ pub(super) fn transfer(estimator: &Estimator, request: &Transfer) -> Result<Repo
 pub(super) fn storage(estimator: &Estimator, request: &Storage) -> Result<Report> {
     let Storage { past, findings } = request;
     let input = Input::series(&past.file, [&past.target].into_iter().chain(&past.given))?;
-    let question = Lagged::storage(&input.samples[0].table);
+    let question = Lagged::storage(&input.samples[0]);
     let question = given(with_history(question, past.history), &input, 1);
     run(estimator, &input, &question, &[1], findings)
 }
@@ -48,7 +48,7 @@ pub(super) fn storage(estimator: &Estimator, request: &Storage) -> Result<Report
 /// With the sample at this `index` as its condition, if there is one.
 fn given<'a>(question: Lagged<'a>, input: &'a Input, index: usize) -> Lagged<'a> {
     match input.samples.get(index) {
-        Some(sample) => question.given(&sample.table),
+        Some(series) => question.given(series),
         None => question,
     }
 }
@@ -73,7 +73,7 @@ fn run(
         ));
     }
     outputs::check(&input.files, findings.rows.iter().chain(&findings.plot))?;
-    let estimator = estimator.clone().column_names(&input.names);
+    let estimator = input.named(estimator);
     let keeping_rows = estimator.clone().contributions(findings.rows.is_some());
     let estimates = keeping_rows.over_lags(question, lags.iter().copied())?;
     let tests = match findings.permutations {

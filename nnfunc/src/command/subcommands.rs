@@ -1,15 +1,16 @@
 //! Each subcommand as a call to the library.
 
-use super::args::{Cli, Command, Findings, Job, Method, SampleFiles, Sides};
+use super::args::{Cli, Command, Findings, Format, Job, Method, Ordered, Phi, SampleFiles, Sides};
 use super::failure::{Failure, Result};
 use super::input::Input;
 use super::report::{Output, Report, Style, provenance};
 use super::{explain, outputs, series, tables};
+use crate::measures::{information_of_sides, test_of_sides};
 use crate::{
     Bhattacharyya, ChiSquared, CrossEntropy, Error, Estimate, Estimator, Expression, Hellinger,
     HenzePenrose, Jeffreys, JensenShannon, Kl, L2, MAIN_DIVERGENCES, OneSample, Overlap, Renyi,
-    RenyiEntropy, Test, TestSummary, TotalVariation, Triangular, Tsallis, TsallisEntropy,
-    TwoSample, theory,
+    RenyiEntropy, TestSummary, TotalVariation, Triangular, Tsallis, TsallisEntropy, TwoSample,
+    theory,
 };
 use clap::CommandFactory;
 use indicatif::{ProgressBar, ProgressStyle};
@@ -60,170 +61,113 @@ struct Session {
 
 impl Session {
     fn run(&self, command: Command) -> Result<Output> {
-        let two = |functional: &dyn TwoSample, job: &Job| {
-            Ok(self.two_sample(functional, job)?.print(self.style))
-        };
-        let text = match command {
+        let Self { estimator, style } = self;
+        // The arms that give no estimates return their own output.
+        let report = match command {
             Command::Entropy {
                 order,
-                tsallis: false,
+                tsallis,
                 job,
-            } => Ok(self
-                .one_sample(&RenyiEntropy::new(order)?, &job)?
-                .print(self.style)),
-            Command::Entropy {
-                order,
-                tsallis: true,
-                job,
-            } => Ok(self
-                .one_sample(&TsallisEntropy::new(order)?, &job)?
-                .print(self.style)),
-            Command::CrossEntropy(job) => two(&CrossEntropy, &job),
-            Command::Kl(job) => two(&Kl, &job),
-            Command::Jeffreys(job) => two(&Jeffreys, &job),
-            Command::Renyi(ordered) => two(&Renyi::new(ordered.order)?, &ordered.job),
-            Command::Tsallis(ordered) => two(&Tsallis::new(ordered.order)?, &ordered.job),
-            Command::Js(job) => two(&JensenShannon, &job),
-            Command::Hellinger(job) => two(&Hellinger, &job),
-            Command::Bhattacharyya(job) => two(&Bhattacharyya, &job),
-            Command::Chi2(job) => two(&ChiSquared, &job),
-            Command::Triangular(job) => two(&Triangular, &job),
-            Command::Tv(job) => two(&TotalVariation, &job),
-            Command::Overlap(job) => two(&Overlap, &job),
-            Command::L2(job) => two(&L2, &job),
+            } => match tsallis {
+                true => self.one_sample(&TsallisEntropy::new(order)?, &job),
+                false => self.one_sample(&RenyiEntropy::new(order)?, &job),
+            },
+            Command::CrossEntropy(job) => self.two_sample(&CrossEntropy, &job),
+            Command::Kl(job) => self.two_sample(&Kl, &job),
+            Command::Jeffreys(job) => self.two_sample(&Jeffreys, &job),
+            Command::Renyi(Ordered { order, job }) => self.two_sample(&Renyi::new(order)?, &job),
+            Command::Tsallis(Ordered { order, job }) => {
+                self.two_sample(&Tsallis::new(order)?, &job)
+            }
+            Command::Js(job) => self.two_sample(&JensenShannon, &job),
+            Command::Hellinger(job) => self.two_sample(&Hellinger, &job),
+            Command::Bhattacharyya(job) => self.two_sample(&Bhattacharyya, &job),
+            Command::Chi2(job) => self.two_sample(&ChiSquared, &job),
+            Command::Triangular(job) => self.two_sample(&Triangular, &job),
+            Command::Tv(job) => self.two_sample(&TotalVariation, &job),
+            Command::Overlap(job) => self.two_sample(&Overlap, &job),
+            Command::L2(job) => self.two_sample(&L2, &job),
             Command::HenzePenrose { prior, job } => {
                 let divergence = HenzePenrose::new(prior)?;
-                Ok(self
-                    .two_sample(&divergence, &job)?
-                    .with_bayes_error(&divergence)
-                    .print(self.style))
+                let report = self.two_sample(&divergence, &job)?;
+                Ok(report.with_bayes_error(&divergence))
             }
             Command::Custom {
                 phi,
                 unchecked,
                 job,
-            } => {
-                let expression = Expression::unchecked(&phi.phi, phi.beta)?;
-                if let (theory::Growth::Refuted(error), false) = (expression.growth(), unchecked) {
-                    return Err(Failure::usage(format!(
-                        "{error}\n--unchecked estimates it anyway"
-                    )));
-                }
-                self.custom(&expression, unchecked, &job)
-            }
-            Command::Compare { samples, format } => {
-                let (input, estimator) = self.read(&samples, 2, None)?;
-                let estimates = estimator.compare(
-                    &MAIN_DIVERGENCES,
-                    &input.samples[0].table,
-                    &input.samples[1].table,
-                )?;
-                Ok(Report::new(estimates, &input, format)?.print(self.style))
-            }
+            } => self.custom(&phi, unchecked, &job),
+            Command::Compare { samples, format } => self.compare(&samples, format),
             Command::Mi {
                 sides,
                 lag,
                 findings,
-            } => Ok(match lag {
-                Some(lags) => series::information(&self.estimator, &sides, &lags.0, &findings),
+            } => match lag {
+                Some(lags) => series::information(estimator, &sides, &lags.0, &findings),
                 None => self.information(&sides, &findings),
-            }?
-            .print(self.style)),
-            Command::Te(request) => {
-                Ok(series::transfer(&self.estimator, &request)?.print(self.style))
-            }
-            Command::Ais(request) => {
-                Ok(series::storage(&self.estimator, &request)?.print(self.style))
-            }
+            },
+            Command::Te(request) => series::transfer(estimator, &request),
+            Command::Ais(request) => series::storage(estimator, &request),
             Command::TotalCorrelation { samples, format } => {
-                let (input, estimator) = self.read(&samples, 1, None)?;
-                Ok(Report::new(
-                    vec![estimator.total_correlation(&input.samples[0].table)?],
-                    &input,
-                    format,
-                )?
-                .print(self.style))
+                self.total_correlation(&samples, format)
             }
             Command::TestEqual {
                 samples,
                 permutations,
             } => {
-                let (input, estimator) = self.read(&samples, 2, None)?;
-                let test = estimator.test_equal(
-                    &input.samples[0].table,
-                    &input.samples[1].table,
-                    permutations.permutations,
-                )?;
-                Ok(self
-                    .style
-                    .test(&TestSummary::of_equality(test, provenance(&input))))
+                return self.test_equal(&samples, permutations.permutations);
             }
             Command::TestIndependent {
                 sides,
                 permutations,
             } => {
-                let input = Input::sides(&sides)?;
-                let test = self.test_independent(&input, permutations.permutations)?;
-                let is_conditional = input.samples.len() > 2;
-                let summary =
-                    TestSummary::of_independence(test, is_conditional, provenance(&input));
-                Ok(self.style.test(&summary))
+                return self.test_independent(&sides, permutations.permutations);
             }
             Command::Rank { request, given } => {
-                return tables::rank(&self.estimator, &request, given.as_ref(), self.style);
+                return tables::rank(estimator, &request, given.as_ref(), *style);
             }
             Command::Select { request, most } => {
-                return tables::select(&self.estimator, &request, most, self.style);
+                return tables::select(estimator, &request, most, *style);
             }
             Command::Matrix { request, given } => {
-                return tables::matrix(&self.estimator, &request, given.as_ref(), self.style);
+                return tables::matrix(estimator, &request, given.as_ref(), *style);
             }
-            Command::Drift(request) => return tables::drift(&self.estimator, &request, self.style),
-            Command::Explain(request) => explain::explain(&request, self.style.json),
-            Command::Completions { shell } => {
-                let mut script = Vec::new();
-                clap_complete::generate(shell, &mut Cli::command(), "nnfunc", &mut script);
-                Ok(String::from_utf8_lossy(&script).into_owned())
-            }
-        };
-        text.map(Output::from)
-    }
-
-    fn read(
-        &self,
-        files: &SampleFiles,
-        samples: usize,
-        ln_g: Option<&str>,
-    ) -> Result<(Input, Estimator)> {
-        let input = Input::samples(files, samples, ln_g)?;
-        let estimator = self.estimator.clone().column_names(&input.names);
-        Ok((input, estimator))
+            Command::Drift(request) => return tables::drift(estimator, &request, *style),
+            Command::Explain(request) => return Ok(explain::explain(&request, style.json)?.into()),
+            Command::Completions { shell } => return Ok(completions(shell).into()),
+        }?;
+        Ok(report.print(*style).into())
     }
 
     fn one_sample(&self, functional: &dyn OneSample, job: &Job) -> Result<Report> {
         self.job(job, 1, |estimator, input| {
-            estimator.one_sample(functional, &input.samples[0].table)
+            estimator.one_sample(functional, &input.samples[0])
         })
     }
 
     fn two_sample(&self, functional: &dyn TwoSample, job: &Job) -> Result<Report> {
         self.job(job, 2, |estimator, input| {
-            let x = &input.samples[0].table;
+            let x = &input.samples[0];
             match &input.ln_g {
                 Some(ln_g) => estimator.against_values(functional, x, ln_g),
-                None => estimator.two_sample(functional, x, &input.samples[1].table),
+                None => estimator.two_sample(functional, x, &input.samples[1]),
             }
         })
     }
 
-    fn custom(&self, expression: &Expression, unchecked: bool, job: &Job) -> Result<String> {
-        let report = if expression.samples() == 1 {
-            self.one_sample(expression, job)
-        } else {
-            self.two_sample(expression, job)
+    fn custom(&self, phi: &Phi, unchecked: bool, job: &Job) -> Result<Report> {
+        let expression = Expression::unchecked(&phi.phi, phi.beta)?;
+        if let (theory::Growth::Refuted(error), false) = (expression.growth(), unchecked) {
+            return Err(Failure::usage(format!(
+                "{error}\n--unchecked estimates it anyway"
+            )));
+        }
+        let report = match expression.samples() {
+            1 => self.one_sample(&expression, job),
+            _ => self.two_sample(&expression, job),
         }?;
         let warning = expression.remark(job.method.into()).filter(|_| !unchecked);
-        Ok(report.with_warning(warning).print(self.style))
+        Ok(report.with_warning(warning))
     }
 
     fn job(
@@ -238,8 +182,9 @@ impl Session {
             ));
         }
         outputs::check(&job.samples.files, job.rows.iter().chain(&job.plot))?;
-        let (input, estimator) = self.read(&job.samples, samples, job.ln_g.as_deref())?;
-        let estimator = estimator
+        let input = Input::samples(&job.samples, samples, job.ln_g.as_deref())?;
+        let estimator = input
+            .named(&self.estimator)
             .lowest_rank_share(job.lowest_rank_share)
             .contributions(job.rows.is_some())
             .method(job.method.into());
@@ -258,6 +203,21 @@ impl Session {
         Ok(report)
     }
 
+    fn compare(&self, files: &SampleFiles, format: Format) -> Result<Report> {
+        let input = Input::samples(files, 2, None)?;
+        let estimator = input.named(&self.estimator);
+        let estimates =
+            estimator.compare(&MAIN_DIVERGENCES, &input.samples[0], &input.samples[1])?;
+        Report::new(estimates, &input, format)
+    }
+
+    fn total_correlation(&self, files: &SampleFiles, format: Format) -> Result<Report> {
+        let input = Input::samples(files, 1, None)?;
+        let estimator = input.named(&self.estimator);
+        let estimate = estimator.total_correlation(&input.samples[0])?;
+        Report::new(vec![estimate], &input, format)
+    }
+
     fn information(&self, sides: &Sides, findings: &Findings) -> Result<Report> {
         if findings.plot.is_some() {
             return Err(Failure::usage(
@@ -266,33 +226,37 @@ impl Session {
         }
         outputs::check(std::slice::from_ref(&sides.file.path), &findings.rows)?;
         let input = Input::sides(sides)?;
-        let estimator = self
-            .estimator
-            .clone()
-            .contributions(findings.rows.is_some())
-            .column_names(&input.names);
-        let x = &input.samples[0].table;
-        let y = &input.samples[1].table;
-        let estimate = match input.samples.get(2) {
-            Some(given) => estimator.conditional_information(x, y, &given.table),
-            None => estimator.mutual_information(x, y),
-        }?;
-        let test = findings
-            .permutations
-            .map(|count| self.test_independent(&input, count));
-        let tests = Vec::from_iter(test.transpose()?);
+        let estimator = input.named(&self.estimator);
+        let keeping_rows = estimator.clone().contributions(findings.rows.is_some());
+        let estimate = information_of_sides(&keeping_rows, &input.samples)?;
+        let tests = match findings.permutations {
+            Some(count) => vec![test_of_sides(&estimator, &input.samples, count)?.test],
+            None => Vec::new(),
+        };
         let report = Report::new(vec![estimate], &input, findings.format)?.with_tests(tests);
         report.write(&input, findings.rows.as_deref(), None)?;
         Ok(report)
     }
 
-    fn test_independent(&self, input: &Input, permutations: usize) -> Result<Test> {
-        let estimator = self.estimator.clone().column_names(&input.names);
-        let x = &input.samples[0].table;
-        let y = &input.samples[1].table;
-        Ok(match input.samples.get(2) {
-            Some(given) => estimator.test_independent_given(x, y, &given.table, permutations),
-            None => estimator.test_independent(x, y, permutations),
-        }?)
+    fn test_equal(&self, files: &SampleFiles, permutations: usize) -> Result<Output> {
+        let input = Input::samples(files, 2, None)?;
+        let estimator = input.named(&self.estimator);
+        let test = estimator.test_equal(&input.samples[0], &input.samples[1], permutations)?;
+        let summary = TestSummary::of_equality(test, provenance(&input));
+        Ok(self.style.test(&summary).into())
     }
+
+    fn test_independent(&self, sides: &Sides, permutations: usize) -> Result<Output> {
+        let input = Input::sides(sides)?;
+        let estimator = input.named(&self.estimator);
+        let mut summary = test_of_sides(&estimator, &input.samples, permutations)?;
+        summary.provenance = provenance(&input);
+        Ok(self.style.test(&summary).into())
+    }
+}
+
+fn completions(shell: clap_complete::Shell) -> String {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "nnfunc", &mut script);
+    String::from_utf8_lossy(&script).into_owned()
 }

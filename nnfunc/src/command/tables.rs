@@ -22,8 +22,8 @@ pub(super) fn rank(
         [&request.target].into_iter().chain(given),
         style,
     )?;
-    let given = input.samples.get(2).map(|sample| &sample.table);
-    let ranking = estimator.rank(&input.samples[0].table, &input.samples[1].table, given)?;
+    let given = input.samples.get(2);
+    let ranking = estimator.rank(&input.samples[0], &input.samples[1], given)?;
     if let ([], [first, ..]) = (&ranking.scores[..], &ranking.unscored[..]) {
         return Err(Failure::data(format!(
             "no column can be scored; column {} is {}",
@@ -45,7 +45,7 @@ pub(super) fn select(
     style: Style,
 ) -> Result<Output> {
     let input = read(&request.table, [&request.target].into_iter(), style)?;
-    let ranking = estimator.select(&input.samples[0].table, &input.samples[1].table, most)?;
+    let ranking = estimator.select(&input.samples[0], &input.samples[1], most)?;
     present(
         TableResult::Ranking(&ranking),
         &input,
@@ -61,13 +61,10 @@ pub(super) fn matrix(
     style: Style,
 ) -> Result<Output> {
     let mut input = read(request, given.into_iter(), style)?;
-    let matrix = estimator.matrix(
-        &input.samples[0].table,
-        input.samples.get(1).map(|sample| &sample.table),
-    )?;
+    let matrix = estimator.matrix(&input.samples[0], input.samples.get(1))?;
     // A matrix has no Y, so the given columns would be listed as that.
-    if let Some(given) = input.samples.split_off(1).first() {
-        input.samples[0].title += &format!(", given {}", given.title);
+    if let Some(given) = input.titles.split_off(1).first() {
+        input.titles[0] += &format!(", given {given}");
     }
     present(
         TableResult::Matrix(&matrix),
@@ -84,7 +81,7 @@ pub(super) fn drift(estimator: &Estimator, request: &args::Drift, style: Style) 
         request.rows.iter().chain(&request.listing.plot),
     )?;
     let input = Input::whole_tables(&request.samples)?;
-    let drift = estimator.drift(&input.samples[0].table, &input.samples[1].table)?;
+    let drift = estimator.drift(&input.samples[0], &input.samples[1])?;
     let overall = match request.listing.format.bits {
         true => drift.overall.clone().in_bits(),
         false => drift.overall.clone(),

@@ -14,9 +14,11 @@ mod recipes;
 mod relations;
 mod resemblance;
 mod series;
+mod sides;
 mod splits;
 mod tables;
 mod testing;
 
 pub use estimator::Estimator;
 pub use series::Lagged;
+pub use sides::{information_of_sides, test_of_sides};
