@@ -78,15 +78,3 @@ impl From<crate::ExpressionError> for Failure {
         Self::usage(error)
     }
 }
-
-impl From<std::io::Error> for Failure {
-    fn from(error: std::io::Error) -> Self {
-        Self::data(error)
-    }
-}
-
-impl From<csv::Error> for Failure {
-    fn from(error: csv::Error) -> Self {
-        Self::data(error)
-    }
-}
