@@ -1,5 +1,7 @@
 //! The command line, as clap reads it.
 
+use super::file_args::{OneFile, SampleFiles};
+use super::values::{Lags, lags, level, limit, numbers, ratios};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use std::num::NonZeroU16;
 use std::path::PathBuf;
@@ -17,13 +19,8 @@ Examples:
   nnfunc te river.csv --source rain --target flow --lag 1-10 --plot te.svg
   nnfunc explain --phi '(u / v).ln().powi(2)' --dimension 3";
 
-/// The file name that stands for standard input.
-pub(super) const STANDARD_STREAM: &str = "-";
-
-const ROWS: &str = "Options for rows that are weighted or dependent";
 const WHOLE_COLUMNS: &str =
     "Names or numbers from 1, with ranges, such as width,3-5 [default: all columns]";
-const AMBIGUOUS: &str = "Options for files that are ambiguous";
 
 /// Entropies, divergences and other functionals of densities, from samples, with confidence intervals
 #[derive(Parser)]
@@ -230,28 +227,6 @@ pub(super) struct Job {
 }
 
 #[derive(Args)]
-pub(super) struct SampleFiles {
-    /// X, and then Y if there is one: text, .npy, .npz, Parquet, Arrow or a workbook, with one point in each row; - is standard input
-    #[arg(required = true, num_args = 1..=2, value_name = "FILE")]
-    pub(super) files: Vec<PathBuf>,
-    /// Names or numbers from 1, with ranges, such as width,3-5; those that hold text are categories [default: all columns of measurements]
-    #[arg(long, value_name = "COLS")]
-    pub(super) columns: Option<String>,
-    /// Split one file into the samples by this column
-    #[arg(long, value_name = "COL")]
-    pub(super) by: Option<String>,
-    /// The values of that column that are X and Y; a group may be a range (3-5) or a union (a+b) [default: the only two, in sorted order]
-    #[arg(long, value_name = "A,B", requires = "by", allow_hyphen_values = true)]
-    pub(super) groups: Option<String>,
-    #[command(flatten)]
-    pub(super) kinds: Kinds,
-    #[command(flatten)]
-    pub(super) drawing: Drawing,
-    #[command(flatten)]
-    pub(super) dialect: Dialect,
-}
-
-#[derive(Args)]
 pub(super) struct Sides {
     #[command(flatten)]
     pub(super) file: OneFile,
@@ -264,19 +239,6 @@ pub(super) struct Sides {
     /// Columns to condition on
     #[arg(long, value_name = "COLS")]
     pub(super) given: Option<String>,
-}
-
-#[derive(Args)]
-pub(super) struct OneFile {
-    /// Text, .npy, .npz, Parquet, Arrow or a workbook, with one observation in each row; - is standard input
-    #[arg(value_name = "FILE")]
-    pub(super) path: PathBuf,
-    #[command(flatten)]
-    pub(super) kinds: Kinds,
-    #[command(flatten)]
-    pub(super) drawing: Drawing,
-    #[command(flatten)]
-    pub(super) dialect: Dialect,
 }
 
 #[derive(Args)]
@@ -379,60 +341,6 @@ pub(super) struct Findings {
     pub(super) plot: Option<PathBuf>,
 }
 
-#[derive(Clone)]
-pub(super) struct Lags(pub(super) Vec<isize>);
-
-#[derive(Args)]
-pub(super) struct Drawing {
-    /// This column holds each row's weight: a count, or an importance weight on any scale
-    #[arg(long, help_heading = ROWS, value_name = "COL")]
-    pub(super) weights: Option<String>,
-    /// This column holds the natural logarithm of each row's weight
-    #[arg(long, help_heading = ROWS, value_name = "COL", conflicts_with = "weights")]
-    pub(super) log_weights: Option<String>,
-    /// This column names each row's subject, chain or trial; those are independent of each other
-    #[arg(long, help_heading = ROWS, visible_alias = "trials", value_name = "COL")]
-    pub(super) clusters: Option<String>,
-    /// The rows are independent, whatever their order suggests
-    #[arg(long, help_heading = ROWS, conflicts_with = "clusters")]
-    pub(super) independent: bool,
-}
-
-#[derive(Args)]
-pub(super) struct Kinds {
-    /// These columns hold labels, even if they are numbers
-    #[arg(long, value_name = "COLS")]
-    pub(super) categorical: Vec<String>,
-    /// These columns hold angles or times of day with period P, such as wind=360
-    #[arg(long, value_name = "COLS=P", value_parser = periodic)]
-    pub(super) periodic: Vec<(String, f64)>,
-    /// Leave these columns out
-    #[arg(long, value_name = "COLS")]
-    pub(super) exclude: Vec<String>,
-}
-
-#[derive(Args)]
-pub(super) struct Dialect {
-    /// The sheet of a workbook or the array of an .npz file, by name or number; give it twice for X and Y
-    #[arg(long, help_heading = AMBIGUOUS, visible_alias = "array", value_name = "NAME")]
-    pub(super) sheet: Vec<String>,
-    /// The character between cells, or tab; a space stands for any run of blanks
-    #[arg(long, help_heading = AMBIGUOUS, value_name = "CHAR", value_parser = delimiter)]
-    pub(super) delimiter: Option<u8>,
-    /// The decimal mark
-    #[arg(long, help_heading = AMBIGUOUS, value_enum, value_name = "MARK")]
-    pub(super) decimal: Option<Decimal>,
-    /// The encoding of text, such as utf-8 or windows-1252
-    #[arg(long, help_heading = AMBIGUOUS, value_name = "NAME")]
-    pub(super) encoding: Option<String>,
-    /// Whether there is a row of names
-    #[arg(long, help_heading = AMBIGUOUS, value_enum, value_name = "ANSWER")]
-    pub(super) header: Option<Answer>,
-    /// Whether double quotes enclose cells
-    #[arg(long, help_heading = AMBIGUOUS, value_enum, value_name = "ANSWER")]
-    pub(super) quotes: Option<Answer>,
-}
-
 #[derive(Args, Clone, Copy)]
 pub(super) struct Format {
     /// Report information in bits, not nats
@@ -490,86 +398,4 @@ impl From<Method> for crate::Method {
             Method::DebiasedWeighted => Self::DebiasedWeighted,
         }
     }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-pub(super) enum Decimal {
-    #[value(alias = ".")]
-    Point,
-    #[value(alias = ",")]
-    Comma,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub(super) enum Answer {
-    Yes,
-    No,
-}
-
-fn periodic(text: &str) -> Result<(String, f64), &'static str> {
-    let split = || {
-        let (columns, period) = text.rsplit_once('=')?;
-        Some((columns.to_owned(), period.trim().parse().ok()?))
-    };
-    split()
-        .filter(|&(_, period): &(_, f64)| period > 0.0 && period.is_finite())
-        .ok_or("expected columns and a positive period, such as wind=360")
-}
-
-/// Lags and ranges of them, with commas between. A range is cut just past what the library takes, for it to refuse.
-fn lags(text: &str) -> Result<Lags, &'static str> {
-    const MOST: usize = 10_001;
-    let range = |item: &str| {
-        let item = item.trim();
-        // A dash that does not lead is no sign.
-        let dash = item.match_indices('-').find(|(at, _)| *at > 0);
-        let (first, last) = item
-            .split_once("..")
-            .or(item.split_once(':'))
-            .or(dash.map(|(at, _)| (&item[..at], &item[at + 1..])))
-            .unwrap_or((item, item));
-        let [first, last] = [first, last].map(|end| end.trim().parse::<isize>().ok());
-        Some(first?..=last?).filter(|range| !range.is_empty())
-    };
-    let ranges: Option<Vec<_>> = text.split(',').map(range).collect();
-    let ranges = ranges.ok_or(
-        "expected whole numbers of rows or rising ranges of them, such as 3, 1-10 or -5..5",
-    )?;
-    Ok(Lags(ranges.into_iter().flatten().take(MOST).collect()))
-}
-
-fn delimiter(text: &str) -> Result<u8, &'static str> {
-    match text.as_bytes() {
-        b"tab" | b"\\t" => Ok(b'\t'),
-        &[byte] => Ok(byte),
-        _ => Err("expected one ASCII character, or `tab`"),
-    }
-}
-
-fn level(text: &str) -> Result<f64, &'static str> {
-    text.parse()
-        .ok()
-        .filter(|&level| 0.0 < level && level < 1.0)
-        .ok_or("expected a number between 0 and 1, such as 0.99")
-}
-
-fn limit(text: &str) -> Result<f64, &'static str> {
-    let limit = text.parse().ok().filter(|&limit| limit >= 0.0);
-    limit.ok_or("expected a number that is not negative, such as 0.05")
-}
-
-fn ratios(text: &str) -> Result<[f64; 2], String> {
-    numbers(text)
-        .map(|[least]| [least, f64::INFINITY])
-        .or_else(|_| numbers(text))
-}
-
-fn numbers<const N: usize>(text: &str) -> Result<[f64; N], String> {
-    let numbers: Option<Vec<f64>> = text
-        .split(',')
-        .map(|number| number.trim().parse().ok())
-        .collect();
-    numbers
-        .and_then(|numbers| numbers.try_into().ok())
-        .ok_or_else(|| format!("expected {N} numbers with commas between them"))
 }

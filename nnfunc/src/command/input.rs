@@ -1,9 +1,10 @@
 //! From the arguments that name files, columns and groups, to the library's samples.
 
-use super::args::{
-    Answer, Decimal, Dialect, Drawing, Kinds, OneFile, STANDARD_STREAM, SampleFiles, Sides,
-};
+use super::args::Sides;
 use super::failure::{Failure, Result};
+use super::file_args::{
+    Answer, Decimal, Dialect, Drawing, Kinds, OneFile, STANDARD_STREAM, SampleFiles,
+};
 use crate::files::{self, Reader};
 use crate::{
     Estimator, Kind, LazyTable, RowOrigin, Selected, Selection, Table, TableError, TableNote,

@@ -5,12 +5,14 @@
 mod args;
 mod explain;
 mod failure;
+mod file_args;
 mod input;
 mod outputs;
 mod report;
 mod series;
 mod subcommands;
 mod tables;
+mod values;
 
 use clap::Parser;
 use failure::Failure;

@@ -1,7 +1,7 @@
 //! Checks that writing `--rows` and `--plot` loses nothing.
 
-use super::args::STANDARD_STREAM;
 use super::failure::{Failure, Result};
+use super::file_args::STANDARD_STREAM;
 use same_file::Handle;
 use std::path::{Path, PathBuf};
 

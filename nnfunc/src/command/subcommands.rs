@@ -1,7 +1,8 @@
 //! Each subcommand as a call to the library.
 
-use super::args::{Cli, Command, Findings, Format, Job, Method, Ordered, Phi, SampleFiles, Sides};
+use super::args::{Cli, Command, Findings, Format, Job, Method, Ordered, Phi, Sides};
 use super::failure::{Failure, Result};
+use super::file_args::SampleFiles;
 use super::input::Input;
 use super::report::{Output, Report, Style, provenance};
 use super::{explain, outputs, series, tables};
