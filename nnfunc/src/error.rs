@@ -241,6 +241,14 @@ pub enum ErrorKind {
 }
 
 impl Error {
+    /// For the sides of an information, if X has so many rows and another `side` has not.
+    pub(crate) fn unequal_rows(x: usize, side: Side, found: usize) -> Self {
+        match side {
+            Side::Z => Self::GivenLengthMismatch { x, z: found },
+            _ => Self::LengthMismatch { x, y: found },
+        }
+    }
+
     /// What must change for the call to succeed.
     pub fn kind(&self) -> ErrorKind {
         match self {

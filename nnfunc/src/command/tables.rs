@@ -25,10 +25,7 @@ pub(super) fn rank(
     let given = input.samples.get(2);
     let ranking = estimator.rank(&input.samples[0], &input.samples[1], given)?;
     if let ([], [first, ..]) = (&ranking.scores[..], &ranking.unscored[..]) {
-        return Err(Failure::data(format!(
-            "no column can be scored; column {} is {}",
-            first.column, first.reason
-        )));
+        return Err(first.refusal().into());
     }
     present(
         TableResult::Ranking(&ranking),

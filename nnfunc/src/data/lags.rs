@@ -46,10 +46,7 @@ impl<'a> Timeline<'a> {
                 (rows, columns) if rows > crate::MAX_ROWS => {
                     return Err(Error::TooLarge { rows, columns });
                 }
-                (z, _) if z != len && side == Side::Z => {
-                    return Err(Error::GivenLengthMismatch { x: len, z });
-                }
-                (y, _) if y != len => return Err(Error::LengthMismatch { x: len, y }),
+                (found, _) if found != len => return Err(Error::unequal_rows(len, side, found)),
                 _ => sampling = sampling.merged(samples.sampling())?,
             }
         }

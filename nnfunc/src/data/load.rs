@@ -73,12 +73,7 @@ impl<'a> Joined<'a> {
         for (source, side) in sources.iter().zip(Side::ALL) {
             match source.shape()? {
                 (_, 0) => return Err(Error::NoColumns),
-                (z, _) if z != rows && side == Side::Z => {
-                    return Err(Error::GivenLengthMismatch { x: rows, z });
-                }
-                (other, _) if other != rows => {
-                    return Err(Error::LengthMismatch { x: rows, y: other });
-                }
+                (found, _) if found != rows => return Err(Error::unequal_rows(rows, side, found)),
                 (_, width) if (1..least_rows(0)).contains(&rows) && width >= least_rows(0) => {
                     return Err(Error::MoreColumnsThanRows {
                         side,

@@ -121,11 +121,15 @@ impl Sampling {
         self.weights.is_none() && self.clusters.is_none()
     }
 
-    /// Refuses weights or labels that are not one for each of so many `rows`.
-    pub(crate) fn require_length(&self, side: Side, rows: usize) -> Result<()> {
+    /// The number of its weights or labels, if that is not one for each of so many `rows`.
+    pub(super) fn wrong_length(&self, rows: usize) -> Option<usize> {
         let of_weights = self.weights.iter().map(|weights| weights.values.len());
         let mut lengths = of_weights.chain(self.clusters.iter().map(|clusters| clusters.len()));
-        match lengths.find(|&values| values != rows) {
+        lengths.find(|&values| values != rows)
+    }
+
+    pub(crate) fn require_length(&self, side: Side, rows: usize) -> Result<()> {
+        match self.wrong_length(rows) {
             Some(values) => Err(Error::SamplingLength { side, rows, values }),
             None => Ok(()),
         }

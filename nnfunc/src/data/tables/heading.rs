@@ -1,5 +1,6 @@
 //! What a table's column is called.
 
+use crate::Column;
 use std::fmt;
 
 /// Which column of a file or table this is. It prints as `3 (width)`, or as `3` if it has no name.
@@ -19,6 +20,15 @@ impl Heading {
         self.name
             .clone()
             .unwrap_or_else(|| (self.position + 1).to_string())
+    }
+
+    /// As an [`Error`](crate::Error) names it.
+    pub(crate) fn to_column(&self) -> Column {
+        Column {
+            index: self.position,
+            side: None,
+            name: Some(self.to_string()),
+        }
     }
 }
 

@@ -8,7 +8,7 @@ use super::heading::Heading;
 use super::pairing;
 use super::selector::{Selector, split_list};
 use crate::data::{Kind, Samples, Sampling};
-use crate::{Error, MAX_ROWS, MAX_VALUES, Side};
+use crate::{Error, MAX_ROWS, MAX_VALUES};
 use std::collections::HashSet;
 use std::sync::Arc;
 
@@ -141,15 +141,13 @@ impl Table {
             .columns
             .first()
             .map_or(self.rows.len(), |cells| cells.values().len());
-        match sampling.require_length(Side::X, rows) {
-            Err(Error::SamplingLength { values, .. }) => {
-                let message = format!(
-                    "there are {rows} rows, but {values} weights or labels of clusters; each row needs one"
-                );
-                Err(self.header.error(TableErrorKind::Ragged, message))
-            }
-            _ => Ok(Self { sampling, ..self }),
+        if let Some(values) = sampling.wrong_length(rows) {
+            let message = format!(
+                "there are {rows} rows, but {values} weights or labels of clusters; each row needs one"
+            );
+            return Err(self.header.error(TableErrorKind::Ragged, message));
         }
+        Ok(Self { sampling, ..self })
     }
 
     /// The table with a name for notes and errors to call it by, as they call another by its file's.

@@ -32,19 +32,14 @@ impl Frame {
         target: Option<&Table>,
         given: Option<&Table>,
     ) -> Result<Self> {
-        let rows = columns.row_count();
-        if let Some(target) = target {
-            if target.headings().len() != 1 {
-                return Err(Error::Setting("the target must be one column"));
-            } else if target.row_count() != rows {
-                return Err(Error::LengthMismatch {
-                    x: rows,
-                    y: target.row_count(),
-                });
-            }
+        if target.is_some_and(|target| target.headings().len() != 1) {
+            return Err(Error::Setting("the target must be one column"));
         }
-        if let Some(z) = given.map(Table::row_count).filter(|&z| z != rows) {
-            return Err(Error::GivenLengthMismatch { x: rows, z });
+        let rows = columns.row_count();
+        for (side, table) in [(Side::Y, target), (Side::Z, given)] {
+            if let Some(found) = table.map(Table::row_count).filter(|&found| found != rows) {
+                return Err(Error::unequal_rows(rows, side, found));
+            }
         }
 
         let named = target.into_iter().chain(given).flat_map(Field::all);
@@ -192,25 +187,12 @@ pub(super) fn notes(input: &Prepared, table: &table::Table) -> Vec<Note> {
 }
 
 pub(super) fn nothing_to_score(unscored: &[Unscored]) -> Error {
-    unscored
-        .first()
-        .map_or(Error::NoColumns, |first| Error::NothingToScore {
-            first: place(&first.column),
-            reason: first.reason.to_string(),
-        })
+    unscored.first().map_or(Error::NoColumns, Unscored::refusal)
 }
 
 fn unusable(field: Field<'_>, reason: &Reason) -> Error {
     Error::UnusableColumn {
-        column: place(field.heading()),
+        column: field.heading().to_column(),
         reason: reason.to_string(),
-    }
-}
-
-fn place(heading: &Heading) -> crate::Column {
-    crate::Column {
-        index: heading.position,
-        side: None,
-        name: Some(heading.to_string()),
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::inference::{Level, false_discovery_rates};
 use crate::report::unit::correlation;
-use crate::{Budget, Heading, Interval, Reason, Result};
+use crate::{Budget, Error, Heading, Interval, Reason, Result};
 
 /// The false discovery rate at which summaries and pictures call a score sure.
 const DISCOVERY_RATE: f64 = 0.05;
@@ -119,6 +119,14 @@ impl Unscored {
         Self {
             column: column.clone(),
             reason,
+        }
+    }
+
+    /// The error of a job that can score no column, and met this one first.
+    pub(crate) fn refusal(&self) -> Error {
+        Error::NothingToScore {
+            first: self.column.to_column(),
+            reason: self.reason.to_string(),
         }
     }
 }
