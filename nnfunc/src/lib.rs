@@ -99,6 +99,7 @@ struct Readme;
 #[doc(hidden)]
 pub mod __private {
     pub type Result<T> = std::result::Result<T, crate::Error>;
+    pub use crate::data::tables::require_within_limits;
     pub use crate::functional::{Declaration, Form, Outer, Recipe, Term, Transform};
     pub use crate::interrupt::Interrupt;
     pub use crate::measures::{information_of_sides, test_of_sides};

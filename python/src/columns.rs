@@ -3,8 +3,9 @@
 use crate::failure::Result;
 use crate::threads;
 use arrow_schema::DataType;
+use nnfunc::__private::require_within_limits;
 use nnfunc::files::arrow_columns;
-use nnfunc::{Cells, Error, MAX_COLUMNS, MAX_ROWS, MAX_VALUES, Side, Table};
+use nnfunc::{Cells, Error, MAX_COLUMNS, Side};
 use numpy::ndarray::Axis;
 use numpy::{PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::exceptions::{PyException, PyTypeError};
@@ -101,8 +102,8 @@ impl Column {
         Ok((columns.collect(), is_table))
     }
 
-    fn rows(&self) -> Result<usize> {
-        Ok(Table::from_columns([("", self.0.clone())])?.row_count())
+    fn rows(&self) -> usize {
+        self.0.row_count()
     }
 
     /// Refuses an array that no job takes, before it is copied.
@@ -116,13 +117,10 @@ impl Column {
                 columns,
             }
             .into())
-        } else if rows > MAX_ROWS
-            || columns > MOST_COLUMNS
-            || rows.saturating_mul(columns) > MAX_VALUES
-        {
+        } else if columns > MOST_COLUMNS {
             Err(Error::TooLarge { rows, columns }.into())
         } else {
-            Ok(())
+            Ok(require_within_limits(rows, columns)?)
         }
     }
 }

@@ -59,6 +59,11 @@ impl Cells {
         self.with_origin(Origin::Unreadable(cause.into()))
     }
 
+    /// The number of values, with the missing ones.
+    pub fn row_count(&self) -> usize {
+        self.values().len()
+    }
+
     pub(crate) fn numbers(numbers: Vec<f64>) -> Self {
         Self {
             store: Store::Numbers(Arc::new(numbers)),

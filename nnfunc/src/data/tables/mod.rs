@@ -26,7 +26,7 @@ pub use note::{Omission, TableNote};
 pub use reason::Reason;
 pub use selection::{Selected, Selection};
 pub use selector::Selector;
-pub use table::Table;
+pub use table::{Table, require_within_limits};
 
 pub(crate) use filled::{Field, Filled, Sheet};
 pub(crate) use heading::listed;
@@ -38,5 +38,5 @@ pub(crate) use {
     error::Result,
     header::Header,
     lazy::{Content, Contents, Need},
-    table::{Rows, require_within_limits},
+    table::Rows,
 };

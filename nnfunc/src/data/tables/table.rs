@@ -83,9 +83,9 @@ impl Table {
     ) -> Result<Self, TableError> {
         let (names, columns): (Vec<_>, Vec<_>) = columns.into_iter().unzip();
         let header = Header::new(names);
-        let rows = columns.first().map_or(0, |cells| cells.values().len());
+        let rows = columns.first().map_or(0, Cells::row_count);
         for (column, cells) in columns.iter().enumerate() {
-            let found = cells.values().len();
+            let found = cells.row_count();
             if found != rows {
                 let predicate = format!("has {found} rows, but the first has {rows}");
                 return Err(header.column_error(TableErrorKind::Ragged, column, &predicate));
@@ -140,7 +140,7 @@ impl Table {
         let rows = self
             .columns
             .first()
-            .map_or(self.rows.len(), |cells| cells.values().len());
+            .map_or(self.rows.len(), Cells::row_count);
         if let Some(values) = sampling.wrong_length(rows) {
             let message = format!(
                 "there are {rows} rows, but {values} weights or labels of clusters; each row needs one"
@@ -386,8 +386,8 @@ pub(super) fn declared(cells: &Cells, kind: Kind, header: &Header, column: usize
     })
 }
 
-/// A table may have more columns than a sample, since few of them may be used.
-pub(crate) fn require_within_limits(rows: usize, columns: usize) -> Result<()> {
+/// Refuses a table that is too large. It may have more columns than a sample, since few of them may be used.
+pub fn require_within_limits(rows: usize, columns: usize) -> Result<(), TableError> {
     if rows > MAX_ROWS || rows.saturating_mul(columns) > MAX_VALUES {
         let message = format!(
             "{rows} rows of {columns} columns are beyond the limits of {MAX_ROWS} rows and {MAX_VALUES} values"
