@@ -324,7 +324,8 @@ impl Report {
                 tests,
                 prior,
             } => {
-                let mut summary = Summary::new(estimates.clone(), level, provenance)?;
+                let estimates = estimates.iter().map(Estimate::without_contributions);
+                let mut summary = Summary::new(estimates.collect(), level, provenance)?;
                 summary.tests.clone_from(tests);
                 if let Some(prior) = *prior {
                     summary = summary.with_bayes_error(&HenzePenrose::new(prior)?);

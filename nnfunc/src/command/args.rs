@@ -2,6 +2,7 @@
 
 use super::file_args::{OneFile, SampleFiles};
 use super::values::{Lags, lags, level, limit, numbers, ratios};
+use crate::Unit;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use std::num::NonZeroU16;
 use std::path::PathBuf;
@@ -345,10 +346,16 @@ pub(super) struct Findings {
 pub(super) struct Format {
     /// Report information in bits, not nats
     #[arg(long)]
-    pub(super) bits: bool,
+    bits: bool,
     /// The level of the interval
     #[arg(long, value_name = "P", default_value_t = 0.95, value_parser = level)]
     pub(super) level: f64,
+}
+
+impl Format {
+    pub(super) fn unit(self) -> Unit {
+        if self.bits { Unit::Bits } else { Unit::Nats }
+    }
 }
 
 #[derive(Args)]

@@ -67,15 +67,11 @@ impl Style {
 pub(super) struct Report(Summary);
 
 impl Report {
-    pub(super) fn new(mut estimates: Vec<Estimate>, input: &Input, format: Format) -> Result<Self> {
-        if format.bits {
-            estimates = estimates.into_iter().map(Estimate::in_bits).collect();
-        }
-        Ok(Self(Summary::new(
-            estimates,
-            format.level,
-            provenance(input),
-        )?))
+    pub(super) fn new(estimates: Vec<Estimate>, input: &Input, format: Format) -> Result<Self> {
+        let in_unit = |estimate: Estimate| estimate.in_unit(format.unit());
+        let estimates = estimates.into_iter().map(in_unit).collect();
+        let summary = Summary::new(estimates, format.level, provenance(input))?;
+        Ok(Self(summary))
     }
 
     pub(super) fn with_bayes_error(self, divergence: &HenzePenrose) -> Self {

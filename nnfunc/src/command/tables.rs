@@ -5,7 +5,7 @@ use super::failure::{Failure, Result};
 use super::input::Input;
 use super::outputs;
 use super::report::{self, Output, Style};
-use crate::{Estimator, TableResult, TableSummary, Unit};
+use crate::{Estimator, TableResult, TableSummary};
 use std::slice;
 
 /// The exit code of a drift above `--fail-above`.
@@ -79,10 +79,7 @@ pub(super) fn drift(estimator: &Estimator, request: &args::Drift, style: Style) 
     )?;
     let input = Input::whole_tables(&request.samples)?;
     let drift = estimator.drift(&input.samples[0], &input.samples[1])?;
-    let overall = match request.listing.format.bits {
-        true => drift.overall.clone().in_bits(),
-        false => drift.overall.clone(),
-    };
+    let overall = drift.overall.clone().in_unit(request.listing.format.unit());
     if let Some(path) = &request.rows {
         report::write_rows(&overall, &input, path)?;
     }
@@ -124,17 +121,9 @@ fn present(
     listing: &args::Listing,
     style: Style,
 ) -> Result<Output> {
-    let unit = if listing.format.bits {
-        Unit::Bits
-    } else {
-        Unit::Nats
-    };
-    let summary = TableSummary::new(
-        result,
-        listing.format.level,
-        unit,
-        report::provenance(input),
-    )?;
+    let format = listing.format;
+    let provenance = report::provenance(input);
+    let summary = TableSummary::new(result, format.level, format.unit(), provenance)?;
     if let Some(path) = &listing.plot {
         report::write_plot(&summary.plot(), path)?;
     }

@@ -79,6 +79,27 @@ impl Estimate {
         correlation(self.value / self.unit.map_or(1.0, Unit::per_nat))
     }
 
+    /// A copy without the [`contributions`](Self::contributions), which take as much memory as the data.
+    #[must_use]
+    pub fn without_contributions(&self) -> Self {
+        Self {
+            name: self.name.clone(),
+            effective_rows: self.effective_rows.clone(),
+            curve: self.curve.clone(),
+            notes: self.notes.clone(),
+            contributions: Vec::new(),
+            intervals: self.intervals.clone(),
+            ..*self
+        }
+    }
+
+    pub(crate) fn in_unit(self, unit: Unit) -> Self {
+        match unit {
+            Unit::Nats => self,
+            Unit::Bits => self.in_bits(),
+        }
+    }
+
     /// The same estimate in bits, if it is in nats. Contributions stay in nats.
     #[must_use]
     pub fn in_bits(self) -> Self {

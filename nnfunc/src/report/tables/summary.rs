@@ -84,12 +84,7 @@ impl<'a> TableSummary<'a> {
 
     /// The divergence of the whole, without its rows.
     pub(crate) fn overall(&self, drift: &Drift) -> crate::Estimate {
-        let mut overall = drift.overall.clone();
-        overall.contributions = Vec::new();
-        match self.unit {
-            Unit::Nats => overall,
-            Unit::Bits => overall.in_bits(),
-        }
+        drift.overall.without_contributions().in_unit(self.unit)
     }
 }
 
