@@ -3,8 +3,8 @@
 import html
 import math
 from abc import abstractmethod
-from collections.abc import Hashable, Iterable, Sequence
-from functools import cached_property
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self, get_args
 
 import numpy as np
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 
 Square = Literal["value", "standard_error", "low", "high", "correlation", "p_value", "q_value"]
 
-# The library gives them in this order.
 _SQUARES: tuple[Square, ...] = get_args(Square)
 
 
@@ -197,7 +196,7 @@ class InformationMatrix(_Scores):
     @property
     def columns(self) -> list[Hashable]:
         """All of the table's columns, in its order."""
-        return [self._label(name) for name in self._squares[0]]
+        return [self._label(name) for name in self._report.columns()]
 
     def to_pandas(self, confidence_level: float = 0.95, *, what: Square = "value") -> pd.DataFrame:
         """A square frame, like that of `DataFrame.corr`. `what` may be a "correlation", a "p_value" and so on."""
@@ -212,21 +211,20 @@ class InformationMatrix(_Scores):
         return _plots.heat_map(ax, self.columns, self._numbers("correlation"))
 
     @cached_property
-    def _squares(self) -> tuple[list[str], Floats]:
-        return self._report.squares(0.95)
+    def _square(self) -> Callable[[Square, float], Floats]:
+        return lru_cache(len(_SQUARES))(self._report.square)
 
     def _numbers(self, what: Square, level: float = 0.95) -> Floats:
-        _, squares = self._squares if level == 0.95 else self._report.squares(level)
-        square: Floats = squares[_SQUARES.index(what)].copy()
-        return square
+        return self._square(what, level).copy()
 
     def _cells(self, level: float) -> Cells:
         """The pairs, with the strongest first."""
-        first, second = np.nonzero(np.triu(~np.isnan(self.values)))
-        order = np.argsort(-self.values[first, second], kind="stable")
+        values = self._square("value", level)
+        first, second = np.nonzero(np.triu(~np.isnan(values)))
+        order = np.argsort(-values[first, second], kind="stable")
         pairs = first[order], second[order]
         columns = self.columns
         cells: dict[str, Sequence[object]] = {
             title: [columns[index] for index in side] for title, side in zip(("column", "other"), pairs, strict=True)
         }
-        return cells | {what: self._numbers(what, level)[pairs].tolist() for what in _SQUARES}
+        return cells | {what: self._square(what, level)[pairs].tolist() for what in _SQUARES}

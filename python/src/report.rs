@@ -6,10 +6,10 @@ use crate::failure::{Failure, Result};
 use crate::input::Ready;
 use nnfunc::{
     Caution, Drift, Estimate, Heading, HenzePenrose, InformationMatrix, Provenance, Ranking,
-    Remark, RowOrigin, Summary, TableResult, TableSummary, Test, TestSummary, Unit,
+    Remark, RowOrigin, Score, Summary, TableResult, TableSummary, Test, TestSummary, Unit,
 };
-use numpy::ndarray::{Array2, Array3, aview1};
-use numpy::{IntoPyArray, PyArray2, PyArray3};
+use numpy::ndarray::{Array2, aview1};
+use numpy::{IntoPyArray, PyArray2};
 use pyo3::prelude::*;
 use serde::{Deserialize, Serialize};
 use std::fmt::Display;
@@ -228,41 +228,34 @@ impl Report {
         Ok(arrays.collect())
     }
 
-    /// A matrix's columns, and its squares in the order of `_SQUARES` in Python. JSON would be too large for a wide table.
-    fn squares<'py>(
+    /// All the columns of a matrix.
+    fn columns(&self) -> Result<Vec<String>> {
+        Ok(self.matrix()?.columns.iter().map(Heading::label).collect())
+    }
+
+    /// One of the numbers of each pair in a matrix. JSON would be too large for a wide table.
+    fn square<'py>(
         &self,
         py: Python<'py>,
+        what: &str,
         level: f64,
-    ) -> Result<(Vec<String>, Bound<'py, PyArray3<f64>>)> {
-        let (Outcome::Matrix(matrix), Presented::Table(summary)) =
-            (&self.outcome, self.presented(level)?)
-        else {
-            return Err(Failure::new("this is no matrix"));
+    ) -> Result<Bound<'py, PyArray2<f64>>> {
+        let matrix = self.matrix()?;
+        let result = TableResult::Matrix(matrix);
+        let summary = TableSummary::new(result, level, self.unit, Provenance::default())?;
+        let number: &dyn Fn(&Score) -> f64 = match what {
+            "value" => &|score| summary.shown(score).value,
+            "standard_error" => &|score| summary.shown(score).standard_error,
+            "low" => &|score| summary.shown(score).interval[0],
+            "high" => &|score| summary.shown(score).interval[1],
+            "correlation" => &Score::correlation,
+            "p_value" => &|score| score.p_value,
+            "q_value" => &|score| score.q_value,
+            _ => return Err(Failure::new(format!("a score has no {what:?}"))),
         };
+        let cell = |(a, b)| matrix.get(a, b).map_or(f64::NAN, number);
         let count = matrix.columns.len();
-        let mut squares = Array3::from_elem((7, count, count), f64::NAN);
-        for (a, b) in (0..count).flat_map(|a| (0..count).map(move |b| (a, b))) {
-            if let Some(score) = matrix.get(a, b) {
-                let shown = summary.shown(score);
-                let [low, high] = shown.interval;
-                let cell = [
-                    shown.value,
-                    shown.standard_error,
-                    low,
-                    high,
-                    score.correlation(),
-                    score.p_value,
-                    score.q_value,
-                ];
-                for (square, value) in cell.into_iter().enumerate() {
-                    squares[(square, a, b)] = value;
-                }
-            }
-        }
-        Ok((
-            matrix.columns.iter().map(Heading::label).collect(),
-            squares.into_pyarray(py),
-        ))
+        Ok(Array2::from_shape_fn((count, count), cell).into_pyarray(py))
     }
 
     /// Each column that has no score, and why.
@@ -313,6 +306,13 @@ impl Report {
         match &self.outcome {
             Outcome::Estimates { estimates, .. } if estimates.len() == 1 => Ok(&estimates[0]),
             _ => Err(Failure::new("this is not one estimate")),
+        }
+    }
+
+    fn matrix(&self) -> Result<&InformationMatrix> {
+        match &self.outcome {
+            Outcome::Matrix(matrix) => Ok(matrix),
+            _ => Err(Failure::new("this is no matrix")),
         }
     }
 
