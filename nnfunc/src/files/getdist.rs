@@ -21,9 +21,12 @@ pub(super) fn header(chain: &Path, columns: usize) -> Option<Header> {
         .lines()
         .filter_map(|line| line.split_whitespace().next());
     let names = Vec::from_iter(CHAIN_COLUMNS.into_iter().chain(parameters));
-    let is_derived = |&column: &usize| names[column].ends_with('*');
-    (names.len() == columns).then(|| Header {
-        derived: (0..columns).filter(is_derived).collect(),
-        ..Header::new(names.iter().map(|name| name.trim_end_matches('*')))
-    })
+    if names.len() != columns {
+        return None;
+    }
+    let mut header = Header::new(names.iter().map(|name| name.trim_end_matches('*')));
+    header.derived = (0..columns)
+        .filter(|&column| names[column].ends_with('*'))
+        .collect();
+    Some(header)
 }

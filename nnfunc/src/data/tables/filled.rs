@@ -2,7 +2,7 @@
 
 use super::cells::{Cells, Origin};
 use super::heading::Heading;
-use super::pairing::namesake;
+use super::pairing::Pairing;
 use super::reason::Reason;
 use super::table::Table;
 use crate::Result;
@@ -56,15 +56,19 @@ impl<'a> Field<'a> {
         (0..table.columns.len()).map(move |index| Self { table, index })
     }
 
-    /// The column of another table that has its name, or its place if either table has no names.
-    pub(crate) fn partner_in(self, other: &'a Table) -> Option<Self> {
-        let index = if self.table.header.has_names() && other.header.has_names() {
+    /// Each column of a table, with the one of the `other` that has its name, or its place if either has no names.
+    pub(crate) fn paired(table: &'a Table, other: &'a Table) -> Vec<(Self, Option<Self>)> {
+        let by_name = table.header.has_names() && other.header.has_names();
+        let pairing = Pairing::new(&table.header, &other.header);
+        let others = Vec::from_iter(Self::all(other));
+        let partner = |index: usize| match by_name {
             // A name that could mean two columns means neither.
-            namesake(&self.table.header, self.index, &other.header).ok()??
-        } else {
-            self.index
+            true => Some(others[pairing.namesake(index).ok()??]),
+            false => others.get(index).copied(),
         };
-        Self::all(other).nth(index)
+        Self::all(table)
+            .map(|field| (field, partner(field.index)))
+            .collect()
     }
 
     pub(crate) fn heading(self) -> &'a Heading {

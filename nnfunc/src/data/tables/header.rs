@@ -5,6 +5,8 @@ use super::heading::{Heading, listed};
 use super::note::Omission;
 use super::selector::{Item, Selector};
 use crate::data::labels::composed;
+use foldhash::HashMap;
+use std::sync::OnceLock;
 
 /// What is known of a table without its rows.
 #[derive(Clone, Debug, Default)]
@@ -14,6 +16,8 @@ pub(crate) struct Header {
     pub(crate) headings: Vec<Heading>,
     /// The [`Heading::position`] of each column that the file declares to be a function of others.
     pub(crate) derived: Vec<usize>,
+    /// The columns that have each name in lower case, once a name has been looked up.
+    by_name: OnceLock<HashMap<String, Vec<usize>>>,
 }
 
 impl Header {
@@ -64,6 +68,7 @@ impl Header {
             file: self.file.clone(),
             derived: self.derived.clone(),
             headings: headings.collect(),
+            by_name: OnceLock::new(),
         }
     }
 
@@ -149,10 +154,10 @@ impl Header {
     /// The column that has exactly this name, or else this name in another case.
     pub(super) fn named(&self, name: &str) -> Result<Option<usize>> {
         let name = composed(name);
-        let mut found = self.with_name(|other| other == name);
-        if found.is_empty() {
-            let lowercase = name.to_lowercase();
-            found = self.with_name(|other| other.to_lowercase() == lowercase);
+        let mut found = self.named_in_any_case(&name).to_vec();
+        let is_exact = |&column: &usize| self.name(column) == Some(&*name);
+        if found.iter().any(is_exact) {
+            found.retain(is_exact);
         }
         if found.len() > 1 {
             let columns = listed(found.iter().map(|&column| &self.headings[column]));
@@ -162,10 +167,17 @@ impl Header {
         Ok(found.pop())
     }
 
-    fn with_name(&self, fits: impl Fn(&str) -> bool) -> Vec<usize> {
-        (0..self.len())
-            .filter(|&column| self.name(column).is_some_and(&fits))
-            .collect()
+    fn named_in_any_case(&self, name: &str) -> &[usize] {
+        let by_name = self.by_name.get_or_init(|| {
+            let mut by_name: HashMap<String, Vec<usize>> = HashMap::default();
+            for (column, name) in self.names().enumerate() {
+                if let Some(name) = name {
+                    by_name.entry(name.to_lowercase()).or_default().push(column);
+                }
+            }
+            by_name
+        });
+        by_name.get(&name.to_lowercase()).map_or(&[], Vec::as_slice)
     }
 
     fn named_or_numbered(&self, text: &str) -> Result<Option<usize>> {
@@ -190,12 +202,15 @@ impl Header {
 
     /// The columns `list[0]`, `list[1]` and so on, which a column of lists becomes.
     fn elements(&self, list: &str) -> Vec<usize> {
-        self.with_name(|name| {
+        let is_element = |name: &str| {
             let index = name
                 .strip_prefix(list)
                 .and_then(|rest| rest.strip_prefix('[')?.strip_suffix(']'));
             index.is_some_and(|index| index.parse::<usize>().is_ok())
-        })
+        };
+        (0..self.len())
+            .filter(|&column| self.name(column).is_some_and(is_element))
+            .collect()
     }
 
     fn unknown(&self, name: &str) -> TableError {

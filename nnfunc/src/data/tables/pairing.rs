@@ -3,30 +3,51 @@
 use super::error::{Result, TableError, TableErrorKind};
 use super::header::Header;
 
-/// The column of `to` that has the name of this column of `from`.
-pub(super) fn namesake(from: &Header, column: usize, to: &Header) -> Result<Option<usize>> {
-    // Equal headers need no search, and pair even columns that share a name.
-    if from.names().eq(to.names()) {
-        return Ok(Some(column));
+/// Finds the column of one table that has the name of a column of another.
+pub(super) struct Pairing<'a> {
+    from: &'a Header,
+    to: &'a Header,
+    /// Equal headers pair even the columns that share a name.
+    are_equal: bool,
+}
+
+impl<'a> Pairing<'a> {
+    pub(super) fn new(from: &'a Header, to: &'a Header) -> Self {
+        let are_equal = from.names().eq(to.names());
+        Self {
+            from,
+            to,
+            are_equal,
+        }
     }
-    let Some(name) = from.name(column) else {
-        return Ok((column < to.len() && to.name(column).is_none()).then_some(column));
-    };
-    let Some(other) = to.named(name)? else {
-        return Ok(None);
-    };
-    // With `x` and `X` here and only `x` there, `X` has no namesake.
-    let way_back = from.named(to.name(other).unwrap_or_default())?;
-    Ok((way_back == Some(column)).then_some(other))
+
+    pub(super) fn namesake(&self, column: usize) -> Result<Option<usize>> {
+        let Self {
+            from,
+            to,
+            are_equal,
+        } = *self;
+        if are_equal {
+            return Ok(Some(column));
+        }
+        let Some(name) = from.name(column) else {
+            return Ok((column < to.len() && to.name(column).is_none()).then_some(column));
+        };
+        let Some(other) = to.named(name)? else {
+            return Ok(None);
+        };
+        // With `x` and `X` here and only `x` there, `X` has no namesake.
+        let way_back = from.named(to.name(other).unwrap_or_default())?;
+        Ok((way_back == Some(column)).then_some(other))
+    }
 }
 
 /// The namesake in `to` of each of these columns of `from`.
 pub(super) fn namesakes(from: &Header, columns: &[usize], to: &Header) -> Result<Vec<usize>> {
-    if from.names().eq(to.names()) {
-        return Ok(columns.to_vec());
-    }
+    let pairing = Pairing::new(from, to);
     let paired = |&column: &usize| {
-        namesake(from, column, to)?.ok_or_else(|| unmatched(from, column, to, "has no such column"))
+        let namesake = pairing.namesake(column)?;
+        namesake.ok_or_else(|| unmatched(from, column, to, "has no such column"))
     };
     columns.iter().map(paired).collect()
 }

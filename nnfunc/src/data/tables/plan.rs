@@ -32,8 +32,8 @@ pub(super) struct Plan {
     pub(super) uses_text: bool,
     /// Whether a missing value is an error.
     pub(super) refuses_missing: bool,
-    /// Columns to use besides the named ones, or the measurements.
-    pub(super) required: Vec<usize>,
+    /// For each column, whether it is used besides the named ones, or the measurements.
+    pub(super) is_required: Vec<bool>,
 }
 
 /// A table that was read by a plan.
@@ -59,17 +59,15 @@ impl Plan {
             keeps_all: false,
             uses_text: false,
             refuses_missing: false,
-            required: Vec::new(),
+            is_required: vec![false; columns],
         }
     }
 
     /// The columns that may become coordinates, in order.
     pub(super) fn candidates(&self) -> Vec<usize> {
-        let mut columns = self
-            .named
-            .clone()
-            .unwrap_or_else(|| (0..self.kinds.len()).collect());
-        add_missing(&mut columns, self.required.iter().copied());
+        let all = 0..self.kinds.len();
+        let mut columns = self.named.clone().unwrap_or_else(|| all.clone().collect());
+        add_missing(&mut columns, all.filter(|&column| self.is_required[column]));
         columns.retain(|&column| self.may_be_coordinate(column));
         columns
     }
@@ -84,15 +82,16 @@ impl Plan {
     fn is_free(&self, column: usize) -> bool {
         let is_named = self
             .named
-            .iter()
-            .flatten()
-            .chain(&self.required)
-            .any(|&named| named == column);
-        self.may_be_coordinate(column) && !is_named && self.kinds[column].is_none()
+            .as_ref()
+            .is_some_and(|named| named.contains(&column));
+        self.may_be_coordinate(column)
+            && !is_named
+            && !self.is_required[column]
+            && self.kinds[column].is_none()
     }
 
     pub(super) fn is_asked_for(&self, column: usize) -> bool {
-        self.named.is_some() || self.kinds[column].is_some() || self.required.contains(&column)
+        self.named.is_some() || self.kinds[column].is_some() || self.is_required[column]
     }
 
     pub(super) fn read(mut self, table: LazyTable) -> Result<Found> {

@@ -3,7 +3,7 @@
 use super::conventions;
 use super::error::{Result, TableErrorKind};
 use super::header::Header;
-use super::pairing::namesake;
+use super::pairing::Pairing;
 use super::selector::Selector;
 use super::table::Table;
 use crate::data::Sampling;
@@ -49,7 +49,7 @@ impl Asked {
             let found = [x, y].map(|header| header.find_one(selector));
             Ok(match found {
                 [Ok(column), _] if x.has_names() && y.has_names() => {
-                    [Some(column), namesake(x, column, y)?]
+                    [Some(column), Pairing::new(x, y).namesake(column)?]
                 }
                 [Ok(in_x), Ok(in_y)] => [
                     has_room(x, y).then_some(in_x),

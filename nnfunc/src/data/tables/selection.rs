@@ -5,13 +5,13 @@ use super::header::Header;
 use super::heading::Heading;
 use super::lazy::LazyTable;
 use super::note::{Omission, TableNote};
-use super::pairing::{namesake, namesakes, unmatched};
+use super::pairing::{Pairing, namesakes, unmatched};
 use super::plan::{Found, Plan, add_missing};
 use super::roles::{Asked, Roles};
 use super::selector::Selector;
 use super::table::Table;
 use crate::data::Kind;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 /// Which columns of a table to use, and as what. It turns tables or open files into samples without missing values.
 ///
@@ -296,20 +296,16 @@ impl Selection {
         let table = table.into();
         let mut plan = self.plan(&table.header)?;
         let sides = find_sides(&table.header, &plan, sides, false)?;
-        plan.required = sides.concat();
-        let header = table.header.clone();
+        for &column in sides.iter().flatten() {
+            plan.is_required[column] = true;
+        }
+        let headings = table.header.headings.clone();
         let (whole, notes) = complete_table(plan, table)?;
-        let place = |&column: &usize| {
-            whole
-                .headings()
-                .iter()
-                .position(|heading| *heading == header.headings[column])
-        };
-        let sides = Vec::from_iter(
-            sides
-                .iter()
-                .map(|side| Vec::from_iter(side.iter().filter_map(place))),
-        );
+        let positions = whole.headings().iter().map(|heading| heading.position);
+        let places: HashMap<usize, usize> = positions.zip(0..).collect();
+        let place = |&column: &usize| places[&headings[column].position];
+        let in_whole = |side: &Vec<usize>| Vec::from_iter(side.iter().map(place));
+        let sides = Vec::from_iter(sides.iter().map(in_whole));
         let mut samples = vec![whole.without(&sides.concat())];
         samples.extend(sides.iter().map(|side| whole.only(side)));
         Ok(Selected::new(samples, notes))
@@ -388,13 +384,14 @@ impl Selection {
         let mut x_plan = self.plan_without_exclusions(x)?;
         let mut y_plan = self.blank_plan(y);
         [x_plan.roles, y_plan.roles] = roles;
+        let pairing = Pairing::new(x, y);
         for selector in &self.excluded {
             for item in selector.items()? {
                 match x.find_item(&item) {
                     Ok(columns) => {
                         for column in columns {
                             x_plan.is_excluded[column] = true;
-                            if let Some(other) = namesake(x, column, y)? {
+                            if let Some(other) = pairing.namesake(column)? {
                                 y_plan.is_excluded[other] = true;
                             }
                         }
@@ -490,6 +487,7 @@ fn require_usable_namesakes(
     chosen_there: &[usize],
 ) -> Result<Vec<usize>> {
     let partners = namesakes(&from.header, chosen, &to.header)?;
+    let chosen_there: HashSet<&usize> = chosen_there.iter().collect();
     for (&column, &partner) in chosen.iter().zip(&partners) {
         if let Some(reason) = to.omission(partner)
             && reason != Omission::Index

@@ -106,8 +106,8 @@ impl Estimator {
 fn matched<'a>(x: &'a Table, y: &'a Table) -> ([Sheet<'a>; 2], Vec<Unscored>) {
     let mut sheets = [Sheet(Vec::new()), Sheet(Vec::new())];
     let mut unscored = Vec::new();
-    for field in Field::all(x) {
-        let partner = field.partner_in(y).ok_or(Reason::OnlyIn(Side::X));
+    for (field, partner) in Field::paired(x, y) {
+        let partner = partner.ok_or(Reason::OnlyIn(Side::X));
         match partner.and_then(|partner| frame::scored_column([field, partner])) {
             Ok([in_x, in_y]) => {
                 sheets[0].0.push(in_x);
@@ -116,8 +116,11 @@ fn matched<'a>(x: &'a Table, y: &'a Table) -> ([Sheet<'a>; 2], Vec<Unscored>) {
             Err(reason) => unscored.push(Unscored::new(field.heading(), reason)),
         }
     }
-    let alone = Field::all(y).filter(|field| field.partner_in(x).is_none());
-    unscored.extend(alone.map(|field| Unscored::new(field.heading(), Reason::OnlyIn(Side::Y))));
+    for (field, partner) in Field::paired(y, x) {
+        if partner.is_none() {
+            unscored.push(Unscored::new(field.heading(), Reason::OnlyIn(Side::Y)));
+        }
+    }
     (sheets, unscored)
 }
 
