@@ -4,12 +4,13 @@
 //! may be correlated with those near them. A **block** is a set of whole batches, with an equal share of each sample, that
 //! depends on no block but the two next to it in number. The blocks take turns in the **folds**.
 
+use super::spread::{LEAST_FREEDOM, Spread};
 use crate::data::{Order, Sample};
 use crate::points::{BATCHES, LongRun, at_rows, order_by};
 use crate::simd::{inner_product, inner_product_by};
 use foldhash::HashMap;
 use std::borrow::Cow;
-use std::ops::{AddAssign, Range};
+use std::ops::Range;
 use std::sync::Arc;
 
 /// More folds give each model more rows, but each row fewer neighbours.
@@ -27,9 +28,6 @@ const TIMES_PER_STRETCH: f64 = 8.0;
 /// A series that is too short for its memory would otherwise seem to have lost all of its variance between stretches.
 pub(crate) const MOST_LOST_SHARE: f64 = 0.75;
 
-/// A variance is taken to have at least so many degrees of freedom.
-const LEAST_FREEDOM: f64 = 2.0;
-
 /// The default is for rows that are independent and in a random order.
 #[derive(Clone, Default)]
 pub(crate) struct Design {
@@ -46,45 +44,12 @@ struct Place {
     sample: u8,
 }
 
-/// How much a weighted sum varies.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Spread {
-    pub(super) variance: f64,
-    /// The sum over its parts of each one's square over its degrees of freedom. By Welch's rule, the whole has its own
-    /// square over this.
-    uncertainty: f64,
-}
-
 /// Groups of rows that a test may treat as independent.
 pub(crate) struct Stretches {
     /// Each row's group.
     pub(crate) of_rows: Vec<u32>,
     /// The share of a sum's variance that the squares of the groups' sums miss.
     pub(crate) lost_share: f64,
-}
-
-impl Spread {
-    fn new(variance: f64, freedom: f64) -> Self {
-        Self {
-            variance,
-            uncertainty: variance * variance / freedom,
-        }
-    }
-
-    /// The ratio of Student's 97.5% point to the normal one, in Fisher's expansion.
-    pub(super) fn widening(self) -> f64 {
-        let per_freedom = self.uncertainty / self.variance.powi(2).max(f64::MIN_POSITIVE);
-        let x = per_freedom.min(LEAST_FREEDOM.recip());
-        1.0 + x * (1.21 + x * (1.44 + x * 1.8))
-    }
-}
-
-/// For the sum of two that are independent.
-impl AddAssign for Spread {
-    fn add_assign(&mut self, other: Self) {
-        self.variance += other.variance;
-        self.uncertainty += other.uncertainty;
-    }
 }
 
 impl Design {
@@ -405,24 +370,6 @@ fn deal(places: &mut [Place], clusters: Range<usize>, blocks: usize) {
     }
 }
 
-/// The sum of the values in each group. The groups are numbered from 0.
-pub(crate) fn totals_by(groups: &[u32], values: impl IntoIterator<Item = f64>) -> Vec<f64> {
-    let mut totals = vec![0.0; groups.iter().max().map_or(0, |&last| last as usize + 1)];
-    for (&group, value) in groups.iter().zip(values) {
-        totals[group as usize] += value;
-    }
-    totals
-}
-
-pub(crate) fn mean(values: &[f64], weights: &[f64]) -> f64 {
-    let total: f64 = values
-        .iter()
-        .zip(weights)
-        .map(|(value, weight)| value * weight)
-        .sum();
-    total / weights.iter().sum::<f64>()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -486,14 +433,6 @@ mod tests {
                 (0..1000).filter(|&row| lopsided.fold(row) == fold).count(),
                 250
             );
-        }
-    }
-
-    #[test]
-    fn few_degrees_of_freedom_widen_the_error_as_students_law_does() {
-        for (freedom, point) in [(2.0, 4.303), (5.0, 2.571), (30.0, 2.042)] {
-            let spread = Spread::new(3.0, freedom);
-            assert!((1.96 * spread.widening() / point - 1.0).abs() < 0.005);
         }
     }
 }

@@ -9,6 +9,8 @@ mod level;
 mod observations;
 mod p_values;
 mod scale;
+mod spread;
+mod sums;
 mod tabulated;
 #[cfg(feature = "serde")]
 pub(crate) mod unbounded;
@@ -16,10 +18,11 @@ pub(crate) mod unbounded;
 pub use budget::{Allowance, Budget};
 pub use contribution::Contribution;
 
-pub(crate) use design::{Design, FOLDS, MOST_BLOCKS, MOST_LOST_SHARE, mean, totals_by};
+pub(crate) use design::{Design, FOLDS, MOST_BLOCKS, MOST_LOST_SHARE};
 pub(crate) use finding::{Components, Finding};
 pub(crate) use intervals::Intervals;
 pub(crate) use level::Level;
 pub(crate) use observations::Observations;
 pub(crate) use p_values::{chi_squared_tail, false_discovery_rates, simes};
 pub(crate) use scale::Scale;
+pub(crate) use sums::{mean, totals_by};

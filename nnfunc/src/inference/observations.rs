@@ -1,6 +1,6 @@
 //! From the influences of the samples' rows to the error that drawing those rows leaves.
 
-use super::design::Spread;
+use super::spread::Spread;
 use super::{Design, mean, totals_by};
 use crate::data::{Sample, effective_rows};
 use std::ops::Range;
