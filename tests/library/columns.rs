@@ -238,15 +238,18 @@ fn unrelated_series_are_no_discoveries() -> Checked {
 }
 
 #[test]
-fn a_note_names_the_target_whatever_names_the_estimator_was_given() -> Checked {
+fn a_note_calls_the_target_by_the_name_that_it_was_given_or_else_by_its_own() -> Checked {
     let series = target(cells(&autoregression(ROWS, 1, 0.8, 2), |row| row[0]));
-    let estimator = Estimator::new().column_names(["x0", "x1", "target"]);
-    let ranking = estimator.rank(&table_of(&normal(ROWS, 2, 0.0, 1), []), &series, None)?;
-    let named = ranking.notes.iter().find_map(|note| match note {
-        Note::Serial { column, .. } => column.name.as_deref(),
-        _ => None,
-    });
-    assert_eq!(named, Some("1 (target)"));
+    let table = table_of(&normal(ROWS, 2, 0.0, 1), []);
+    let renaming = Estimator::new().column_names(["a", "b", "outcome"]);
+    for (estimator, name) in [(renaming, "outcome"), (Estimator::new(), "target")] {
+        let ranking = estimator.rank(&table, &series, None)?;
+        let named = ranking.notes.iter().find_map(|note| match note {
+            Note::Serial { column, .. } => column.name.as_deref(),
+            _ => None,
+        });
+        assert_eq!(named, Some(name));
+    }
     Ok(())
 }
 

@@ -23,7 +23,9 @@ pub(super) fn rank(
         style,
     )?;
     let given = input.samples.get(2);
-    let ranking = estimator.rank(&input.samples[0], &input.samples[1], given)?;
+    let ranking = input
+        .named(estimator)
+        .rank(&input.samples[0], &input.samples[1], given)?;
     if let ([], [first, ..]) = (&ranking.scores[..], &ranking.unscored[..]) {
         return Err(first.refusal().into());
     }
@@ -42,7 +44,9 @@ pub(super) fn select(
     style: Style,
 ) -> Result<Output> {
     let input = read(&request.table, [&request.target].into_iter(), style)?;
-    let ranking = estimator.select(&input.samples[0], &input.samples[1], most)?;
+    let ranking = input
+        .named(estimator)
+        .select(&input.samples[0], &input.samples[1], most)?;
     present(
         TableResult::Ranking(&ranking),
         &input,
@@ -58,7 +62,9 @@ pub(super) fn matrix(
     style: Style,
 ) -> Result<Output> {
     let mut input = read(request, given.into_iter(), style)?;
-    let matrix = estimator.matrix(&input.samples[0], input.samples.get(1))?;
+    let matrix = input
+        .named(estimator)
+        .matrix(&input.samples[0], input.samples.get(1))?;
     // A matrix has no Y, so the given columns would be listed as that.
     if let Some(given) = input.titles.split_off(1).first() {
         input.titles[0] += &format!(", given {given}");
@@ -78,7 +84,9 @@ pub(super) fn drift(estimator: &Estimator, request: &args::Drift, style: Style) 
         request.rows.iter().chain(&request.listing.plot),
     )?;
     let input = Input::whole_tables(&request.samples)?;
-    let drift = estimator.drift(&input.samples[0], &input.samples[1])?;
+    let drift = input
+        .named(estimator)
+        .drift(&input.samples[0], &input.samples[1])?;
     let overall = drift.overall.clone().in_unit(request.listing.format.unit());
     if let Some(path) = &request.rows {
         report::write_rows(&overall, &input, path)?;

@@ -22,6 +22,11 @@ pub(crate) trait Source: Sync {
         self.shape().map_or(0, |shape| shape.1)
     }
 
+    /// Where the column at `axis` stands among those that the caller gave, and may have named.
+    fn given_place(&self, axis: usize) -> usize {
+        axis
+    }
+
     /// The column at `axis`, as yet without a name.
     fn column(&self, axis: usize) -> Column {
         Column {
@@ -218,8 +223,9 @@ pub(crate) fn load(
     let declarations: Vec<_> = sources.iter().map(|source| source.declarations()).collect();
     let column = |index: usize| {
         let own = declarations.iter().find_map(|sample| sample[index].name);
+        let given = names.get(sources[0].given_place(index));
         Column {
-            name: names.get(index).cloned().or(own.map(str::to_owned)),
+            name: given.cloned().or(own.map(str::to_owned)),
             ..sources[0].column(index)
         }
     };

@@ -69,7 +69,7 @@ impl Estimator {
         self
     }
 
-    /// Names the columns, for notes and errors.
+    /// Names the columns, for notes and errors. Those of several sides, such as a table and its target, follow each other.
     pub fn column_names(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.settings.names = names.into_iter().map(Into::into).collect();
         self

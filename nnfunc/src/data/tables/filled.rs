@@ -21,6 +21,8 @@ const LEAST_EXPECTED_TIES: f64 = 10.0;
 pub(crate) struct Field<'a> {
     table: &'a Table,
     index: usize,
+    /// Among the columns of all the tables that were given with it.
+    place: usize,
 }
 
 /// A field whose values are all finite.
@@ -52,21 +54,34 @@ enum Filling {
 pub(crate) struct Sheet<'a>(pub(crate) Vec<Filled<'a>>);
 
 impl<'a> Field<'a> {
-    pub(crate) fn all(table: &'a Table) -> impl Iterator<Item = Self> {
-        (0..table.columns.len()).map(move |index| Self { table, index })
+    /// The columns of one table after those of another.
+    pub(crate) fn all(tables: impl IntoIterator<Item = &'a Table>) -> Vec<Self> {
+        let mut fields = Vec::new();
+        for table in tables {
+            for index in 0..table.columns.len() {
+                let place = fields.len();
+                fields.push(Self {
+                    table,
+                    index,
+                    place,
+                });
+            }
+        }
+        fields
     }
 
     /// Each column of a table, with the one of the `other` that has its name, or its place if either has no names.
     pub(crate) fn paired(table: &'a Table, other: &'a Table) -> Vec<(Self, Option<Self>)> {
         let by_name = table.header.has_names() && other.header.has_names();
         let pairing = Pairing::new(&table.header, &other.header);
-        let others = Vec::from_iter(Self::all(other));
+        let others = Self::all([other]);
         let partner = |index: usize| match by_name {
             // A name that could mean two columns means neither.
             true => Some(others[pairing.namesake(index).ok()??]),
             false => others.get(index).copied(),
         };
-        Self::all(table)
+        Self::all([table])
+            .into_iter()
             .map(|field| (field, partner(field.index)))
             .collect()
     }
@@ -165,7 +180,7 @@ impl<'a> Filled<'a> {
         };
         Ok(fields.map(|field| Self {
             field,
-            title: fields[0].heading().to_string(),
+            title: fields[0].heading().label(),
             kind,
             filling: fillings.remove(0),
             has_gaps,
@@ -287,6 +302,10 @@ impl Source for Sheet<'_> {
     /// Each column is a side of its own.
     fn widest_side(&self) -> usize {
         1
+    }
+
+    fn given_place(&self, axis: usize) -> usize {
+        self.0[axis].field.place
     }
 
     fn declarations(&self) -> Vec<Declared<'_>> {

@@ -44,7 +44,7 @@ impl Estimator {
         if sheets[0].0.is_empty() {
             return Err(frame::nothing_to_score(&unscored));
         }
-        let mut input = super::frame::load(self, &[&sheets[0], &sheets[1]])?;
+        let mut input = self.load(&[&sheets[0], &sheets[1]])?;
         let table = frame::prepared(self, &sheets[0], &input, Target::Sample)?;
         let entries = frame::entries(&sheets[0], &table, 0, &mut unscored);
         let notes = frame::notes(&input, &table);

@@ -1,7 +1,7 @@
 //! The columns of a job, each prepared once.
 
+use crate::data::Prepared;
 use crate::data::tables::{Field, Filled, Sheet};
-use crate::data::{Prepared, Source};
 use crate::measures::testing;
 use crate::ratio::table::{self, Column, Target};
 use crate::ratio::tuning::LEAST_ROWS;
@@ -42,11 +42,18 @@ impl Frame {
             }
         }
 
-        let named = target.into_iter().chain(given).flat_map(Field::all);
-        let mut sheet = Sheet(named.map(named_column).collect::<Result<_>>()?);
+        let fields = Field::all([columns].into_iter().chain(target).chain(given));
+        let (fields, named) = fields.split_at(columns.headings().len());
+        let mut sheet = Sheet(
+            named
+                .iter()
+                .copied()
+                .map(named_column)
+                .collect::<Result<_>>()?,
+        );
         let named = sheet.0.len();
         let mut unscored = Vec::new();
-        for field in Field::all(columns) {
+        for &field in fields {
             match scored_column([field]) {
                 Ok(filled) => sheet.0.extend(filled),
                 Err(reason) => unscored.push(Unscored::new(field.heading(), reason)),
@@ -56,7 +63,7 @@ impl Frame {
         if sheet.0.len() == named && (target.is_none() || unscored.is_empty()) {
             return Err(nothing_to_score(&unscored));
         }
-        let input = load(estimator, &[&sheet])?;
+        let input = estimator.load(&[&sheet])?;
         let others = Vec::from_iter(named..sheet.0.len());
         let compared = match target {
             Some(_) => Target::Sides([&[0], &others]),
@@ -96,11 +103,6 @@ impl Frame {
             .map(|&index| &self.table.columns[index])
             .collect()
     }
-}
-
-/// Sheets carry their own names, and leave out or reorder the columns that the estimator's names were given for.
-pub(super) fn load(estimator: &Estimator, sheets: &[&dyn Source]) -> Result<Prepared> {
-    estimator.clone().column_names(None::<String>).load(sheets)
 }
 
 /// A column that the caller did not single out, or its namesakes in two tables.
