@@ -1,10 +1,12 @@
 //! What a result says of the data behind it.
 
-use crate::place::{Column, STEP_DIGITS, Side, VALUE_DIGITS, brief};
+use crate::place::{Column, STEP_DIGITS, Side, VALUE_DIGITS, brief, phrase};
 use std::cmp::Reverse;
 use std::fmt;
 
 /// Something found in the data or the result, and what was done about it.
+///
+/// A note on rows has no `side` if there is no other to tell it from, as in an entropy or a ranking.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(
     feature = "serde",
@@ -34,7 +36,7 @@ pub enum Note {
         rows: usize,
     },
     /// Some rows are copies of earlier ones. They count towards the density, but not as independent points.
-    Repeated { side: Side, rows: usize },
+    Repeated { side: Option<Side>, rows: usize },
     /// Some rows are in both samples. A point was not counted as its own neighbour.
     Shared { rows: usize },
     /// A column that has one value throughout was left out.
@@ -43,7 +45,7 @@ pub enum Note {
     LinearlyDependent { column: Column },
     /// Successive rows are correlated, most of all in this column. They were taken as a series.
     Serial {
-        side: Side,
+        side: Option<Side>,
         column: Column,
         correlation: f64,
     },
@@ -64,9 +66,9 @@ pub enum Note {
     /// An entropy comes mostly from a model of each column given the others, which found more than the neighbours did.
     ByColumns,
     /// The weights or the dependence of a sample's rows make them worth about so many independent rows of equal weight.
-    EffectiveRows { side: Side, rows: usize },
+    EffectiveRows { side: Option<Side>, rows: usize },
     /// The weights are those of nested sampling. The interval allows for the noise in the volumes that they assume.
-    Nested { side: Side },
+    Nested { side: Option<Side> },
     /// The history of a target was chosen from the data, and has so many values.
     History { values: usize },
     /// The target of a ranking is missing in so many rows, and that was taken as one of its values.
@@ -91,7 +93,7 @@ pub enum Importance {
 
 impl Note {
     /// To three digits, which is more than is known of it.
-    pub(crate) fn effective_rows(side: Side, rows: f64) -> Self {
+    pub(crate) fn effective_rows(side: Option<Side>, rows: f64) -> Self {
         let rows = brief(rows, 3).parse().unwrap_or(rows).round().max(1.0) as usize;
         Self::EffectiveRows { side, rows }
     }
@@ -171,7 +173,8 @@ impl fmt::Display for Note {
                 )
             }
             Self::Repeated { side, rows } => {
-                write!(f, "{rows} rows of {side} repeat earlier ones; they add weight, but do not narrow the interval")
+                let of_side = phrase("of", *side);
+                write!(f, "{rows} rows{of_side} repeat earlier ones; they add weight, but do not narrow the interval")
             }
             Self::Shared { rows } => {
                 write!(
@@ -185,16 +188,19 @@ impl fmt::Display for Note {
             }
             Self::Serial { side, column, correlation } => write!(
                 f,
-                "successive rows of {side} are autocorrelated ({correlation:.2} in {}); \
+                "successive rows{} are autocorrelated ({correlation:.2} in {}); \
                  they were taken as a series, and the result allows for that",
+                phrase("of", *side),
                 column.without_side()
             ),
             Self::EffectiveRows { side, rows } => {
-                write!(f, "the rows of {side} are worth about {rows} independent ones of equal weight")
+                let of_side = phrase("of", *side);
+                write!(f, "the rows{of_side} are worth about {rows} independent ones of equal weight")
             }
             Self::Nested { side } => write!(
                 f,
-                "the weights of {side} were taken as those of nested sampling, and the interval allows for the noise in its volumes"
+                "the weights{} were taken as those of nested sampling, and the interval allows for the noise in its volumes",
+                phrase("of", *side)
             ),
             Self::History { values } => {
                 write!(f, "a history of length {values} was chosen from the data")

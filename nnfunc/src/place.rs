@@ -27,6 +27,11 @@ impl Side {
         Self::ALL[index]
     }
 
+    /// For a note on one of so many samples or sides. The only one needs no name.
+    pub(crate) fn among(index: usize, count: usize) -> Option<Self> {
+        (count > 1).then(|| Self::of(index))
+    }
+
     /// The sample that this one is compared with.
     pub(crate) fn other(self) -> Self {
         if self == Self::X { Self::Y } else { Self::X }
@@ -71,6 +76,12 @@ impl fmt::Display for Column {
             (None, None) => write!(f, "column {number}"),
         }
     }
+}
+
+/// Such as " of X", or nothing without a side.
+pub(crate) fn phrase(preposition: &str, side: Option<Side>) -> String {
+    side.map(|side| format!(" {preposition} {side}"))
+        .unwrap_or_default()
 }
 
 /// A number with at most so many digits, in exponent form if it is very large or small.

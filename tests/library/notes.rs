@@ -34,6 +34,8 @@ fn what_affects_the_answer_comes_first_and_routine_waits_to_be_asked_for() -> Re
     );
 
     let [serial, worth] = [0, 1].map(|index| entropy.notes[index].to_string());
+    assert!(serial.starts_with("successive rows are "), "{serial}");
+    assert!(worth.starts_with("the rows are worth "), "{worth}");
     assert_eq!(printed(&entropy.to_string()), [&serial, &worth]);
     let rounded =
         "rounded or coded values were spread over their steps: column 1 by 0.1, column 2 by 0.1";
@@ -147,7 +149,7 @@ fn a_note_names_the_side_and_the_column_within_it() -> Result<(), Error> {
     assert_noted!(
         information,
         Note::Serial {
-            side: Side::Z,
+            side: Some(Side::Z),
             column: Column { index: 1, .. },
             ..
         }

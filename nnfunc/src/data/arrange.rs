@@ -43,8 +43,14 @@ pub(super) fn arrange(
 ) -> Result<Prepared> {
     let samples = std::mem::take(&mut input.samples);
     for (index, (sample, sampling)) in samples.into_iter().zip(samplings).enumerate() {
-        let side = Side::of(index);
-        let rows = Rows::weighted(sample, sampling, side, needed, stream.branch(index))?;
+        let rows = Rows::weighted(
+            sample,
+            sampling,
+            Side::of(index),
+            needed,
+            stream.branch(index),
+        )?;
+        let side = Side::among(index, samplings.len());
         let rows = match sampling.sequence {
             _ if sampling.clusters.is_some() => rows.in_clusters(&input.kinds),
             Sequence::Nothing => rows,
@@ -182,7 +188,7 @@ impl Rows {
     }
 
     /// As a series if the rows depend on those before them, with a note for the `input`. Otherwise as they are.
-    fn searched(self, side: Side, input: &mut Prepared) -> Self {
+    fn searched(self, side: Option<Side>, input: &mut Prepared) -> Self {
         let kinds = &input.kinds;
         let apart = serial::chain_by_chain(&self.sample.points).map(|rows| self.select(&rows));
         let in_time = apart.as_ref().unwrap_or(&self);
@@ -199,7 +205,7 @@ impl Rows {
         }
         let column = input.columns[found.axis].clone();
         input.notes.push(Note::Serial {
-            side: column.side.unwrap_or(side),
+            side: column.side.or(side),
             column,
             correlation: found.correlation,
         });

@@ -144,7 +144,7 @@ impl Source for Joined<'_> {
         let source = self.columns.partition_point(|range| range.end <= axis);
         Column {
             index: axis - self.columns[source].start,
-            side: (self.sources.len() > 1).then(|| Side::of(source)),
+            side: Side::among(source, self.sources.len()),
             name: None,
         }
     }

@@ -69,7 +69,8 @@ impl Estimate {
         notes.extend_from_slice(&prepared.notes);
         for (sample, &size) in finding.sizes.iter().enumerate() {
             if !subject.are_plain[sample] {
-                notes.push(Note::effective_rows(Side::of(sample), size));
+                let side = Side::among(sample, subject.rows.len());
+                notes.push(Note::effective_rows(side, size));
             }
         }
         if quantity.non_negative && value < 0.0 {

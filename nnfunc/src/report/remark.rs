@@ -3,7 +3,7 @@
 use super::{Caution, Estimate, Method, Test};
 use crate::functional::{Expression, Growth};
 use crate::note::rounding;
-use crate::place::{STEP_DIGITS, VALUE_DIGITS, brief};
+use crate::place::{STEP_DIGITS, VALUE_DIGITS, brief, phrase};
 use crate::{Importance, Note, Omission, TableNote};
 use std::cmp::Reverse;
 use std::fmt;
@@ -260,7 +260,7 @@ impl Case {
             ),
             Note::Repeated { side, rows } => case(
                 "rows that repeat earlier ones add weight, but do not narrow the interval",
-                format!("{rows} of {side}"),
+                format!("{rows}{}", phrase("of", *side)),
             ),
             Note::Constant { column } => case("constant columns were left out", column.to_string()),
             Note::LinearlyDependent { column } => case(
@@ -273,11 +273,15 @@ impl Case {
                 correlation,
             } => case(
                 "the result allows for successive rows being autocorrelated",
-                format!("{correlation:.2} in {} of {side}", column.without_side()),
+                format!(
+                    "{correlation:.2} in {}{}",
+                    column.without_side(),
+                    phrase("of", *side)
+                ),
             ),
             Note::EffectiveRows { side, rows } => case(
                 "the rows are worth fewer independent ones of equal weight",
-                format!("about {rows} in {side}"),
+                format!("about {rows}{}", phrase("in", *side)),
             ),
             Note::NoOverlap { side, share } => case(
                 "the data cannot bound the value on one side, as rows lie where the other sample has no points",

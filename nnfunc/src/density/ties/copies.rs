@@ -22,6 +22,7 @@ pub(super) struct Marked {
 pub(super) fn mark(samples: Vec<Sample>, stream: Stream) -> Result<Marked> {
     let mut marked = Marked::default();
     let mut chance_of_tie = 0.0f64;
+    let count = samples.len();
     for mut sample in samples {
         let side = Side::of(sample.side);
         let (originals, chance) = originals(&sample.points);
@@ -33,6 +34,7 @@ pub(super) fn mark(samples: Vec<Sample>, stream: Stream) -> Result<Marked> {
             .count();
         if distinct < sample.len() {
             let rows = sample.len() - distinct;
+            let side = Side::among(sample.side, count);
             marked.notes.push(Note::Repeated { side, rows });
             sample.copies = Some(Copies::new(originals));
         }

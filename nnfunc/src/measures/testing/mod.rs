@@ -196,6 +196,8 @@ pub(super) fn notes(input: &Prepared, table: &Table) -> Vec<Note> {
         .enumerate();
     let worth = sizes
         .filter(|(_, (sample, _))| !sample.is_plain())
-        .map(|(index, (_, &size))| Note::effective_rows(crate::Side::of(index), size));
+        .map(|(index, (_, &size))| {
+            Note::effective_rows(crate::Side::among(index, input.samples.len()), size)
+        });
     [input.notes.clone(), worth.collect(), table.notes.clone()].concat()
 }

@@ -380,7 +380,7 @@ fn notes_on_copies(original: &[u32], sizes: &[usize]) -> Vec<Note> {
             .filter(|&&row| std::mem::replace(&mut is_seen[row as usize], true))
             .count();
         (rows > 0).then(|| Note::Repeated {
-            side: Side::of(index),
+            side: Side::among(index, sizes.len()),
             rows,
         })
     };
