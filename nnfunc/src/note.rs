@@ -133,6 +133,17 @@ pub(crate) fn ranked(mut notes: Vec<Note>) -> Vec<Note> {
     notes
 }
 
+/// Notes or remarks of any kind, each once and in their order.
+pub(crate) fn distinct<T: PartialEq>(notes: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut distinct = Vec::new();
+    for note in notes {
+        if !distinct.contains(&note) {
+            distinct.push(note);
+        }
+    }
+    distinct
+}
+
 /// How a sample is rounded, where a step of 0 means that it is not.
 pub(crate) fn rounding(step: f64) -> String {
     match step {

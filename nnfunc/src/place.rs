@@ -71,7 +71,7 @@ impl fmt::Display for Column {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let number = self.index.saturating_add(1);
         match (&self.name, self.side) {
-            (Some(name), _) => write!(f, "column {name}"),
+            (Some(name), _) => write!(f, "column {}", printable(name)),
             (None, Some(side)) => write!(f, "column {number} of {side}"),
             (None, None) => write!(f, "column {number}"),
         }
@@ -82,6 +82,11 @@ impl fmt::Display for Column {
 pub(crate) fn phrase(preposition: &str, side: Option<Side>) -> String {
     side.map(|side| format!(" {preposition} {side}"))
         .unwrap_or_default()
+}
+
+/// The text with a space for each character that could break a line or steer a terminal.
+pub(crate) fn printable(text: &str) -> String {
+    text.replace(char::is_control, " ")
 }
 
 /// A number with at most so many digits, in exponent form if it is very large or small.

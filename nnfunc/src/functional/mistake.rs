@@ -1,5 +1,6 @@
 //! A fault in the text of a φ, and where it is.
 
+use crate::place::printable;
 use std::fmt;
 use std::ops::Range;
 
@@ -45,9 +46,7 @@ impl fmt::Display for ExpressionError {
         let start = self.characters_in(0..self.bytes.start);
         let width = self.characters_in(self.bytes.clone()).clamp(1, CONTEXT);
         let indent = start.min(CONTEXT);
-        let line: String = self
-            .text
-            .replace(char::is_control, " ")
+        let line: String = printable(&self.text)
             .chars()
             .skip(start - indent)
             .take(indent + width + CONTEXT)

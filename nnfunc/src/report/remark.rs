@@ -2,7 +2,7 @@
 
 use super::{Caution, Estimate, Method, Test};
 use crate::functional::{Expression, Growth};
-use crate::note::rounding;
+use crate::note::{distinct, rounding};
 use crate::place::{STEP_DIGITS, VALUE_DIGITS, brief, phrase};
 use crate::{Importance, Note, Omission, TableNote};
 use std::cmp::Reverse;
@@ -175,14 +175,9 @@ pub(super) fn listed(items: &[String], all: bool) -> String {
 
 /// Each remark once, with the most important first.
 pub(super) fn ranked(remarks: impl IntoIterator<Item = Remark>) -> Vec<Remark> {
-    let mut distinct = Vec::new();
-    for remark in remarks {
-        if !distinct.contains(&remark) {
-            distinct.push(remark);
-        }
-    }
-    distinct.sort_by_key(|remark| Reverse(remark.importance));
-    distinct
+    let mut remarks = distinct(remarks);
+    remarks.sort_by_key(|remark| Reverse(remark.importance));
+    remarks
 }
 
 fn groups<'a>(notes: impl IntoIterator<Item = &'a Note>) -> Vec<Group<'a>> {

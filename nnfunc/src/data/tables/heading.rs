@@ -1,6 +1,6 @@
 //! What a table's column is called.
 
-use crate::Column;
+use crate::place::{Column, printable};
 use std::fmt;
 
 /// Which column of a file or table this is. It prints as `3 (width)`, or as `3` if it has no name.
@@ -36,7 +36,7 @@ impl fmt::Display for Heading {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}", self.position + 1)?;
         match &self.name {
-            Some(name) => write!(f, " ({})", name.replace(char::is_control, " ")),
+            Some(name) => write!(f, " ({})", printable(name)),
             None => Ok(()),
         }
     }

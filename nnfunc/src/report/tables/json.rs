@@ -72,7 +72,7 @@ impl TableSummary<'_> {
             .scores
             .iter()
             .map(|entry| ranked(self.entry(entry), Some(&entry.score)));
-        let unscored = ranking.unscored.iter().filter(|_| !ranking.is_selection);
+        let unscored = ranking.listed_unscored().iter();
         scored
             .chain(unscored.map(|entry| ranked(without_score(entry), None)))
             .collect()

@@ -43,11 +43,7 @@ impl TableSummary<'_> {
                         .iter()
                         .map(|entry| of_column(entry, on_scale(&entry.score)))
                         .collect(),
-                    unscored: if ranking.is_selection {
-                        Vec::new()
-                    } else {
-                        ranking.unscored.clone()
-                    },
+                    unscored: ranking.listed_unscored().to_vec(),
                 }
             }
             TableResult::Matrix(matrix) => {

@@ -1,7 +1,7 @@
 //! Columns in order of what they tell of a target.
 
 use super::{ColumnScore, Score, Unscored, adjust};
-use crate::note::ranked;
+use crate::note::{distinct, ranked};
 use crate::report::Version;
 use crate::{Error, Heading, Note, Result};
 use std::collections::HashSet;
@@ -54,12 +54,7 @@ impl Ranking {
         for (entry, score) in entries.iter_mut().zip(scores) {
             entry.score = score;
         }
-        let mut notes = Vec::new();
-        for note in parts.iter().flat_map(|part| &part.notes) {
-            if !notes.contains(note) {
-                notes.push(note.clone());
-            }
-        }
+        let notes = distinct(parts.iter().flat_map(|part| part.notes.clone()));
         Ok(Self {
             scores: ColumnScore::best_first(entries),
             unscored: parts
@@ -71,6 +66,15 @@ impl Ranking {
                 .pop()
                 .ok_or(Error::Setting("there is no ranking to merge"))?
         })
+    }
+
+    /// The columns without a score that have a line of their own. A selection has lines only for what it chose.
+    pub(super) fn listed_unscored(&self) -> &[Unscored] {
+        if self.is_selection {
+            &[]
+        } else {
+            &self.unscored
+        }
     }
 
     /// A score as a share of the target's entropy, from 0 to 1, if the target has classes.

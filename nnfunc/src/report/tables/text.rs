@@ -2,6 +2,7 @@
 
 use super::lines::Lines;
 use super::{Drift, TableResult, TableSummary};
+use crate::place::printable;
 use crate::report::display::{write_remarks, write_samples};
 use crate::report::remark::listed;
 use crate::{Heading, Side};
@@ -223,8 +224,4 @@ fn p_value(p_value: f64) -> String {
 
 fn name(heading: &Heading) -> String {
     printable(&heading.label())
-}
-
-fn printable(text: &str) -> String {
-    text.replace(char::is_control, " ")
 }

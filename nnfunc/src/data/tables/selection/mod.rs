@@ -12,6 +12,7 @@ use super::roles::{Asked, Roles};
 use super::selector::Selector;
 use super::table::Table;
 use crate::data::Kind;
+use crate::note::distinct;
 use std::collections::HashMap;
 
 /// Which columns of a table to use, and as what. It turns tables or open files into samples without missing values.
@@ -331,17 +332,11 @@ impl Selection {
 }
 
 impl Selected {
-    fn new(samples: Vec<Table>, all_notes: Vec<TableNote>) -> Self {
-        let mut notes = Vec::new();
-        for note in all_notes {
-            if !notes.contains(&note) {
-                notes.push(note);
-            }
-        }
+    fn new(samples: Vec<Table>, notes: Vec<TableNote>) -> Self {
         Self {
             samples,
             by: None,
-            notes,
+            notes: distinct(notes),
         }
     }
 }
