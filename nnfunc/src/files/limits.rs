@@ -7,7 +7,7 @@ use crate::data::tables::{Need, Result, TableError, TableErrorKind, require_with
 pub(super) const MAX_LINE_BYTES: usize = 8_000_000;
 
 /// A file may have more columns than a sample, since few of them may be used.
-pub(super) const MAX_FILE_COLUMNS: usize = 500_000;
+const MAX_FILE_COLUMNS: usize = 500_000;
 
 /// A workbook is held in memory, so this bounds its unpacked size.
 pub(super) const MAX_WORKBOOK_BYTES: u64 = 1_000_000_000;

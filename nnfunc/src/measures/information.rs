@@ -324,22 +324,16 @@ impl Answer {
         ceiling: f64,
         modelled: impl FnOnce() -> Result<Gain>,
     ) -> Result<Self> {
-        Ok(match counted {
-            _ if ceiling == 0.0 => Self {
-                gain: Gain::zero(table.len()),
-                ceiling,
-                is_counted: false,
-            },
-            Some(gain) => Self {
-                gain,
-                ceiling,
-                is_counted: true,
-            },
-            None => Self {
-                gain: modelled()?,
-                ceiling,
-                is_counted: false,
-            },
+        let is_counted = counted.is_some() && ceiling != 0.0;
+        let gain = match counted {
+            _ if ceiling == 0.0 => Gain::zero(table.len()),
+            Some(gain) => gain,
+            None => modelled()?,
+        };
+        Ok(Self {
+            gain,
+            ceiling,
+            is_counted,
         })
     }
 }

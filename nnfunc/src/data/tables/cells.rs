@@ -25,7 +25,7 @@ pub struct Cells {
 
 /// What a file says of a column, where that matters to a job that takes every column.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Origin {
+pub(super) enum Origin {
     Plain,
     Index,
     /// Its numbers are seconds.
@@ -87,7 +87,7 @@ impl Cells {
         Self::numbers(vec![f64::NAN; rows]).with_fault(cause)
     }
 
-    pub(crate) fn with_origin(self, origin: Origin) -> Self {
+    pub(super) fn with_origin(self, origin: Origin) -> Self {
         Self { origin, ..self }
     }
 

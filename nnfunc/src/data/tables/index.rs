@@ -1,7 +1,7 @@
 //! Columns that only number or name the rows.
 
 /// So many rows tell whether a column is an index. Files that were joined end to end count each part from the start.
-pub(crate) const TELLING_ROWS: usize = 1000;
+const TELLING_ROWS: usize = 1000;
 
 /// Names for an index, which a measurement might have too.
 const LIKELY_NAMES: [&str; 4] = ["id", "index", "row", "level_0"];

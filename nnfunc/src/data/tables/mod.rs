@@ -33,7 +33,6 @@ pub(crate) use heading::listed;
 
 #[cfg(feature = "files")]
 pub(crate) use {
-    cells::Origin,
     conventions::CHAIN_COLUMNS,
     error::Result,
     header::Header,

@@ -4,7 +4,7 @@ use super::dates;
 use super::number::{self, Reading};
 use crate::data::labels::{Coded, Dictionary};
 use crate::data::tables::{
-    Cells, Content, Heading, Need, Omission, Origin, Result, TableError, TableErrorKind,
+    Cells, Content, Heading, Need, Omission, Result, TableError, TableErrorKind,
 };
 use crate::files::options::Decimal;
 
@@ -113,40 +113,26 @@ impl<'a> Column<'a> {
                 }
             },
         };
-        match number {
+        let predicate = match number {
             Some(number) if number.is_finite() || self.need == Need::Anything => {
                 self.numbers += 1;
                 return Some(number);
             }
-            None if number::is_missing(cell) => {}
+            None if number::is_missing(cell) => return None,
             None if number::may_have_mark(cell) && number::is_number(cell) => {
                 self.numbers += 1;
-                self.note_fault(
-                    TableErrorKind::NotANumber,
-                    line,
-                    cell,
-                    "has the other decimal mark",
-                );
+                "has the other decimal mark"
             }
             Some(_) => {
                 self.numbers += 1;
-                self.note_fault(
-                    TableErrorKind::NotANumber,
-                    line,
-                    cell,
-                    "is not a finite number",
-                );
+                "is not a finite number"
             }
             None => {
                 self.words += 1;
-                self.note_fault(
-                    TableErrorKind::NotANumber,
-                    line,
-                    cell,
-                    "is not a finite number",
-                );
+                "is not a finite number"
             }
-        }
+        };
+        self.note_fault(TableErrorKind::NotANumber, line, cell, predicate);
         None
     }
 
@@ -207,8 +193,8 @@ impl<'a> Column<'a> {
                         seconds[code as usize]
                     }
                 };
-                let cells = Cells::numbers(coded.codes.iter().map(at).collect());
-                return Ok(Content::of(cells.with_origin(Origin::Time)));
+                let cells = Cells::times(coded.codes.iter().map(at).collect());
+                return Ok(Content::of(cells));
             }
             if is_text || coded.labels.len() <= MOST_MIXED_LABELS {
                 return Ok(Content::of(Cells::text(coded)));

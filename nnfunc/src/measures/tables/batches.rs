@@ -1,7 +1,6 @@
 //! Many small tasks on all cores.
 
 use crate::Result;
-use crate::progress::Progress;
 use crate::ratio::Context;
 use rayon::prelude::*;
 
@@ -17,10 +16,11 @@ pub(super) fn each<R: Send>(
     let at_once = TASKS_PER_THREAD * rayon::current_num_threads();
     let mut results = Vec::with_capacity(tasks);
     for first in (0..tasks).step_by(at_once) {
+        // Tasks run out of order, so only the start of their batch is surely done. They can cancel, but report no more.
+        let done = first as f64 / tasks as f64;
         let run = |task: usize| {
             let own = context.part(task, tasks);
-            // Tasks run out of order, so only the start of their batch is surely done.
-            let progress = standing_at(context.progress, first as f64 / tasks as f64);
+            let progress = context.progress.between(done, done);
             progress.report(0.0)?;
             work(task, Context { progress, ..own })
         };
@@ -29,9 +29,4 @@ pub(super) fn each<R: Send>(
     }
     context.progress.report(1.0)?;
     Ok(results)
-}
-
-/// It can cancel, but does not move.
-pub(super) fn standing_at(progress: Progress<'_>, share: f64) -> Progress<'_> {
-    progress.between(share, share)
 }

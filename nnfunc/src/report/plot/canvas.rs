@@ -36,11 +36,7 @@ pub(super) type Chart<'a, 'svg> =
 pub(super) type Drawn<T = ()> = std::result::Result<T, DrawingAreaErrorKind<std::io::Error>>;
 
 /// The text of what is drawn on a white page.
-pub(super) fn svg(draw: impl FnOnce(&Area<'_>) -> Drawn) -> String {
-    svg_of_size(SIZE, draw)
-}
-
-pub(super) fn svg_of_size(size: (u32, u32), draw: impl FnOnce(&Area<'_>) -> Drawn) -> String {
+pub(super) fn svg(size: (u32, u32), draw: impl FnOnce(&Area<'_>) -> Drawn) -> String {
     let mut text = String::new();
     let area = SVGBackend::with_string(&mut text, size).into_drawing_area();
     area.fill(&WHITE)

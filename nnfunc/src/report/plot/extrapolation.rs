@@ -2,7 +2,7 @@
 
 use super::canvas::{
     ACCENT, BAND_OPACITY, Chart, Drawn, INK, LABEL_FONT, LINE_WIDTH, POINT_RADIUS, SIZE, chart,
-    draw_arrow, draw_axes, padded, svg_of_size,
+    draw_arrow, draw_axes, padded, svg,
 };
 use super::page::{GREY, MARGIN, TEXT_SIZE};
 use crate::Result;
@@ -52,7 +52,7 @@ pub(super) fn plot(estimate: &Estimate, interval: Interval) -> Result<String> {
         SIZE.0,
         SIZE.1 + CAPTION_LINE_HEIGHT as u32 * caption.len() as u32,
     );
-    Ok(svg_of_size(size, |area| {
+    Ok(svg(size, |area| {
         let (above, below) = area.split_vertically(SIZE.1 - MARGIN as u32 / 2);
         let style = TextStyle::from((LABEL_FONT.0, TEXT_SIZE)).color(&GREY);
         for (line, text) in (0..).zip(caption) {

@@ -1,7 +1,7 @@
 //! Estimates about time series against their lags, each with its interval.
 
 use super::canvas::{
-    ACCENT, BAND_OPACITY, Chart, Drawn, INK, LINE_WIDTH, POINT_RADIUS, chart, draw_arrow,
+    ACCENT, BAND_OPACITY, Chart, Drawn, INK, LINE_WIDTH, POINT_RADIUS, SIZE, chart, draw_arrow,
     draw_axes, padded, svg,
 };
 use crate::Result;
@@ -49,7 +49,7 @@ pub(super) fn plot(estimates: &[(isize, &Estimate, Interval)]) -> Result<String>
 
     let name = first.name.split(" at lag").next().unwrap_or_default();
     let title = format!("{name}, with {}s", interval.title());
-    Ok(svg(|area| {
+    Ok(svg(SIZE, |area| {
         let mut chart = chart(area, &title, lags.clone(), values.clone())?;
         let whole = |lag: &f64| {
             if lag.fract() == 0.0 {

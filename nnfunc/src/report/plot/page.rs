@@ -1,6 +1,6 @@
 //! Text and shapes at given pixels, for the pictures whose size grows with a table.
 
-use super::canvas::{Area, Drawn, TITLE_FONT, svg_of_size, writable};
+use super::canvas::{Area, Drawn, TITLE_FONT, svg, writable};
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
@@ -32,7 +32,7 @@ pub(super) fn page(
 ) -> String {
     let title_size = TITLE_FONT.1 as i32;
     let head = text_width(title, title_size).max(text_width(explains, TEXT_SIZE)) + 2 * MARGIN;
-    svg_of_size((size.0.max(head) as u32, size.1 as u32), |area| {
+    svg((size.0.max(head) as u32, size.1 as u32), |area| {
         let page = Page(area);
         page.text(
             title,
@@ -91,7 +91,7 @@ impl Page<'_, '_> {
     }
 }
 
-pub(super) fn text_width(text: &str, size: i32) -> i32 {
+fn text_width(text: &str, size: i32) -> i32 {
     (LETTER_WIDTH * f64::from(size) * text.width() as f64).ceil() as i32
 }
 
