@@ -94,7 +94,7 @@ impl Term {
     }
 
     /// The names of the term's own density and of the other one.
-    pub fn names(&self) -> [&'static str; 2] {
+    fn names(&self) -> [&'static str; 2] {
         [["u", "v"], ["v", "u"]][self.sample]
     }
 
@@ -133,11 +133,4 @@ impl Term {
             .map(|&id| self.show(id))
             .collect())
     }
-}
-
-/// A function of T that is reported in its place.
-#[derive(Debug)]
-pub struct Transform {
-    /// Its first input is ln T, which stays in range where T does not. T itself follows the declared parameters.
-    pub program: Program,
 }

@@ -12,7 +12,7 @@ pub mod program;
 mod real;
 pub mod syntax;
 
-pub use formula::{Form, Formula, Term, Transform};
+pub use formula::{Form, Formula, Term};
 pub use graph::TooLarge;
 pub use orders::orders;
 pub use real::Real;
@@ -20,5 +20,10 @@ pub use real::Real;
 /// The order of derivatives β* when none is asked for.
 pub const DEFAULT_BETA: usize = 4;
 
-/// The orders of derivatives that may be asked for.
-pub const BETA_RANGE: std::ops::RangeInclusive<usize> = 2..=12;
+/// Refuses an order of derivatives that may not be asked for.
+pub fn check_beta(beta: usize) -> Result<(), &'static str> {
+    match beta {
+        2..=12 => Ok(()),
+        _ => Err("beta must be from 2 to 12"),
+    }
+}

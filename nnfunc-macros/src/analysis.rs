@@ -4,7 +4,7 @@ use crate::item::{Claim, Item};
 use nnfunc_core::growth::{self, Shape, Verdict};
 use nnfunc_core::program::Program;
 use nnfunc_core::syntax::{self, Constants, Parameter};
-use nnfunc_core::{Form, Formula, Term, Transform};
+use nnfunc_core::{Form, Formula, Term};
 use quote::quote;
 use syn::{Error, Expr, Result};
 
@@ -13,7 +13,7 @@ pub(crate) struct Analysis {
     pub(crate) terms: Vec<Lowered>,
     /// T as a function of the terms' means, if it is not their sum.
     pub(crate) outer: Option<Program>,
-    pub(crate) transform: Option<Transform>,
+    pub(crate) transform: Option<Program>,
     /// The user's own follow the parameters.
     pub(crate) constants: Constants,
     /// (κ₁, κ₂), if they are known while compiling.

@@ -299,19 +299,7 @@ impl Expansion<'_> {
         let samples = Literal::usize_unsuffixed(self.analysis.samples);
         let terms = self.analysis.terms.iter().map(|term| self.term(term));
         let (nats, non_negative) = (options.nats, options.non_negative);
-        let transform = self
-            .analysis
-            .transform
-            .as_ref()
-            .map_or(quote!(None), |transform| {
-                let parameters = [&self.parameters[..], &[quote!(t)]].concat();
-                let (lets, outputs) = code::print(&transform.program, &[quote!(ln_t)], &parameters);
-                quote!({
-                    use runtime::Real;
-                    type T = f64;
-                    Some(runtime::Transform::new(move |t, ln_t| { #lets #(#outputs)* }))
-                })
-            });
+        let transform = self.transform();
         let outer = self.outer();
         quote! {
             #fields
@@ -326,6 +314,19 @@ impl Expansion<'_> {
                 non_negative: #non_negative,
             }
         }
+    }
+
+    fn transform(&self) -> TokenStream {
+        let Some(program) = &self.analysis.transform else {
+            return quote!(None);
+        };
+        let parameters = [&self.parameters[..], &[quote!(t)]].concat();
+        let (lets, outputs) = code::print(program, &[quote!(ln_t)], &parameters);
+        quote!({
+            use runtime::Real;
+            type T = f64;
+            Some(runtime::Transform::new(move |t, ln_t| { #lets #(#outputs)* }))
+        })
     }
 
     fn outer(&self) -> TokenStream {

@@ -1,6 +1,6 @@
 //! One declaration and its attributes, as written.
 
-use nnfunc_core::{BETA_RANGE, DEFAULT_BETA, syntax};
+use nnfunc_core::{DEFAULT_BETA, check_beta, syntax};
 use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::meta::ParseNestedMeta;
@@ -148,16 +148,9 @@ impl Options {
         match key(meta, &["beta", "kappa", "unchecked"])? {
             "beta" => {
                 let written: LitInt = meta.value()?.parse()?;
-                let beta = written
-                    .base10_parse()
-                    .ok()
-                    .filter(|beta| BETA_RANGE.contains(beta));
-                let message = format!(
-                    "beta must be from {} to {}",
-                    BETA_RANGE.start(),
-                    BETA_RANGE.end()
-                );
-                self.beta = Some(beta.ok_or_else(|| Error::new_spanned(written, message))?);
+                let beta = written.base10_parse().unwrap_or(usize::MAX);
+                check_beta(beta).map_err(|message| Error::new_spanned(written, message))?;
+                self.beta = Some(beta);
             }
             "kappa" => {
                 let written: Expr = meta.value()?.parse()?;

@@ -64,12 +64,9 @@ impl Class {
 
     /// Whether some allowed κ₁ is above −½, without which no densities meet the theory's condition ζ < ½.
     pub fn is_tame(&self) -> bool {
-        let on_first_alone = self
-            .constraints
+        self.constraints
             .iter()
-            .filter(|constraint| constraint.normal[1].is_zero());
-        on_first_alone
-            .into_iter()
+            .filter(|constraint| constraint.normal[1].is_zero())
             .all(|constraint| constraint.slack(&[rational(-0.5), Q::zero()]).is_positive())
     }
 

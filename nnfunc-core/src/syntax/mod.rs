@@ -15,15 +15,16 @@ pub use names::suggestion;
 pub use site::Parameter;
 pub(crate) use site::{Need, Site};
 
-use crate::Transform;
 use crate::graph::{Function, Id};
 use crate::program::Program;
 use body::{Reader, Variable};
 use names::argument_names;
 use syn::{Error, Expr, Result};
 
-/// Parses a closure in one argument, to be applied to the estimate.
-pub fn transform(written: &Expr, parameters: &[Parameter]) -> Result<Transform> {
+/// Parses a closure in one argument, to be applied to the estimate T.
+///
+/// The program's first input is ln T, which stays in range where T does not. T itself follows the `parameters`.
+pub fn transform(written: &Expr, parameters: &[Parameter]) -> Result<Program> {
     let Expr::Closure(closure) = written else {
         let message = "expected a closure, as in `#[transform(|t| t.ln())]`";
         return Err(Error::new_spanned(written, message));
@@ -48,9 +49,7 @@ pub fn transform(written: &Expr, parameters: &[Parameter]) -> Result<Transform> 
         }],
         &closure.body,
     )?;
-    Ok(Transform {
-        program: Program::lower(&reader.draft.graph, &[root]),
-    })
+    Ok(Program::lower(&reader.draft.graph, &[root]))
 }
 
 /// Evaluates an expression in numbers alone.

@@ -6,7 +6,7 @@ use super::term::Interpreted;
 use super::{ExpressionError, Form, Functional, Growth, OneSample, Outer, Recipe, Term, TwoSample};
 use nnfunc_core::growth::{self, Shape, Verdict};
 use nnfunc_core::program::Program;
-use nnfunc_core::{BETA_RANGE, DEFAULT_BETA, TooLarge, syntax};
+use nnfunc_core::{DEFAULT_BETA, TooLarge, check_beta, syntax};
 use std::str::FromStr;
 use std::sync::Arc;
 
@@ -99,13 +99,7 @@ impl Expression {
         parameters: &[(&str, f64)],
     ) -> Result<Self, ExpressionError> {
         let whole = |message: String| ExpressionError::in_whole(text, message);
-        if !BETA_RANGE.contains(&beta) {
-            return Err(whole(format!(
-                "beta must be from {} to {}",
-                BETA_RANGE.start(),
-                BETA_RANGE.end()
-            )));
-        }
+        check_beta(beta).map_err(|message| whole(message.to_owned()))?;
         if text.len() > MAX_BYTES {
             return Err(whole(format!(
                 "the expression is longer than {MAX_BYTES} bytes"
