@@ -95,6 +95,14 @@ macro_rules! functional {
 #[doc = include_str!("../../README.md")]
 struct Readme;
 
+#[cfg(all(doctest, feature = "ndarray", feature = "serde"))]
+#[doc = include_str!("../../docs/rust.md")]
+struct RustPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/tasks/declare.md")]
+struct DeclarePage;
+
 /// What generated code and the Python package refer to. It is not part of the interface.
 #[doc(hidden)]
 pub mod __private {
