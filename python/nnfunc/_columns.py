@@ -2,8 +2,9 @@
 
 import math
 import sys
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import batched
 from os import PathLike
 from typing import Any
 
@@ -11,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _values
-from ._core import Column
+from ._core import MAX_COLUMNS, Column
 
 # The types that polars does not give in a form that Arrow knows.
 _POLARS_ALONE = ("Null", "Object", "Int128", "UInt128")
@@ -29,11 +30,15 @@ class Columns:
 
 
 def read(data: object, argument: str, threads: int) -> Columns:
-    """A copy of `data`, which errors call by the name of its `argument`."""
+    """A copy of `data`, which errors call by the name of its `argument`. Columns that were read stay as they are."""
+    if isinstance(data, Columns):
+        return data
     # A package that has not been imported cannot have made the data.
     pandas, polars = sys.modules.get("pandas"), sys.modules.get("polars")
-    if isinstance(data, Mapping) or (pandas and isinstance(data, pandas.DataFrame)):
+    if isinstance(data, Mapping):
         return _of_table(data.items(), threads)
+    if pandas and isinstance(data, pandas.DataFrame):
+        return _of_table(_items(data), threads)
     if pandas and isinstance(data, pandas.MultiIndex):
         return _of_table(data.to_frame().items(), threads)
     if polars and isinstance(data, polars.DataFrame):
@@ -61,6 +66,21 @@ def _of_table(items: Iterable[tuple[Hashable, object]], threads: int) -> Columns
         labels += [label] if len(columns) == 1 else [f"{label}[{index}]" for index in range(len(columns))]
         values += columns
     return Columns(labels, values, True)
+
+
+def _items(frame: Any) -> Iterator[tuple[Hashable, object]]:
+    """Each column of a pandas frame. pandas is slow to hand one over, so short columns of numbers go many at a time."""
+    step = min(_values.BLOCK_VALUES // max(len(frame), 1), MAX_COLUMNS)
+    by_type: dict[object, list[int]] = {}
+    for position, dtype in enumerate(frame.dtypes):
+        if step > 1 and isinstance(dtype, np.dtype) and dtype.kind in "biuf":
+            by_type.setdefault(dtype, []).append(position)
+    numbers: dict[int, Column] = {}
+    for positions in by_type.values():
+        for some in map(list, batched(positions, step, strict=False)):
+            numbers.update(zip(some, _values.of_array(frame.iloc[:, some].to_numpy()), strict=True))
+    for position, label in enumerate(frame.columns):
+        yield label, _of_array([numbers[position]], None) if position in numbers else frame.iloc[:, position]
 
 
 def _of_array(values: list[Column], name: Hashable) -> Columns:

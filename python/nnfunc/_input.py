@@ -123,7 +123,7 @@ def sides(given: Given, data: Mapping[str, object], layout: Literal["sides", "se
     for argument, side in data.items():
         if argument == "given" and side is None:
             continue
-        columns = side if isinstance(side, Columns) else read(side, argument, given.threads)
+        columns = read(side, argument, given.threads)
         if columns.values or argument != "given":
             spans.append(table.add_argument(columns, argument))
     selection = _selection(given, [table], is_whole=False)

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from ._core import Column
 
 # Values are cast to floats in blocks of about this many, so that no second copy of the whole is made.
-_BLOCK_VALUES = 1 << 17
+BLOCK_VALUES = 1 << 17
 
 # From here on, two integers can be the same float.
 _LEAST_INEXACT = 2**53
@@ -48,7 +48,7 @@ def fits_floats(integers: NDArray[Any]) -> bool:
 
 
 def _blocks(table: NDArray[Any]) -> Iterator[NDArray[np.float64]]:
-    step = max(_BLOCK_VALUES // max(table.shape[1], 1), 1)
+    step = max(BLOCK_VALUES // max(table.shape[1], 1), 1)
     for start in range(0, len(table), step):
         block = table[start : start + step]
         values = np.ma.getdata(block)

@@ -120,6 +120,13 @@ def test_a_frame_uses_its_text_and_leaves_out_row_numbers_and_dates(patients):
         assert nnfunc.entropy(patients.assign(day=pd.date_range("2020", periods=len(patients)))).value == expected.value
 
 
+def test_a_wide_frame_of_several_types_keeps_its_order(rng):
+    x = rng.integers(0, 2, size=(100, 5000))
+    frame = pd.DataFrame(x).astype({1: "f4", 2: bool, 3: "Int64", 4400: float})
+    for column in [1, 2, 3, 4400, 4999]:
+        assert nnfunc.rank(frame, x[:, column], columns=[0, 1, 2, 3, 4, 4400, 4999]).columns[0] == column
+
+
 def test_an_array_is_used_whole(rng):
     assert nnfunc.entropy(np.c_[np.arange(300), rng.normal(size=300)]).dimension == 2
 
