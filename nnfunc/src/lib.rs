@@ -95,12 +95,22 @@ macro_rules! functional {
 #[doc = include_str!("../../README.md")]
 struct Readme;
 
+#[cfg(all(doctest, feature = "ndarray", feature = "serde"))]
+#[doc = include_str!("../../docs/rust.md")]
+struct RustPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/tasks/declare.md")]
+struct DeclarePage;
+
 /// What generated code and the Python package refer to. It is not part of the interface.
 #[doc(hidden)]
 pub mod __private {
     pub type Result<T> = std::result::Result<T, crate::Error>;
+    pub use crate::data::tables::require_within_limits;
     pub use crate::functional::{Declaration, Form, Outer, Recipe, Term, Transform};
     pub use crate::interrupt::Interrupt;
+    pub use crate::measures::{information_of_sides, test_of_sides};
     pub use crate::{Estimate, Estimator, Functional, OneSample, Real, Samples, TwoSample};
     pub use nnfunc_core::growth::{Limit, Shape};
     pub use nnfunc_macros::functional;

@@ -5,7 +5,7 @@ use super::failure::{Failure, Result};
 use super::input::Input;
 use super::outputs;
 use super::report::{self, Output, Style};
-use crate::{Estimator, TableResult, TableSummary, Unit};
+use crate::{Estimator, TableResult, TableSummary};
 use std::slice;
 
 /// The exit code of a drift above `--fail-above`.
@@ -22,13 +22,12 @@ pub(super) fn rank(
         [&request.target].into_iter().chain(given),
         style,
     )?;
-    let given = input.samples.get(2).map(|sample| &sample.table);
-    let ranking = estimator.rank(&input.samples[0].table, &input.samples[1].table, given)?;
+    let given = input.samples.get(2);
+    let ranking = input
+        .named(estimator)
+        .rank(&input.samples[0], &input.samples[1], given)?;
     if let ([], [first, ..]) = (&ranking.scores[..], &ranking.unscored[..]) {
-        return Err(Failure::data(format!(
-            "no column can be scored; column {} is {}",
-            first.column, first.reason
-        )));
+        return Err(first.refusal().into());
     }
     present(
         TableResult::Ranking(&ranking),
@@ -45,7 +44,9 @@ pub(super) fn select(
     style: Style,
 ) -> Result<Output> {
     let input = read(&request.table, [&request.target].into_iter(), style)?;
-    let ranking = estimator.select(&input.samples[0].table, &input.samples[1].table, most)?;
+    let ranking = input
+        .named(estimator)
+        .select(&input.samples[0], &input.samples[1], most)?;
     present(
         TableResult::Ranking(&ranking),
         &input,
@@ -61,13 +62,12 @@ pub(super) fn matrix(
     style: Style,
 ) -> Result<Output> {
     let mut input = read(request, given.into_iter(), style)?;
-    let matrix = estimator.matrix(
-        &input.samples[0].table,
-        input.samples.get(1).map(|sample| &sample.table),
-    )?;
+    let matrix = input
+        .named(estimator)
+        .matrix(&input.samples[0], input.samples.get(1))?;
     // A matrix has no Y, so the given columns would be listed as that.
-    if let Some(given) = input.samples.split_off(1).first() {
-        input.samples[0].title += &format!(", given {}", given.title);
+    if let Some(given) = input.titles.split_off(1).first() {
+        input.titles[0] += &format!(", given {given}");
     }
     present(
         TableResult::Matrix(&matrix),
@@ -84,11 +84,10 @@ pub(super) fn drift(estimator: &Estimator, request: &args::Drift, style: Style) 
         request.rows.iter().chain(&request.listing.plot),
     )?;
     let input = Input::whole_tables(&request.samples)?;
-    let drift = estimator.drift(&input.samples[0].table, &input.samples[1].table)?;
-    let overall = match request.listing.format.bits {
-        true => drift.overall.clone().in_bits(),
-        false => drift.overall.clone(),
-    };
+    let drift = input
+        .named(estimator)
+        .drift(&input.samples[0], &input.samples[1])?;
+    let overall = drift.overall.clone().in_unit(request.listing.format.unit());
     if let Some(path) = &request.rows {
         report::write_rows(&overall, &input, path)?;
     }
@@ -130,17 +129,9 @@ fn present(
     listing: &args::Listing,
     style: Style,
 ) -> Result<Output> {
-    let unit = if listing.format.bits {
-        Unit::Bits
-    } else {
-        Unit::Nats
-    };
-    let summary = TableSummary::new(
-        result,
-        listing.format.level,
-        unit,
-        report::provenance(input),
-    )?;
+    let format = listing.format;
+    let provenance = report::provenance(input);
+    let summary = TableSummary::new(result, format.level, format.unit(), provenance)?;
     if let Some(path) = &listing.plot {
         report::write_plot(&summary.plot(), path)?;
     }

@@ -22,6 +22,11 @@ pub(crate) trait Source: Sync {
         self.shape().map_or(0, |shape| shape.1)
     }
 
+    /// Where the column at `axis` stands among those that the caller gave, and may have named.
+    fn given_place(&self, axis: usize) -> usize {
+        axis
+    }
+
     /// The column at `axis`, as yet without a name.
     fn column(&self, axis: usize) -> Column {
         Column {
@@ -73,12 +78,7 @@ impl<'a> Joined<'a> {
         for (source, side) in sources.iter().zip(Side::ALL) {
             match source.shape()? {
                 (_, 0) => return Err(Error::NoColumns),
-                (z, _) if z != rows && side == Side::Z => {
-                    return Err(Error::GivenLengthMismatch { x: rows, z });
-                }
-                (other, _) if other != rows => {
-                    return Err(Error::LengthMismatch { x: rows, y: other });
-                }
+                (found, _) if found != rows => return Err(Error::unequal_rows(rows, side, found)),
                 (_, width) if (1..least_rows(0)).contains(&rows) && width >= least_rows(0) => {
                     return Err(Error::MoreColumnsThanRows {
                         side,
@@ -144,7 +144,7 @@ impl Source for Joined<'_> {
         let source = self.columns.partition_point(|range| range.end <= axis);
         Column {
             index: axis - self.columns[source].start,
-            side: (self.sources.len() > 1).then(|| Side::of(source)),
+            side: Side::among(source, self.sources.len()),
             name: None,
         }
     }
@@ -223,8 +223,9 @@ pub(crate) fn load(
     let declarations: Vec<_> = sources.iter().map(|source| source.declarations()).collect();
     let column = |index: usize| {
         let own = declarations.iter().find_map(|sample| sample[index].name);
+        let given = names.get(sources[0].given_place(index));
         Column {
-            name: names.get(index).cloned().or(own.map(str::to_owned)),
+            name: given.cloned().or(own.map(str::to_owned)),
             ..sources[0].column(index)
         }
     };

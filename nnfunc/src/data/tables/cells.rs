@@ -25,7 +25,7 @@ pub struct Cells {
 
 /// What a file says of a column, where that matters to a job that takes every column.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Origin {
+pub(super) enum Origin {
     Plain,
     Index,
     /// Its numbers are seconds.
@@ -59,6 +59,11 @@ impl Cells {
         self.with_origin(Origin::Unreadable(cause.into()))
     }
 
+    /// The number of values, with the missing ones.
+    pub fn row_count(&self) -> usize {
+        self.values().len()
+    }
+
     pub(crate) fn numbers(numbers: Vec<f64>) -> Self {
         Self {
             store: Store::Numbers(Arc::new(numbers)),
@@ -82,7 +87,7 @@ impl Cells {
         Self::numbers(vec![f64::NAN; rows]).with_fault(cause)
     }
 
-    pub(crate) fn with_origin(self, origin: Origin) -> Self {
+    pub(super) fn with_origin(self, origin: Origin) -> Self {
         Self { origin, ..self }
     }
 

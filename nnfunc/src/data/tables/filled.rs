@@ -2,7 +2,7 @@
 
 use super::cells::{Cells, Origin};
 use super::heading::Heading;
-use super::pairing::namesake;
+use super::pairing::Pairing;
 use super::reason::Reason;
 use super::table::Table;
 use crate::Result;
@@ -21,6 +21,8 @@ const LEAST_EXPECTED_TIES: f64 = 10.0;
 pub(crate) struct Field<'a> {
     table: &'a Table,
     index: usize,
+    /// Among the columns of all the tables that were given with it.
+    place: usize,
 }
 
 /// A field whose values are all finite.
@@ -52,19 +54,36 @@ enum Filling {
 pub(crate) struct Sheet<'a>(pub(crate) Vec<Filled<'a>>);
 
 impl<'a> Field<'a> {
-    pub(crate) fn all(table: &'a Table) -> impl Iterator<Item = Self> {
-        (0..table.columns.len()).map(move |index| Self { table, index })
+    /// The columns of one table after those of another.
+    pub(crate) fn all(tables: impl IntoIterator<Item = &'a Table>) -> Vec<Self> {
+        let mut fields = Vec::new();
+        for table in tables {
+            for index in 0..table.columns.len() {
+                let place = fields.len();
+                fields.push(Self {
+                    table,
+                    index,
+                    place,
+                });
+            }
+        }
+        fields
     }
 
-    /// The column of another table that has its name, or its place if either table has no names.
-    pub(crate) fn partner_in(self, other: &'a Table) -> Option<Self> {
-        let index = if self.table.header.has_names() && other.header.has_names() {
+    /// Each column of a table, with the one of the `other` that has its name, or its place if either has no names.
+    pub(crate) fn paired(table: &'a Table, other: &'a Table) -> Vec<(Self, Option<Self>)> {
+        let by_name = table.header.has_names() && other.header.has_names();
+        let pairing = Pairing::new(&table.header, &other.header);
+        let others = Self::all([other]);
+        let partner = |index: usize| match by_name {
             // A name that could mean two columns means neither.
-            namesake(&self.table.header, self.index, &other.header).ok()??
-        } else {
-            self.index
+            true => Some(others[pairing.namesake(index).ok()??]),
+            false => others.get(index).copied(),
         };
-        Self::all(other).nth(index)
+        Self::all([table])
+            .into_iter()
+            .map(|field| (field, partner(field.index)))
+            .collect()
     }
 
     pub(crate) fn heading(self) -> &'a Heading {
@@ -161,7 +180,7 @@ impl<'a> Filled<'a> {
         };
         Ok(fields.map(|field| Self {
             field,
-            title: fields[0].heading().to_string(),
+            title: fields[0].heading().label(),
             kind,
             filling: fillings.remove(0),
             has_gaps,
@@ -283,6 +302,10 @@ impl Source for Sheet<'_> {
     /// Each column is a side of its own.
     fn widest_side(&self) -> usize {
         1
+    }
+
+    fn given_place(&self, axis: usize) -> usize {
+        self.0[axis].field.place
     }
 
     fn declarations(&self) -> Vec<Declared<'_>> {

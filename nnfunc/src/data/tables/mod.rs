@@ -26,17 +26,16 @@ pub use note::{Omission, TableNote};
 pub use reason::Reason;
 pub use selection::{Selected, Selection};
 pub use selector::Selector;
-pub use table::Table;
+pub use table::{Table, require_within_limits};
 
 pub(crate) use filled::{Field, Filled, Sheet};
 pub(crate) use heading::listed;
 
 #[cfg(feature = "files")]
 pub(crate) use {
-    cells::Origin,
     conventions::CHAIN_COLUMNS,
     error::Result,
     header::Header,
     lazy::{Content, Contents, Need},
-    table::{Rows, require_within_limits},
+    table::Rows,
 };

@@ -44,7 +44,7 @@ impl Estimator {
         if sheets[0].0.is_empty() {
             return Err(frame::nothing_to_score(&unscored));
         }
-        let mut input = super::frame::load(self, &[&sheets[0], &sheets[1]])?;
+        let mut input = self.load(&[&sheets[0], &sheets[1]])?;
         let table = frame::prepared(self, &sheets[0], &input, Target::Sample)?;
         let entries = frame::entries(&sheets[0], &table, 0, &mut unscored);
         let notes = frame::notes(&input, &table);
@@ -106,8 +106,8 @@ impl Estimator {
 fn matched<'a>(x: &'a Table, y: &'a Table) -> ([Sheet<'a>; 2], Vec<Unscored>) {
     let mut sheets = [Sheet(Vec::new()), Sheet(Vec::new())];
     let mut unscored = Vec::new();
-    for field in Field::all(x) {
-        let partner = field.partner_in(y).ok_or(Reason::OnlyIn(Side::X));
+    for (field, partner) in Field::paired(x, y) {
+        let partner = partner.ok_or(Reason::OnlyIn(Side::X));
         match partner.and_then(|partner| frame::scored_column([field, partner])) {
             Ok([in_x, in_y]) => {
                 sheets[0].0.push(in_x);
@@ -116,8 +116,11 @@ fn matched<'a>(x: &'a Table, y: &'a Table) -> ([Sheet<'a>; 2], Vec<Unscored>) {
             Err(reason) => unscored.push(Unscored::new(field.heading(), reason)),
         }
     }
-    let alone = Field::all(y).filter(|field| field.partner_in(x).is_none());
-    unscored.extend(alone.map(|field| Unscored::new(field.heading(), Reason::OnlyIn(Side::Y))));
+    for (field, partner) in Field::paired(y, x) {
+        if partner.is_none() {
+            unscored.push(Unscored::new(field.heading(), Reason::OnlyIn(Side::Y)));
+        }
+    }
     (sheets, unscored)
 }
 
