@@ -1,6 +1,6 @@
 //! Why there is no result.
 
-use crate::place::{Column, Side, VALUE_DIGITS, brief, percent};
+use crate::place::{Column, Side, VALUE_DIGITS, brief, counted, percent};
 
 /// The result of anything in this crate that can fail.
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
@@ -83,7 +83,7 @@ pub enum Error {
     LinearlyDependent { side: Side, column: Column },
 
     #[error(
-        "{column} is exactly {} in {} of the rows of {side}, so the points have no density; leave out that column or those rows",
+        "{column} is exactly {} in {} of the rows of {side}, so the points have no density; declare the column categorical, or leave out that column or those rows",
         brief(*value, VALUE_DIGITS), percent(*share)
     )]
     Atom {
@@ -154,7 +154,7 @@ pub enum Error {
     )]
     UnstableWeights { k: usize, dimension: usize },
 
-    #[error("the functional takes {expected} sample(s), but was given {found}")]
+    #[error("the functional takes {}, but was given {found}", counted(*expected, "sample"))]
     SampleCount { expected: usize, found: usize },
 
     #[error("{values} is not allowed: {cause}")]

@@ -49,6 +49,12 @@ pub enum Note {
         column: Column,
         correlation: f64,
     },
+    /// The rows are in order by a `column`, and those next to each other are alike. They were taken as so many `clusters`.
+    Grouped {
+        side: Option<Side>,
+        column: Column,
+        clusters: usize,
+    },
     /// A share of one sample lies where the other has no points, so the interval is open on one side.
     NoOverlap { side: Side, share: f64 },
     /// A few rows of one sample carry most of the value, so the interval is open on one side.
@@ -109,6 +115,7 @@ impl Note {
             | Self::SmallClasses { .. } => Importance::Warning,
             Self::StepsDiffer { .. }
             | Self::Serial { .. }
+            | Self::Grouped { .. }
             | Self::EffectiveRows { .. }
             | Self::History { .. }
             | Self::Nested { .. }
@@ -185,7 +192,10 @@ impl fmt::Display for Note {
             }
             Self::Repeated { side, rows } => {
                 let of_side = phrase("of", *side);
-                write!(f, "{rows} rows{of_side} repeat earlier ones; they add weight, but do not narrow the interval")
+                match rows {
+                    1 => write!(f, "1 row{of_side} repeats an earlier one; it adds weight, but does not narrow the interval"),
+                    _ => write!(f, "{rows} rows{of_side} repeat earlier ones; they add weight, but do not narrow the interval"),
+                }
             }
             Self::Shared { rows } => {
                 write!(
@@ -200,7 +210,14 @@ impl fmt::Display for Note {
             Self::Serial { side, column, correlation } => write!(
                 f,
                 "successive rows{} are autocorrelated ({correlation:.2} in {}); \
-                 they were taken as a series, and the result allows for that",
+                 they were taken as a series; if their order means nothing, declare them independent",
+                phrase("of", *side),
+                column.without_side()
+            ),
+            Self::Grouped { side, column, clusters } => write!(
+                f,
+                "the rows{} are in order by {}, and rows next to each other are alike; they were taken as \
+                 {clusters} independent clusters",
                 phrase("of", *side),
                 column.without_side()
             ),

@@ -99,3 +99,8 @@ pub(crate) fn brief(value: f64, digits: usize) -> String {
 pub(crate) fn percent(share: f64) -> String {
     format!("{}%", brief(100.0 * share, 3))
 }
+
+/// "1 row" or "2 rows", for a `noun` whose plural adds an s.
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

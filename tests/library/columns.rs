@@ -404,3 +404,15 @@ fn results_on_whole_tables_read_back_equal() -> Checked {
     assert_eq!(read_back(&drift)?, drift);
     Ok(())
 }
+
+#[test]
+fn a_monotone_function_of_the_target_has_no_upper_end() -> Checked {
+    let rows = normal(500, 2, 0.0, 1);
+    let leaked = target(cells(&rows, |row| (-row[0]).exp()));
+    let scores = Estimator::new()
+        .rank(&table_of(&rows, []), &leaked, None)?
+        .scores;
+    assert_eq!(score_of(&scores, "x0").interval().high, f64::INFINITY);
+    assert!(score_of(&scores, "x1").interval().high < 0.1);
+    Ok(())
+}

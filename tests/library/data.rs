@@ -440,3 +440,36 @@ fn extreme_units() -> Result<(), Error> {
     }
     Ok(())
 }
+
+#[test]
+fn heaps_among_exact_values_are_rounding_and_not_copies() -> Result<(), Error> {
+    for rows in [1000, 3000] {
+        // Most people round their income to one of three precisions, and a deflator then hides the round numbers.
+        let report = |(row, exact): (usize, &Vec<f64>)| {
+            let step = [1e-12, 0.05, 0.05, 0.1, 0.25][row % 5];
+            (0.3 * (exact[0] / step).round() * step).exp()
+        };
+        let incomes = Vec::from_iter(normal(rows, 1, 0.0, 1).iter().enumerate().map(report));
+        let entropy = Shannon.estimate(&incomes)?;
+        let truth = 0.5 * (std::f64::consts::TAU * std::f64::consts::E * 0.09).ln();
+        assert!((entropy.value - truth).abs() < 0.1, "{entropy:#}");
+    }
+    Ok(())
+}
+
+#[test]
+fn copies_of_very_uneven_number_leave_the_entropy_finite() -> Result<(), Error> {
+    // Two narrow modes call for the second estimate, which must know the same copies as the first.
+    let records = mapped(&normal(400, 1, 0.0, 1), |_, x| x.signum() * 50.0 + x.abs());
+    let copies = |(index, record): (usize, &Vec<f64>)| {
+        vec![record.clone(); if index % 40 == 0 { 45 } else { 6 }]
+    };
+    let rows = Vec::from_iter(records.iter().enumerate().flat_map(copies));
+    let entropy = Shannon.estimate(&Sampling::new().independent().of(&rows))?;
+    assert_holds(
+        &entropy,
+        0.5 * (std::f64::consts::TAU * std::f64::consts::E).ln(),
+        0.3,
+    );
+    Ok(())
+}

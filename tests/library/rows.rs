@@ -363,3 +363,55 @@ fn no_row_is_the_neighbour_of_another_from_its_tight_cluster() -> Result<(), Err
     assert_near(&entropy, normal_entropy(5), entropy_error(5, CLUSTERS));
     Ok(())
 }
+
+fn clusters_found(estimate: &Estimate) -> Option<usize> {
+    estimate.notes.iter().find_map(|note| match note {
+        Note::Grouped { clusters, .. } => Some(*clusters),
+        _ => None,
+    })
+}
+
+#[test]
+fn classes_in_order_are_no_slow_series_though_their_rows_are_correlated() -> Result<(), Error> {
+    let class = Vec::from_iter((0..1200).map(|row| row / 600));
+    let estimate = |seed: u64| {
+        let noise = autoregression(1200, 1, 0.4, seed).concat();
+        let rows = class.iter().zip(noise);
+        let value = Vec::from_iter(rows.map(|(&class, noise)| 2.0 * f64::from(class) + noise));
+        Estimator::new().class_information(&value, &class)
+    };
+    let runs = Result::<Vec<_>, _>::from_iter((0..20).map(estimate))?;
+    assert!(runs.iter().all(|run| clusters_found(run) >= Some(70)));
+    // The capacity of a binary channel with normal noise at 0 dB is 0.4859 bits.
+    assert_calibrated(&runs, 0.4859 * std::f64::consts::LN_2, 0.03, 0.85);
+    Ok(())
+}
+
+#[test]
+fn a_panel_is_taken_by_its_subjects_whose_label_still_tells() -> Result<(), Error> {
+    const SUBJECTS: usize = 100;
+    let subject = Vec::from_iter((0..30 * SUBJECTS).map(|row| row / 30));
+    let effects = normal(SUBJECTS, 1, 0.0, 1).concat();
+    let noise = autoregression(subject.len(), 1, 0.3, 2).concat();
+    let rows = subject.iter().zip(noise);
+    let value = Vec::from_iter(rows.map(|(&subject, noise)| effects[subject] + noise));
+    let information = Estimator::new().class_information(&value, &subject)?;
+    assert_eq!(clusters_found(&information), Some(SUBJECTS));
+    let variance = effects.iter().map(|effect| effect * effect).sum::<f64>() / SUBJECTS as f64;
+    assert_holds(&information, 0.5 * variance.ln_1p(), 0.08);
+    Ok(())
+}
+
+#[test]
+fn a_weak_link_shows_though_the_noise_changes_with_time() -> Result<(), Error> {
+    let x = normal(4000, 1, 0.0, 1).concat();
+    let noise = autoregression(4000, 1, 0.3, 2).concat();
+    // Each fold has a noise of its own.
+    let scale = |row: usize| [0.5, 1.0, 2.0, 1.0][row / 125 % 4];
+    let y = Vec::from_iter((0..4000).map(|row| scale(row) * (0.25 * x[row] + noise[row])));
+    let clusters = Sampling::new().clusters((0..4000).map(|row| row / 125));
+    let information = Estimator::new().mutual_information(&clusters.of(&x), &y)?;
+    // It would be 0.030 if the scale were known.
+    assert_holds(&information, 0.028, 0.012);
+    Ok(())
+}

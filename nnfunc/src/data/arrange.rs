@@ -10,9 +10,10 @@ use crate::place::Side;
 use crate::points::at_rows;
 use crate::random::Stream;
 use crate::{Note, Result};
+use std::iter::repeat_n;
 
 /// So many clusters are enough to give a variance by themselves. Fewer are cut into stretches, like one series.
-const MANY_CLUSTERS: f64 = 24.0;
+pub(super) const MANY_CLUSTERS: usize = 24;
 
 /// So many also stay whole, if their rows are worth no more than this many independent ones each.
 const LEAST_WHOLE_CLUSTERS: f64 = 8.0;
@@ -59,7 +60,7 @@ pub(super) fn arrange(
                 input.notes.push(Note::Nested { side });
                 rows
             }
-            Sequence::Unknown => rows.searched(side, &mut input),
+            Sequence::Unknown => rows.searched(index, side, &mut input),
         };
         input.samples.push(rows.sample);
         input.origins[index] = rows.survivors;
@@ -167,7 +168,7 @@ impl Rows {
             .filter(|joined| rows.is_sticky(joined))
             .unwrap_or(rows);
 
-        let memory = serial::memory(&rows.sample.points, kinds);
+        let mut memory = serial::memory(&rows.sample.points, kinds);
         let mut first = 0;
         let weight_of = |cluster: &[u64]| {
             let own = first..first + cluster.len();
@@ -178,17 +179,30 @@ impl Rows {
         let count = effective_rows(&Vec::from_iter(clusters.map(weight_of))).round();
         let are_alike_within =
             rows.len() as f64 / memory.slowest < MOST_ROWS_PER_WHOLE_CLUSTER * count;
-        rows.sample.order =
-            if count >= MANY_CLUSTERS || (count >= LEAST_WHOLE_CLUSTERS && are_alike_within) {
-                Order::Clusters(memory, std::mem::take(&mut rows.clusters))
-            } else {
-                Order::Series(memory)
-            };
+        rows.sample.order = if count >= MANY_CLUSTERS as f64
+            || (count >= LEAST_WHOLE_CLUSTERS && are_alike_within)
+        {
+            // Clusters that are sorted look like a slower series than they are.
+            memory.typical = memory.typical.min(rows.len() as f64 / count);
+            Order::Clusters(memory, std::mem::take(&mut rows.clusters))
+        } else {
+            Order::Series(memory)
+        };
         rows
     }
 
-    /// As a series if the rows depend on those before them, with a note for the `input`. Otherwise as they are.
-    fn searched(self, side: Option<Side>, input: &mut Prepared) -> Self {
+    /// With a label for each of the `clusters` that the sample with another `index` does not have.
+    fn labelled(&self, clusters: &serial::Groups, index: usize) -> Self {
+        let labels = |&[start, end]: &[usize; 2]| repeat_n((2 * start + index) as u64, end - start);
+        Self {
+            clusters: clusters.edges.array_windows().flat_map(labels).collect(),
+            ..self.clone()
+        }
+    }
+
+    /// In clusters or as a series if the rows depend on those before them, with a note for the `input`. Otherwise as they
+    /// are. They are its sample with this `index`.
+    fn searched(self, index: usize, side: Option<Side>, input: &mut Prepared) -> Self {
         let kinds = &input.kinds;
         let apart = serial::chain_by_chain(&self.sample.points).map(|rows| self.select(&rows));
         let in_time = apart.as_ref().unwrap_or(&self);
@@ -202,6 +216,22 @@ impl Rows {
             .is_some_and(|joined| serial::find(&joined.sample.points, kinds).is_none())
         {
             return self;
+        }
+        let clusters_of = |rows: &Self| serial::clusters(&rows.sample.points, kinds);
+        if let Some((rows, clusters)) = [&self]
+            .into_iter()
+            .chain(&apart)
+            .find_map(|rows| Some((rows, clusters_of(rows)?)))
+        {
+            if clusters.count() == rows.len() {
+                return rows.clone();
+            }
+            input.notes.push(Note::Grouped {
+                side,
+                column: input.columns[clusters.axis].clone(),
+                clusters: clusters.count(),
+            });
+            return rows.labelled(&clusters, index).in_clusters(kinds);
         }
         let column = input.columns[found.axis].clone();
         input.notes.push(Note::Serial {

@@ -119,6 +119,8 @@ pub(crate) struct Prepared {
     /// The kind that the caller gave each of them.
     pub(crate) kinds: Vec<Kind>,
     pub(crate) notes: Vec<Note>,
+    /// Whether the ties of rounding have been broken, so that rows which are still equal are copies.
+    pub(crate) is_untied: bool,
     /// By sample: where the caller's rows went, if they were rearranged.
     pub(crate) origins: Vec<Option<Survivors>>,
 }

@@ -111,7 +111,7 @@ fn hash(values: impl Iterator<Item = f64>) -> u64 {
 fn pairs_by_rounding(points: &Points, index: &RowIndex, equal_pairs: f64) -> f64 {
     if points.dimension() == 1 {
         let values = Values::new(points.column(0));
-        if !values.is_grid() {
+        if !values.is_grid() && !values.is_heaped() {
             return 0.0;
         }
         return equal_pairs.max(points.len() as f64 * values.tied_share());

@@ -1,6 +1,7 @@
 //! The distinct values of a column.
 
 use crate::points::sort;
+use std::cmp::Reverse;
 
 /// An atom with a smaller share of the rows is treated as rounding.
 pub(super) const RARE_SHARE: f64 = 0.01;
@@ -27,6 +28,9 @@ const EVENNESS_TESTS: [EvennessTest; 2] = [
         share: 0.55,
     },
 ];
+
+/// So many of the commonest values are examined for a grid of their own.
+const MOST_HEAPS: usize = 64;
 
 /// Gaps within this factor of the smallest one equal it.
 const SAME_GAP: f64 = 1.001;
@@ -128,8 +132,7 @@ impl Values {
 
     /// Whether the gaps are regular, as they are after rounding, even if the grid was rescaled or bent afterwards.
     pub(crate) fn is_grid(&self) -> bool {
-        let is_even = |test: &EvennessTest| self.even_share(test.tolerance) > test.share;
-        if self.gaps().len() < LEAST_GAPS || EVENNESS_TESTS.iter().any(is_even) {
+        if self.gaps().len() < LEAST_GAPS || self.is_even() {
             return true;
         }
         let ties = self.total - self.values.len();
@@ -138,6 +141,25 @@ impl Values {
         let is_single_precision = self.values.iter().copied().all(is_single);
         single_steps > 1 + ties / FINE_GRID_RATIO
             || (is_single_precision && ties * FINE_GRID_RATIO < self.total)
+    }
+
+    /// Whether the commonest values lie on a grid, as they do if only some rows were rounded. Copies fall anywhere.
+    pub(super) fn is_heaped(&self) -> bool {
+        let mut tied =
+            Vec::from_iter((0..self.values.len()).filter(|&index| self.counts[index] > 1));
+        tied.sort_by_key(|&index| Reverse(self.counts[index]));
+        let heaps = Self::new(
+            tied.iter()
+                .take(MOST_HEAPS)
+                .map(|&index| self.values[index]),
+        );
+        heaps.values.len() > 2 * LEAST_GAPS && heaps.is_even()
+    }
+
+    fn is_even(&self) -> bool {
+        EVENNESS_TESTS
+            .iter()
+            .any(|test| self.even_share(test.tolerance) > test.share)
     }
 
     /// The share of the gaps whose logarithm is within `tolerance` of the next one's.

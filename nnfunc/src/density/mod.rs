@@ -164,6 +164,7 @@ impl Continuous {
         let Sample { points, ln_g, .. } = untied.samples.remove(0);
         let shift = ln_jacobian + tuning::ROUNDING_TAKEN_OFF * untied.rounding[0].entropy(&points);
         input.samples.push(data::Sample::new(points));
+        input.is_untied = true;
         for kind in input
             .kinds
             .iter_mut()

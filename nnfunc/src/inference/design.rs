@@ -148,6 +148,20 @@ impl Design {
         }
     }
 
+    /// Whether most rows are in one of the `categories` that has several rows, and none outside their block.
+    pub(crate) fn confines(&self, categories: &[u32]) -> bool {
+        let mut seen: HashMap<u32, (usize, u64)> = HashMap::default();
+        for (&category, place) in categories.iter().zip(&*self.places) {
+            let (rows, blocks) = seen.entry(category).or_default();
+            *rows += 1;
+            *blocks |= 1 << place.block;
+        }
+        let confined = seen
+            .values()
+            .filter(|(rows, blocks)| *rows > 1 && blocks.is_power_of_two());
+        2 * confined.map(|(rows, _)| rows).sum::<usize>() > categories.len()
+    }
+
     /// The block of each of these rows, or none if the rows are independent.
     pub(crate) fn blocks(&self, rows: &[u32]) -> Vec<u32> {
         let places = at_rows(&self.places, rows);

@@ -143,7 +143,7 @@ impl Estimator {
         let (mut joint, groups) = self.load_joined(&[&x])?;
         let subject = estimate::Subject::of(&joint, Method::Auto);
         let table = Table::new(&joint, Target::AnyColumn, self.settings.stream());
-        let context = Context::new(&table, &self.settings);
+        let context = Context::new(&table, &self.settings).about(&table.columns);
         let singles: Vec<Vec<usize>> = groups[0].iter().map(|&axis| vec![axis]).collect();
         super::relations::independent_axes(&mut joint, &table, &singles, &[])?;
         let columns: Vec<&Column> = table.columns.iter().collect();
@@ -182,7 +182,9 @@ impl Estimator {
             std::slice::from_ref(&table.axes),
             &[],
         )?;
-        let context = Context::new(&table, &self.settings);
+        let as_column = Column::of_classes(&table.classes, &NormalScores::new(table.len()));
+        let context =
+            Context::new(&table, &self.settings).about(table.columns.iter().chain([&as_column]));
         let columns = table.columns_from(&axes[0]);
         let classes = Cells(table.classes.clone());
         let cells = Cells::of(&columns, table.len());
@@ -194,7 +196,6 @@ impl Estimator {
         let counted = cells.and_then(|cells| {
             counts::information(&[cells, classes], &Cells::one(table.len()), context)
         });
-        let as_column = Column::of_classes(&table.classes, &NormalScores::new(table.len()));
         // Many classes are simpler as an input than as a target, if the columns are few.
         let is_input = as_column.has_many_categories()
             && chain::models_for(&[&as_column]) > chain::models_for(&columns);
@@ -246,7 +247,7 @@ impl Estimator {
             groups.get(2).map_or(&[], |axes| axes),
         )?;
         table.sort_sides(&mut axes[..2]);
-        let context = Context::new(&table, &self.settings);
+        let context = Context::new(&table, &self.settings).about(&table.columns);
         let [x, y, given] = [0, 1, 2].map(|index| table.columns_from(&axes[index]));
         let ceiling = counts::ceiling(&x, context).min(counts::ceiling(&y, context));
         let counted = counts::between([&x, &y], &given, context);

@@ -2,7 +2,7 @@
 
 use crate::data::{Prepared, dependent_columns};
 use crate::points::Points;
-use crate::ratio::table::{Nature, Table};
+use crate::ratio::table::{Column, Nature, Table};
 use crate::{Error, Note, Result};
 
 /// The rows whose ranks are compared.
@@ -14,6 +14,22 @@ const MOST_COLUMNS: usize = 500;
 /// Whether relations are sought among so many columns. Among too few distinct rows, some always hold.
 pub(super) fn can_be_found(columns: usize, rows: usize) -> bool {
     columns <= MOST_COLUMNS && rows >= columns + 3
+}
+
+/// Whether its information with a function of itself is infinite. Codes and counts have only their entropy to share.
+fn is_measured(column: &Column) -> bool {
+    !column.nature.is_discrete() && column.levels > column.len() / 2
+}
+
+/// Whether two measurements put the rows in the same order, or in the reverse.
+pub(super) fn are_monotone(x: &Column, y: &Column) -> bool {
+    /// The scores of opposite ranks are opposite but for rounding.
+    const TOLERANCE: f32 = 1e-4;
+    let is_multiple = |sign: f32| {
+        let mut rows = x.scores.iter().zip(&y.scores);
+        rows.all(|(x, y)| (x - sign * y).abs() < TOLERANCE)
+    };
+    is_measured(x) && (is_multiple(1.0) || is_multiple(-1.0))
 }
 
 /// The axes of each of the `groups`, and then the `given` ones, that add something to their own group and the given.
@@ -72,14 +88,9 @@ pub(super) fn independent_axes(
     let given = reduce(given, &[]);
     let mut kept: Vec<Vec<usize>> = groups.iter().map(|group| reduce(group, &given)).collect();
 
-    // Codes and counts have only their entropy to share.
-    let is_measured = |axis: &usize| {
-        columns[*axis]
-            .is_some_and(|column| !column.nature.is_discrete() && column.levels > table.len() / 2)
-    };
     if let Some(axis) = determined(&[given.clone(), kept.concat()].concat())
         .into_iter()
-        .find(is_measured)
+        .find(|&axis| columns[axis].is_some_and(is_measured))
     {
         return Err(Error::InfiniteInformation {
             column: joint.columns[axis].clone(),

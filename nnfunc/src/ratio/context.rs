@@ -1,11 +1,12 @@
 //! What every stage of an estimate is handed besides its columns.
 
 use super::model::{Effort, Loss, Targets};
-use super::table::Table;
+use super::table::{Column, Nature, Table};
 use crate::inference::Design;
 use crate::progress::Progress;
 use crate::random::Stream;
 use crate::settings::Settings;
+use std::sync::LazyLock;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Context<'a> {
@@ -27,6 +28,20 @@ impl<'a> Context<'a> {
             stream: settings.stream().branch(2),
             progress: settings.whole_progress(),
         }
+    }
+
+    /// For a question about these `columns`. If one of them names the clusters or stretches themselves, other blocks tell
+    /// nothing of its categories, so it is judged within them.
+    pub(crate) fn about<'c>(self, columns: impl IntoIterator<Item = &'c Column>) -> Self {
+        static INDEPENDENT: LazyLock<Design> = LazyLock::new(Design::default);
+        let names_blocks = |column: &Column| {
+            column.nature == Nature::Category && self.design.confines(&column.categories)
+        };
+        let design = match columns.into_iter().any(names_blocks) {
+            true => &INDEPENDENT,
+            false => self.design,
+        };
+        Self { design, ..self }
     }
 
     /// For these `values`, which are predicted by the `offsets` without a model.

@@ -56,11 +56,11 @@ fn what_is_left_out_gets_a_note() {
     let cases = [
         (
             "Run 7\n\na,b\n1.5,3\n-2.25,4.5\n0.5,-1\n",
-            "1 line(s) above the data",
+            "a title of 1 line above the data",
         ),
         (
             "a,b\n[m],[s]\n1.5,3\n-2.25,4.5\n0.5,-1\n",
-            "1 line(s) above the data",
+            "a title of 1 line above the data",
         ),
         (
             "a,b\n1.5,3\n-2.25,4.5\n0.5,-1\nTotal,6.5\n",
@@ -68,7 +68,7 @@ fn what_is_left_out_gets_a_note() {
         ),
         (
             "a,b\n1.5,3\n#9.5,9.5\n-2.25,4.5\n0.5,-1\n",
-            "1 row(s) of file are marked as comments",
+            "comments were left out of file: 1 row",
         ),
         (
             "c,a,b\n#f00,1.5,3\n#0f0,-2.25,4.5\n#00f,0.5,-1\n",

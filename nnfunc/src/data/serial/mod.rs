@@ -2,16 +2,19 @@
 //!
 //! A quick `screen` of each column's `features` clears most samples. Rows that it does not clear may be independent ones
 //! that were `sorted`, so the screen is repeated on what a `trend` leaves. An ensemble's chains are first told apart by
-//! their `period`.
+//! their `period`. Sorted rows that are still dependent may come in `clusters`.
 
+mod clusters;
 mod features;
 mod period;
 mod screen;
 mod sorted;
 mod trend;
 
+pub(super) use clusters::clusters;
 pub(crate) use features::by_rank;
 pub(super) use period::chain_by_chain;
+pub(super) use sorted::Groups;
 
 use super::Kind;
 use super::prepared::Memory;
@@ -45,8 +48,8 @@ pub(super) struct Found {
     pub(super) correlation: f64,
 }
 
-/// `None` if the rows are independent, in any order or sorted.
-pub(super) fn find(points: &Points, kinds: &[Kind]) -> Option<Found> {
+/// The columns that the quick screen does not clear.
+fn suspects(points: &Points, kinds: &[Kind]) -> Vec<usize> {
     let screen = Screen::new(points.len(), 2 * points.dimension(), FALSE_ALARM);
     let is_suspect = |&axis: &usize| {
         let features = features::quick(points, axis, kinds[axis]);
@@ -54,11 +57,16 @@ pub(super) fn find(points: &Points, kinds: &[Kind]) -> Option<Found> {
             .into_iter()
             .any(|series| screen.is_correlated(series))
     };
-    let suspects: Vec<usize> = (0..points.dimension())
+    (0..points.dimension())
         .into_par_iter()
         .with_min_len(VALUES_PER_TASK.div_ceil(points.len()))
         .filter(is_suspect)
-        .collect();
+        .collect()
+}
+
+/// `None` if the rows are independent, in any order or sorted.
+pub(super) fn find(points: &Points, kinds: &[Kind]) -> Option<Found> {
+    let suspects = suspects(points, kinds);
     if suspects.is_empty() {
         return None;
     }

@@ -20,8 +20,22 @@ const PIECES_WITHOUT_KEY: usize = 4;
 
 pub(super) struct Keys {
     pub(super) axes: Vec<usize>,
-    /// The first row of each group, and then the number of rows.
-    edges: Vec<usize>,
+    /// All the rows as one group, and then ever finer groups.
+    pub(super) groupings: Vec<Groups>,
+}
+
+/// Runs of rows.
+pub(crate) struct Groups {
+    /// The key that made them.
+    pub(crate) axis: usize,
+    /// The first row of each, and then the number of rows.
+    pub(crate) edges: Vec<usize>,
+}
+
+impl Groups {
+    pub(crate) fn count(&self) -> usize {
+        self.edges.len() - 1
+    }
 }
 
 impl Keys {
@@ -30,7 +44,10 @@ impl Keys {
         let rows = points.len();
         let mut keys = Self {
             axes: Vec::new(),
-            edges: vec![0, rows],
+            groupings: vec![Groups {
+                axis: 0,
+                edges: vec![0, rows],
+            }],
         };
         while let Some(axis) = candidates
             .iter()
@@ -39,19 +56,24 @@ impl Keys {
         {
             keys.axes.push(axis);
             let is_edge = |&row: &usize| {
-                keys.edges.binary_search(&row).is_ok()
+                keys.finest().edges.binary_search(&row).is_ok()
                     || points.get(row, axis) != points.get(row - 1, axis)
             };
             let edges = Vec::from_iter((0..=rows).filter(is_edge));
-            if LEAST_GROUP_ROWS * (edges.len() - 1) <= rows {
-                keys.edges = edges;
+            let groups = Groups { axis, edges };
+            if groups.count() > keys.finest().count() && LEAST_GROUP_ROWS * groups.count() <= rows {
+                keys.groupings.push(groups);
             }
         }
         keys
     }
 
+    fn finest(&self) -> &Groups {
+        &self.groupings[self.groupings.len() - 1]
+    }
+
     fn is_ordered(&self, points: &Points, axis: usize, kind: Kind) -> bool {
-        let groups = self.edges.len() - 1;
+        let groups = self.finest().count();
         let in_group = |&[start, end]: &[usize; 2]| {
             let values = (start..end).map(|row| points.get(row, axis));
             values.clone().is_sorted()
@@ -59,7 +81,7 @@ impl Keys {
                 || is_grouped(values, kind)
         };
         (groups == 1 || LEAST_SORTED_ROWS * groups <= points.len())
-            && self.edges.array_windows().all(in_group)
+            && self.finest().edges.array_windows().all(in_group)
     }
 
     /// What a trend within the groups leaves of a series, or `None` if it leaves nothing.
@@ -69,7 +91,7 @@ impl Keys {
         } else {
             (series.len() / ROWS_PER_PIECE).clamp(PIECES_WITHOUT_KEY, MOST_PIECES)
         };
-        trend::residuals(series, &self.edges, pieces - 1)
+        trend::residuals(series, &self.finest().edges, pieces - 1)
     }
 }
 

@@ -3,6 +3,7 @@
 use super::error::{Result, TableError, TableErrorKind};
 use super::heading::{Heading, listed};
 use crate::data::labels;
+use crate::place::counted;
 
 pub(super) struct Group {
     pub(super) name: String,
@@ -114,9 +115,9 @@ impl<'a> Groups<'a> {
     fn description(&self) -> String {
         let labels = listed(self.labels.iter().map(|label| format!("{:?}", label.1)));
         format!(
-            "column {} has {} group(s) ({labels})",
+            "column {} has {} ({labels})",
             self.column,
-            self.labels.len()
+            counted(self.labels.len(), "group")
         )
     }
 }

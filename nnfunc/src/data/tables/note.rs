@@ -1,6 +1,7 @@
 //! What was left out of a table, or assumed about it.
 
 use super::heading::{Heading, listed};
+use crate::place::counted;
 use std::fmt;
 
 /// What was left out of a table, or assumed about it. `table` is the file's name, and lines count from 1.
@@ -141,7 +142,8 @@ impl fmt::Display for TableNote {
             ),
             Self::Title { table, lines } => write!(
                 f,
-                "{lines} line(s) above the data of {table} were taken as a title, and left out"
+                "a title of {} above the data of {table} was left out",
+                counted(*lines, "line")
             ),
             Self::Summary { table, lines } => match &lines[..] {
                 [line] => write!(f, "line {line} of {table} is a summary, and was left out"),
@@ -169,7 +171,8 @@ impl fmt::Display for TableNote {
             }
             Self::CommentedRows { table, rows } => write!(
                 f,
-                "{rows} row(s) of {table} are marked as comments, and were left out"
+                "comments were left out of {table}: {}",
+                counted(*rows, "row")
             ),
         }
     }

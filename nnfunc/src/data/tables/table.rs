@@ -8,6 +8,7 @@ use super::heading::Heading;
 use super::pairing;
 use super::selector::{Selector, split_list};
 use crate::data::{Kind, Samples, Sampling};
+use crate::place::counted;
 use crate::{Error, MAX_ROWS, MAX_VALUES};
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -299,9 +300,13 @@ impl Table {
         let codes = self.rows.iter().map(|row| coded.codes[row]);
         let known = Groups::new(&self.headings()[by], &coded.labels, codes);
         let groups = match (names.map(split_list), count) {
-            (Some(names), Some(count)) if names.len() != count => Err(TableError::request(
-                format!("this takes {count} group(s), not {}", names.len()),
-            )),
+            (Some(names), Some(count)) if names.len() != count => {
+                Err(TableError::request(format!(
+                    "this takes {}, not {}",
+                    counted(count, "group"),
+                    names.len()
+                )))
+            }
             (Some(names), _) => known.named(names),
             (None, _) => known.each(count),
         };

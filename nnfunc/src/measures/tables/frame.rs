@@ -3,6 +3,7 @@
 use crate::data::Prepared;
 use crate::data::tables::{Field, Filled, Sheet};
 use crate::measures::testing;
+use crate::ratio::Context;
 use crate::ratio::table::{self, Column, Target};
 use crate::ratio::tuning::LEAST_ROWS;
 use crate::{Error, Estimator, Heading, Kind, Note, Reason, Result, Side, Table, Unscored};
@@ -69,7 +70,10 @@ impl Frame {
             Some(_) => Target::Sides([&[0], &others]),
             None => Target::AnyColumn,
         };
-        let table = prepared(estimator, &sheet, &input, compared)?;
+        let mut table = prepared(estimator, &sheet, &input, compared)?;
+        let named_columns = table.columns_from(&Vec::from_iter(0..named));
+        let context = Context::new(&table, &estimator.settings).about(named_columns);
+        table.design = context.design.clone();
 
         let scored = entries(&sheet, &table, named, &mut unscored);
         let at = |axis: usize| table.axes.iter().position(|&other| other == axis);

@@ -5,6 +5,7 @@ use crate::inference::Budget;
 use crate::measures::chain::{self, Side};
 use crate::measures::counts;
 use crate::measures::information::Uncertainty;
+use crate::measures::relations;
 use crate::measures::resemblance::Resemblance;
 use crate::ratio::Context;
 use crate::ratio::gain::Gain;
@@ -86,6 +87,7 @@ impl<'a> Operand<'a> {
         let columns = [self.column, target.column].map(slice::from_ref);
         let (gain, p_value) = match (&self.form, &target.form) {
             (Form::Alone(x), Form::Alone(y)) => {
+                let context = context.about([*self.column, *target.column]);
                 let counted = grid::information([x, y], context);
                 // Models would take a long time over the classes of two sets of labels, and see no more than counts.
                 let are_labels = columns
@@ -106,7 +108,10 @@ impl<'a> Operand<'a> {
             }
             _ => unreachable!("both are made with the same given columns"),
         };
-        let budget = budget(&gain, columns, table, context);
+        let mut budget = budget(&gain, columns, table, context);
+        if given.is_empty() && relations::are_monotone(self.column, target.column) {
+            budget.open([false, true]);
+        }
         Ok(Score::new(
             gain.value,
             budget,

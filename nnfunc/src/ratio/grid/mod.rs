@@ -90,7 +90,11 @@ pub(crate) fn information(mut trees: [&Tree; 2], context: Context<'_>) -> Counte
         is_resolved: total.tail <= most_tail * context.variance(&pointwise).sqrt(),
         p_value: simes(tests),
         gain: Gain {
-            value: total.value,
+            // What is taken off for dependent rows is itself an estimate, and may be many times all that they show.
+            value: match rows.are_independent() {
+                true => total.value,
+                false => total.value.max(0.0),
+            },
             rows: pointwise,
             budget,
             effective_rows: f64::INFINITY,

@@ -9,8 +9,8 @@ use crate::simd::{Aligned, BLOCK, block, vectorized};
 use std::f32::consts::FRAC_1_SQRT_2;
 use std::ops::Range;
 
-/// With more columns than this, a quadratic has only their squares.
-const MOST_MULTIPLIED: usize = 20;
+/// A quadratic that would have more products than this, as 21 columns do, has only squares.
+const MOST_PRODUCTS: usize = 210;
 
 /// The groups are the coordinates, the functions of the radius, the products, and the bumps.
 pub(super) const GROUPS: usize = 4;
@@ -67,22 +67,18 @@ impl Basis {
         }
     }
 
-    /// The columns that are multiplied, and which pairs of them.
+    /// The columns that are multiplied, and which pairs of them. An earlier model has had the pairs of given columns.
     fn products<'a>(&self, coordinates: &'a Coordinates) -> (&'a Matrix, Vec<(usize, usize)>) {
-        let width = if self.is_quadratic {
-            coordinates.white.ncols()
+        let Coordinates { plain, white, .. } = coordinates;
+        if !self.is_quadratic {
+            return (white, Vec::new());
+        }
+        let new = coordinates.given..white.ncols();
+        let pairs = new.clone().flat_map(|a| (0..=a).map(move |b| (a, b)));
+        if pairs.clone().nth(MOST_PRODUCTS).is_none() {
+            (white, pairs.collect())
         } else {
-            0
-        };
-        if width <= MOST_MULTIPLIED {
-            (
-                &coordinates.white,
-                (0..width)
-                    .flat_map(|a| (0..=a).map(move |b| (a, b)))
-                    .collect(),
-            )
-        } else {
-            (&coordinates.plain, (0..width).map(|a| (a, a)).collect())
+            (plain, new.map(|a| (a, a)).collect())
         }
     }
 

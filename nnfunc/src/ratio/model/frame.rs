@@ -39,6 +39,8 @@ pub(crate) struct Coordinates {
     pub(crate) radial: usize,
     /// The columns, whitened.
     pub(crate) white: Matrix,
+    /// How many of those span the given columns.
+    pub(crate) given: usize,
     pub(crate) effects: Effects,
 }
 
@@ -240,6 +242,7 @@ impl<'a> Frame<'a> {
             plain,
             radial,
             white,
+            given: self.inputs.given.len(),
             effects: self.effects(rows, reading),
         }
     }

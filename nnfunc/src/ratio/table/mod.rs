@@ -101,7 +101,13 @@ impl Table {
             false => rows.clone(),
         };
         let distinct = firsts.len();
-        if distinct < len && may_be_copies(target, &columns, &axes, &hashes, &classes, distinct) {
+        if input.is_untied {
+            for tie in order::ties(&hashes, &rows) {
+                tie.iter().for_each(|&row| original[row as usize] = tie[0]);
+            }
+        } else if distinct < len
+            && may_be_copies(target, &columns, &axes, &hashes, &classes, distinct)
+        {
             original = originals(&stacked(input, &aligned)).0;
         }
         // A series passes close to where it just was. Its design keeps such rows apart.
