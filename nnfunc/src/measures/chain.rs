@@ -123,8 +123,10 @@ pub(super) fn between_sides(
     // A later link can also find too much, which its budget knows.
     let surely = |gain: &Gain| gain.value - 2.0 * gain.budget.below.bias;
     // Otherwise each counts by its precision.
-    let squared_error =
-        |gain: &Gain| gain.variance(context) + gain.budget.above.bias.powi(2) + f64::MIN_POSITIVE;
+    let squared_error = |gain: &Gain| {
+        let above = gain.budget.above;
+        gain.variance(context) + above.bias.powi(2) + above.faint.powi(2) + f64::MIN_POSITIVE
+    };
     let z = (surely(&forward) - surely(&reverse)) / noise.sqrt().max(f64::MIN_POSITIVE);
     Ok(Gain::blend(
         &forward,

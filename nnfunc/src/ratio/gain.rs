@@ -6,7 +6,7 @@ use super::label::{self, Odds};
 use super::model::Inputs;
 use super::number::Number;
 use super::table::Column;
-use super::tuning::{BELOW_PER_OWED, LEAST_CLASS_ROWS, OWED_TAKEN_OFF};
+use super::tuning::{ERROR_PER_OWED, LEAST_CLASS_ROWS, OWED_TAKEN_OFF};
 use crate::Result;
 use crate::inference::{Budget, mean};
 
@@ -144,7 +144,9 @@ impl Gain {
         let [likely, possible] =
             [error, error.max(gross)].map(|error| owed_to_given(error, self.value));
         self.value -= OWED_TAKEN_OFF * likely;
-        self.budget.below.bias += BELOW_PER_OWED * possible;
+        self.budget.below.bias += ERROR_PER_OWED * possible;
+        // The new columns may share none of that error.
+        self.budget.add_bias(1.0, ERROR_PER_OWED * likely);
         self
     }
 }

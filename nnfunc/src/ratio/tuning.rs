@@ -144,9 +144,9 @@ pub(crate) const FAINT_PER_RESOLUTION: f64 = 0.15;
 pub(crate) const FAINT_PER_SLOPES: f64 = 1.5;
 
 /// Of the information that may be owed to a poor model of the given columns, this share is taken off, and this one is a
-/// standard error below.
+/// standard error on each side.
 pub(crate) const OWED_TAKEN_OFF: f64 = 0.9;
-pub(crate) const BELOW_PER_OWED: f64 = 0.45;
+pub(crate) const ERROR_PER_OWED: f64 = 0.45;
 
 /// A kink in φ is spread over at least this share of the log ratios' root mean square, and at most so far, on each side.
 pub(crate) const KINK_WINDOW_PER_SPREAD: f64 = 0.5;
