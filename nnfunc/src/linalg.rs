@@ -12,14 +12,8 @@ use faer::{Accum, MatMut, MatRef, Par};
 /// Stored by column.
 pub(crate) type Matrix = faer::Mat<f64>;
 
-/// Sets `out` to A B.
-fn write_product(out: MatMut<'_, f64>, a: MatRef<'_, f64>, b: MatRef<'_, f64>) {
-    checkpoint();
-    matmul::matmul(out, Accum::Replace, a, b, 1.0, Par::Seq);
-}
-
 /// Adds A B to `sum`.
-pub(crate) fn add_product(sum: &mut Matrix, a: MatRef<'_, f64>, b: MatRef<'_, f64>) {
+pub(crate) fn add_product(sum: MatMut<'_, f64>, a: MatRef<'_, f64>, b: MatRef<'_, f64>) {
     checkpoint();
     matmul::matmul(sum, Accum::Add, a, b, 1.0, Par::Seq);
 }
@@ -27,7 +21,7 @@ pub(crate) fn add_product(sum: &mut Matrix, a: MatRef<'_, f64>, b: MatRef<'_, f6
 /// A B.
 pub(crate) fn product(a: MatRef<'_, f64>, b: MatRef<'_, f64>) -> Matrix {
     let mut product = Matrix::zeros(a.nrows(), b.ncols());
-    write_product(product.as_mut(), a, b);
+    add_product(product.as_mut(), a, b);
     product
 }
 
@@ -35,7 +29,7 @@ pub(crate) fn product(a: MatRef<'_, f64>, b: MatRef<'_, f64>) -> Matrix {
 pub(crate) fn apply(a: MatRef<'_, f64>, x: &[f64]) -> Vec<f64> {
     let mut result = vec![0.0; a.nrows()];
     let column = MatMut::from_column_major_slice_mut(&mut result, a.nrows(), 1);
-    write_product(column, a, MatRef::from_column_major_slice(x, x.len(), 1));
+    add_product(column, a, MatRef::from_column_major_slice(x, x.len(), 1));
     result
 }
 

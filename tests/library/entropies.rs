@@ -1,7 +1,7 @@
 //! Entropies of laws that one smooth model does not fit.
 
 use crate::*;
-use nnfunc::{Error, Estimate, Estimator, Note, RenyiEntropy, Shannon};
+use nnfunc::{CrossEntropy, Error, Estimate, Estimator, Note, RenyiEntropy, Shannon};
 use nnfunc_examples::{Law, Rng, Rows, Score, mean, repeat};
 use rand::RngExt;
 use statrs::function::gamma::{digamma, ln_gamma};
@@ -18,16 +18,53 @@ fn funnel(rows: usize) -> Rows {
     normal(rows, 6, 0.0, 1).iter().map(widen).collect()
 }
 
-#[test]
-fn columns_with_two_modes_each() -> Result<(), Error> {
-    let signs = drawn(3000, 6, 2, |rng| if rng.random() { 5.0 } else { -5.0 });
-    let add =
-        |(row, signs): (&Vec<f64>, &Vec<f64>)| row.iter().zip(signs).map(|(a, b)| a + b).collect();
-    let x: Rows = normal(3000, 6, 0.0, 1)
+/// Six columns, each with two modes of this standard deviation that lie far apart.
+fn two_modes(deviation: f64, seed: u64) -> Rows {
+    let signs = drawn(
+        3000,
+        6,
+        seed + 1,
+        |rng| if rng.random() { 5.0 } else { -5.0 },
+    );
+    let add = |(row, signs): (&Vec<f64>, &Vec<f64>)| {
+        row.iter()
+            .zip(signs)
+            .map(|(a, b)| deviation * a + b)
+            .collect()
+    };
+    normal(3000, 6, 0.0, seed)
         .iter()
         .zip(&signs)
         .map(add)
-        .collect();
+        .collect()
+}
+
+#[test]
+fn the_cross_entropy_of_columns_with_two_modes_each() -> Result<(), Error> {
+    let found = CrossEntropy.estimate(&two_modes(1.0, 1), &two_modes(1.2, 3))?;
+    let of_column = LN_2 + 0.5 * (TAU * 1.44).ln() + 0.5 / 1.44;
+    assert_holds(&found, 6.0 * of_column, 0.2);
+    Ok(())
+}
+
+#[test]
+fn a_category_beside_columns_with_two_modes_each() -> Result<(), Error> {
+    let x = two_modes(1.0, 1);
+    // The label depends on the first column, and has the entropy ln 2 given that.
+    let coins = normal(3000, 1, 0.0, 5).concat();
+    let label = |(row, coin): (&Vec<f64>, f64)| {
+        ["low", "middle", "high"][usize::from(row[0] > 0.0) + usize::from(coin > 0.0)]
+    };
+    let labels = Vec::from_iter(x.iter().zip(coins).map(label));
+    let entropy = Shannon.estimate(&table_of(&x, [("label", labels.into())]))?;
+    assert_holds(&entropy, 6.0 * (NORMAL + LN_2) + LN_2, 0.3);
+    assert_noted!(entropy, Note::ByColumns);
+    Ok(())
+}
+
+#[test]
+fn columns_with_two_modes_each() -> Result<(), Error> {
+    let x = two_modes(1.0, 1);
     let entropy = Shannon.estimate(&x)?;
     assert_near(&entropy, 6.0 * (NORMAL + LN_2), entropy_error(6, 3000));
     assert_noted!(entropy, Note::ByColumns);
@@ -164,5 +201,24 @@ fn a_few_values_from_a_finer_grid_do_not_narrow_the_steps() -> Result<(), Error>
     };
     let x = Vec::from_iter(normal(3000, 1, 0.0, 1).iter().enumerate().map(rounded));
     assert_near(&Shannon.estimate(&x)?, NORMAL, entropy_error(1, 3000));
+    Ok(())
+}
+
+#[test]
+fn flags_and_small_codes_have_their_discrete_entropy() -> Result<(), Error> {
+    let x = normal(4000, 2, 0.0, 1);
+    let binary = |p: f64| -p * p.ln() - (1.0 - p) * (1.0 - p).ln();
+    // P(N(0, 1) > 2) = 0.02275.
+    let rare = derived(&x, |row| f64::from(row[0] > 2.0));
+    assert_holds(&Shannon.estimate(&rare)?, binary(0.02275), 0.02);
+    let signed = mapped(
+        &x,
+        |axis, value| if axis == 0 { value.signum() } else { value },
+    );
+    assert_near(
+        &Shannon.estimate(&signed)?,
+        LN_2 + NORMAL,
+        entropy_error(1, 4000),
+    );
     Ok(())
 }

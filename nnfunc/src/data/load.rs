@@ -181,7 +181,11 @@ pub(crate) fn prepare(
         .map(|source| source.sampling())
         .collect::<Result<_>>()?;
     let needed = purpose.least_rows(input.columns.len());
-    arrange(input, &samplings, needed, settings.stream().branch(4))
+    let mut input = arrange(input, &samplings, needed, settings.stream().branch(4))?;
+    if purpose == Purpose::Densities {
+        super::codes::declare(&mut input);
+    }
+    Ok(input)
 }
 
 /// Copies the samples. Afterwards each column has one kind in all of them, categories are numbered from 0 in the order

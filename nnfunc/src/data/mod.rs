@@ -1,6 +1,7 @@
 //! The caller's data: typed columns, a checked copy of them, and what its values show.
 
 mod arrange;
+mod codes;
 mod declared;
 mod grid;
 mod kind;

@@ -11,6 +11,10 @@ use crate::{Error, Note, Result};
 /// in single precision, and is as fine as a covariance matrix resolves.
 const TOLERANCE: f64 = 4e-7;
 
+/// A relation that one sample has is shared if it holds for both to so many times that. Values that were printed to a few
+/// digits may fall on either side of the tolerance.
+const SHARED_SLACK: f64 = 10.0;
+
 /// The most that the rounding of a column far from zero may add to that.
 const MOST_ROUNDING: f64 = 1e-3;
 
@@ -55,7 +59,16 @@ pub(crate) fn require_full_rank(samples: &[&Points], columns: &[Column]) -> Resu
 /// the measurements of one sample alone. Among codes and counts, one may hold by chance.
 pub(crate) fn without_shared_relations(prepared: &mut Prepared) -> Result<()> {
     let mut axes: Vec<usize> = (0..prepared.columns.len()).collect();
-    let shared = dependent_columns(&prepared.points(), &axes);
+    let samples = prepared.points();
+    let mut shared = dependent_within(SHARED_SLACK, &samples, &axes);
+    if !shared.is_empty() {
+        let exact = Vec::from_iter(
+            samples
+                .chunks(1)
+                .flat_map(|sample| dependent_columns(sample, &axes)),
+        );
+        shared.retain(|axis| exact.contains(axis));
+    }
     for &axis in &shared {
         let column = prepared.columns[axis].clone();
         prepared.notes.push(Note::LinearlyDependent { column });
@@ -88,25 +101,30 @@ fn refuse_relations(
 
 /// Those of `axes` that earlier ones determine, in all these samples alike. Constant columns are passed over.
 pub(crate) fn dependent_columns(samples: &[&Points], axes: &[usize]) -> Vec<usize> {
+    dependent_within(1.0, samples, axes)
+}
+
+/// The same with a `slack` times the tolerance.
+fn dependent_within(slack: f64, samples: &[&Points], axes: &[usize]) -> Vec<usize> {
     if axes.len() < 2 {
         return Vec::new();
     }
     let screened_rows = SCREENED_ROWS_PER_COLUMN * axes.len() + EXTRA_SCREENED_ROWS;
-    if dependent_in(samples, axes, screened_rows).is_empty() {
+    if dependent_in(samples, axes, screened_rows, slack).is_empty() {
         return Vec::new();
     }
-    dependent_in(samples, axes, CONFIRMING_ROWS)
+    dependent_in(samples, axes, CONFIRMING_ROWS, slack)
 }
 
 /// Gaussian elimination on the covariance of up to `most_rows` of each sample.
-fn dependent_in(samples: &[&Points], axes: &[usize], most_rows: usize) -> Vec<usize> {
+fn dependent_in(samples: &[&Points], axes: &[usize], most_rows: usize, slack: f64) -> Vec<usize> {
     let (points, roundings) = standardised(Points::pooled(samples, axes, most_rows));
     let mut residual = Moments::weighted(&points, &weights(&points)).covariance;
     let variances = residual.diagonal();
     let mut dependent = Vec::new();
     for axis in (0..axes.len()).filter(|&axis| variances[axis] > 0.0) {
         let unexplained = residual[(axis, axis)];
-        let tolerance = TOLERANCE + roundings[axis].min(MOST_ROUNDING);
+        let tolerance = slack * TOLERANCE + roundings[axis].min(MOST_ROUNDING);
         if unexplained < variances[axis] * tolerance.powi(2) {
             dependent.push(axes[axis]);
         } else {
@@ -192,6 +210,22 @@ mod tests {
         let sum = with_third(|[a, b, _]| a + b);
         let difference = with_third(|[a, b, _]| a - b);
         assert!(dependent(&[&sum, &difference]).is_empty());
+    }
+
+    #[test]
+    fn a_relation_is_shared_though_only_one_sample_is_within_the_tolerance() {
+        let samples = [3e-7, 1e-6].map(|error| with_third(|[a, b, noise]| a + b + error * noise));
+        assert_eq!(
+            samples.each_ref().map(|points| dependent(&[points]).len()),
+            [1, 0]
+        );
+        let mut prepared = Prepared {
+            columns: column_names(4),
+            kinds: vec![crate::Kind::Inferred; 4],
+            ..Prepared::of(samples.map(crate::data::Sample::new).into())
+        };
+        without_shared_relations(&mut prepared).unwrap();
+        assert_eq!(prepared.columns.len(), 3);
     }
 
     #[test]

@@ -72,9 +72,7 @@ pub(crate) fn estimate(
     recipes: &[Recipe<'_>],
     options: Options<'_>,
 ) -> Result<(Vec<Finding>, Prepared)> {
-    let axes = 0..input.columns.len();
-    let (categorical, measured): (Vec<_>, Vec<_>) =
-        axes.partition(|&axis| input.kinds[axis] == Kind::Categorical);
+    let [categorical, measured] = axes_by_kind(&input);
     if measured.len() > MOST_MEASURED_COLUMNS {
         return Err(Error::Setting(
             "entropies, cross-entropy and L2 take at most 500 columns of measurements; \
@@ -88,6 +86,12 @@ pub(crate) fn estimate(
     }
     input.keep(&measured);
     of_measurements(input, labels, recipes, options)
+}
+
+/// The categorical axes, and the others.
+fn axes_by_kind(input: &Prepared) -> [Vec<usize>; 2] {
+    let axes = 0..input.columns.len();
+    <[_; 2]>::from(axes.partition(|&axis| input.kinds[axis] == Kind::Categorical))
 }
 
 /// `labels` are by sample and then by row, and are empty without a categorical column.
@@ -149,9 +153,9 @@ fn untie(
     ))
 }
 
-/// One sample of measurements, with the very rows that [`estimate`] takes the densities of.
+/// One sample, with the very rows that [`estimate`] takes the densities of.
 pub(crate) struct Continuous {
-    /// Only its copies are equal.
+    /// Only its copies are equal. Any categorical columns have become one, which is the last.
     pub(crate) input: Prepared,
     /// What takes their log densities to those of the unrounded law, in the caller's units.
     pub(crate) shift: f64,
@@ -159,19 +163,43 @@ pub(crate) struct Continuous {
 }
 
 impl Continuous {
-    pub(crate) fn new(input: Prepared, options: Options<'_>) -> Result<Self> {
-        let (mut untied, mut input, ln_jacobian) = untie(input, vec![Vec::new()], options)?;
-        let Sample { points, ln_g, .. } = untied.samples.remove(0);
-        let shift = ln_jacobian + tuning::ROUNDING_TAKEN_OFF * untied.rounding[0].entropy(&points);
-        input.samples.push(data::Sample::new(points));
-        input.is_untied = true;
-        for kind in input
-            .kinds
-            .iter_mut()
-            .filter(|kind| !matches!(kind, Kind::Periodic { .. }))
-        {
-            *kind = Kind::Continuous;
-        }
-        Ok(Self { input, shift, ln_g })
+    /// One for each sample. Some column must be a measurement.
+    pub(crate) fn of_samples(mut input: Prepared, options: Options<'_>) -> Result<Vec<Self>> {
+        let [categorical, measured] = axes_by_kind(&input);
+        let labels = labels::of_rows(&input, &categorical)?;
+        let of_labels = categorical.first().map(|&axis| input.columns[axis].clone());
+        input.keep(&measured);
+        let (untied, input, ln_jacobian) = untie(input, labels, options)?;
+
+        let unrounded = |&kind: &Kind| match kind {
+            Kind::Periodic { .. } => kind,
+            _ => Kind::Continuous,
+        };
+        let mut kinds = Vec::from_iter(input.kinds.iter().map(unrounded));
+        kinds.extend(of_labels.as_ref().map(|_| Kind::Categorical));
+        let columns = Vec::from_iter(input.columns.into_iter().chain(of_labels));
+        let of_sample = |(sample, rounding): (Sample, &ties::Rounding)| {
+            let value = |row: usize, axis: usize| match axis < measured.len() {
+                true => sample.points.get(row, axis),
+                false => f64::from(sample.labels[row]),
+            };
+            let points = Points::from_fn(sample.len(), kinds.len(), value);
+            Self {
+                input: Prepared {
+                    columns: columns.clone(),
+                    kinds: kinds.clone(),
+                    is_untied: true,
+                    ..Prepared::of(vec![data::Sample::new(points)])
+                },
+                shift: ln_jacobian + tuning::ROUNDING_TAKEN_OFF * rounding.entropy(&sample.points),
+                ln_g: sample.ln_g,
+            }
+        };
+        Ok(untied
+            .samples
+            .into_iter()
+            .zip(&untied.rounding)
+            .map(of_sample)
+            .collect())
     }
 }

@@ -57,7 +57,7 @@ fn as_given(settings: &Settings, sources: &[&dyn Source]) -> Result<Prepared> {
 pub(super) fn find(
     settings: &Settings,
     input: Prepared,
-    reload: impl FnOnce() -> Result<Prepared>,
+    reload: impl Fn() -> Result<Prepared>,
     recipes: &[Recipe<'_>],
     ln_g: &[f64],
 ) -> Result<(Vec<Finding>, Prepared)> {
@@ -72,7 +72,7 @@ pub(super) fn find(
 fn of_plain_rows(
     settings: &Settings,
     input: Prepared,
-    reload: impl FnOnce() -> Result<Prepared>,
+    reload: impl Fn() -> Result<Prepared>,
     recipes: &[Recipe<'_>],
     ln_g: &[f64],
 ) -> Result<(Vec<Finding>, Prepared)> {
@@ -90,24 +90,41 @@ fn of_plain_rows(
         .kinds
         .iter()
         .any(|kind| matches!(kind, Kind::Periodic { .. }));
+    let samples = input.samples.len();
 
-    // Shannon's entropy tells whether the densities are in doubt, and how far they are off.
+    // For one sample, Shannon's entropy tells at little cost whether the densities are in doubt, and how far they are off.
     let mut all = recipes.to_vec();
-    if !recipes.iter().all(entropy::is_shannon) {
+    if samples == 1 && !recipes.iter().all(entropy::is_shannon) {
         all.push(Shannon.recipe());
     }
     let (mut findings, input) = density::estimate(input, &all, options)?;
-    let of_shannon = findings.split_off(recipes.len()).pop();
-    let mut witnesses = of_shannon.iter().chain(&findings);
+    let mut entropies = findings.split_off(recipes.len());
+    let mut witnesses = entropies.iter().chain(&findings);
     if !has_angles && !witnesses.next().is_some_and(|finding| finding.is_in_doubt) {
         return Ok((findings, input));
     }
+    if samples == 2 {
+        let of_sides = [0, 1].map(|side| entropy::of_side(side, samples));
+        entropies = density::estimate(reload()?, &of_sides, options)?.0;
+    }
 
-    let by_columns = ByColumns::new(density::Continuous::new(reload()?, options)?, settings)?;
-    let correction = of_shannon.map(|finding| by_columns.correction(finding));
-    let improved = |(recipe, finding): (&Recipe<'_>, Finding)| match &correction {
-        Some(correction) if !entropy::is_shannon(recipe) => correction.apply(finding),
-        _ => by_columns.improve(recipe, finding),
-    };
-    Ok((recipes.iter().zip(findings).map(improved).collect(), input))
+    let sides = density::Continuous::of_samples(reload()?, options)?;
+    for (side, sample) in sides.into_iter().enumerate() {
+        let matters = |finding: &Finding| finding.components.sensitivity[side] != 0.0;
+        if !findings.iter().any(matters) {
+            continue;
+        }
+        let Some(by_columns) = ByColumns::new(sample, side, settings)? else {
+            continue;
+        };
+        let correction = entropies
+            .get(side)
+            .map(|entropy| by_columns.correction(entropy.clone()));
+        let improved = |(recipe, finding): (&Recipe<'_>, Finding)| match &correction {
+            Some(correction) if !entropy::is_shannon(recipe) => correction.apply(recipe, finding),
+            _ => by_columns.improve(recipe, finding),
+        };
+        findings = recipes.iter().zip(findings).map(improved).collect();
+    }
+    Ok((findings, input))
 }

@@ -9,13 +9,15 @@ use super::copula::Copula;
 use crate::data::Prepared;
 use crate::density::Continuous;
 use crate::functional::{Form, Recipe};
-use crate::inference::{Budget, Contribution, Finding, mean};
+use crate::inference::{Budget, Contribution, Finding, mean, totals_by};
+use crate::linalg;
 use crate::ratio::Context;
 use crate::ratio::surprisals;
 use crate::ratio::table::{Table, Target};
 use crate::ratio::tuning::{
     CAUTION_OF_ENTROPIES, ERROR_OF_BORROWED_CORRECTION, LEAST_CHAINED_ROWS,
-    LEAST_CHAINED_ROWS_PER_COLUMN, MOST_CHAINED_COLUMNS, SHARE_OF_LINKS_BIAS, UNFOUND_DEPENDENCE,
+    LEAST_CHAINED_ROWS_PER_CATEGORY, LEAST_CHAINED_ROWS_PER_COLUMN, MOST_CHAINED_COLUMNS,
+    SHARE_OF_LINKS_BIAS, UNFOUND_DEPENDENCE,
 };
 use crate::settings::Settings;
 use crate::simd::{BLOCK, block, logistic};
@@ -26,18 +28,38 @@ pub(super) fn is_shannon(recipe: &Recipe<'_>) -> bool {
     recipe.samples == 1 && matches!(recipe.terms[0].form, Form::Logs)
 }
 
+/// The entropy of one `side` among so many `samples`.
+pub(super) fn of_side(side: usize, samples: usize) -> Recipe<'static> {
+    let mut recipe = Shannon.recipe();
+    recipe.samples = samples;
+    recipe.terms[0].sample = side;
+    recipe
+}
+
 /// Whether the input is one that the chain can take.
 pub(super) fn suits(input: &Prepared) -> bool {
     let columns = input.columns.len();
     let least_rows = LEAST_CHAINED_ROWS.max(LEAST_CHAINED_ROWS_PER_COLUMN * columns);
-    input.samples.len() == 1
-        && columns <= MOST_CHAINED_COLUMNS
-        && input.samples[0].points.len() >= least_rows
-        && !input.kinds.contains(&Kind::Categorical)
+    let mut samples = input.samples.iter();
+    columns <= MOST_CHAINED_COLUMNS && samples.all(|sample| sample.points.len() >= least_rows)
+}
+
+/// Minus the logarithm of each row's share of its category, with Miller's correction. `None` if the categories are too
+/// many for that.
+fn surprisals_of_categories(codes: &[f64], weights: &[f64]) -> Option<Vec<f64>> {
+    let codes = Vec::from_iter(codes.iter().map(|&code| code as u32));
+    let totals = totals_by(&codes, weights.iter().copied());
+    let categories = totals.iter().filter(|&&total| total > 0.0).count();
+    let rows = codes.len() as f64;
+    let bias = (categories - 1) as f64 / (2.0 * rows);
+    let surprisal = |&code: &u32| bias - (totals[code as usize] / rows).ln();
+    (LEAST_CHAINED_ROWS_PER_CATEGORY * categories <= codes.len())
+        .then(|| codes.iter().map(surprisal).collect())
 }
 
 /// Log densities at a sample's rows, from models that did not see them.
 pub(super) struct ByColumns {
+    side: usize,
     table: Table,
     /// By row of the sample.
     ln_f: Vec<f64>,
@@ -49,39 +71,48 @@ pub(super) struct ByColumns {
 }
 
 impl ByColumns {
-    pub(super) fn new(sample: Continuous, settings: &Settings) -> Result<Self> {
+    /// For the `sample` on this `side`. `None` if it has too many categories.
+    pub(super) fn new(
+        sample: Continuous,
+        side: usize,
+        settings: &Settings,
+    ) -> Result<Option<Self>> {
         let table = Table::new(&sample.input, Target::AnyColumn, settings.stream());
-        let context = Context::new(&table, settings);
-        let columns = Vec::from_iter(&table.columns);
-        let correlation = chain::total_correlation(&columns, context)?;
-
-        let beyond_normal = correlation.value - Copula::of(&columns).total_correlation;
-        let above = correlation.budget.above;
-
-        // The rows share the correction for the models' error.
-        let shift = sample.shift + correlation.value - mean(&correlation.rows, &table.weights);
-        let mut ln_densities = Vec::from_iter(correlation.rows.iter().map(|gain| gain + shift));
         let points = &sample.input.samples[0].points;
         let mut values = vec![0.0; table.len()];
-        for axis in 0..points.dimension() {
+        let mut ln_densities = vec![sample.shift; table.len()];
+        for (axis, &kind) in sample.input.kinds.iter().enumerate() {
             for (&row, value) in table.row_of.iter().zip(points.column(axis)) {
                 values[row as usize] = value;
             }
-            for (ln_density, surprisal) in ln_densities
-                .iter_mut()
-                .zip(surprisals(&values, &table.weights))
-            {
-                *ln_density -= surprisal;
-            }
+            let of_column = match kind {
+                Kind::Categorical => surprisals_of_categories(&values, &table.weights),
+                _ => Some(surprisals(&values, &table.weights)),
+            };
+            let Some(of_column) = of_column else {
+                return Ok(None);
+            };
+            linalg::add_multiple(&mut ln_densities, -1.0, &of_column);
         }
-        Ok(Self {
+
+        let columns = Vec::from_iter(&table.columns);
+        let correlation = chain::total_correlation(&columns, Context::new(&table, settings))?;
+        // The rows share the correction for the models' error.
+        let shared = correlation.value - mean(&correlation.rows, &table.weights);
+        for (ln_density, gain) in ln_densities.iter_mut().zip(&correlation.rows) {
+            *ln_density += gain + shared;
+        }
+        let beyond_normal = correlation.value - Copula::of(&columns).total_correlation;
+        let above = correlation.budget.above;
+        Ok(Some(Self {
+            side,
             ln_f: table.at_input(&ln_densities),
             ln_g: sample.ln_g,
             budget: correlation.budget,
             unfound: UNFOUND_DEPENDENCE
                 * (beyond_normal.max(0.0) * above.bias.hypot(above.faint)).sqrt(),
             table,
-        })
+        }))
     }
 
     /// The finding of the neighbours for a functional that [`is_shannon`], with this estimate given its due.
@@ -89,7 +120,7 @@ impl ByColumns {
         let mut rows = self.contributions(recipe);
         let influences = Vec::from_iter(rows.iter().map(|row| row.influence));
         let value = rows.iter().map(|row| row.value).sum::<f64>() / rows.len() as f64;
-        let slope = finding.components.sensitivity[0];
+        let slope = finding.components.sensitivity[self.side];
         let mut of_links = self.budget;
         of_links.above.bias *= SHARE_OF_LINKS_BIAS;
         let budget = Budget {
@@ -136,11 +167,12 @@ impl ByColumns {
         finding
     }
 
-    /// From the neighbours' finding for Shannon's entropy.
+    /// From the neighbours' finding for Shannon's entropy of the same sample.
     pub(super) fn correction(&self, of_shannon: Finding) -> Correction {
         let before = of_shannon.value;
         let after = self.improve(&Shannon.recipe(), of_shannon);
         Correction {
+            side: self.side,
             ln_factor: before - after.value,
             unfound: after.budget.below.bias,
         }
@@ -166,16 +198,26 @@ impl ByColumns {
 
 /// How far the neighbours' log densities are short on average, for a functional that the chain cannot estimate itself.
 pub(super) struct Correction {
+    side: usize,
     ln_factor: f64,
     /// The standard error for their being shorter still.
     unfound: f64,
 }
 
 impl Correction {
-    /// To first order, as if every density were short by the same factor.
-    pub(super) fn apply(&self, mut finding: Finding) -> Finding {
-        let slope = finding.components.sensitivity[0] * finding.scale.slope(finding.value.exp());
-        let shift = slope * self.ln_factor;
+    /// As if every density were short by the same factor. That is exact for powers, and otherwise of the first order.
+    pub(super) fn apply(&self, recipe: &Recipe<'_>, mut finding: Finding) -> Finding {
+        let slope =
+            finding.components.sensitivity[self.side] * finding.scale.slope(finding.value.exp());
+        let mut shift = slope * self.ln_factor;
+        let is_linear_power = |&degree: &f64| degree != 0.0 && !finding.scale.is_logarithmic;
+        if let Some(degree) = recipe.degree().filter(is_linear_power) {
+            let ln_growth = degree * self.ln_factor;
+            shift = slope * ln_growth.exp_m1() / degree;
+            finding.budget = finding
+                .budget
+                .times((ln_growth / recipe.samples as f64).exp());
+        }
         finding.value += shift;
         finding.budget.model = finding
             .budget

@@ -203,6 +203,7 @@ pub(crate) const VARIANCE_OF_DEPENDENT_CELLS: f64 = 0.4;
 /// It takes a model for each column, which needs rows and time.
 pub(crate) const LEAST_CHAINED_ROWS: usize = 100;
 pub(crate) const LEAST_CHAINED_ROWS_PER_COLUMN: usize = 10;
+pub(crate) const LEAST_CHAINED_ROWS_PER_CATEGORY: usize = 20;
 pub(crate) const MOST_CHAINED_COLUMNS: usize = 40;
 
 /// Two estimates of an entropy are compared at so many standard errors above their values.

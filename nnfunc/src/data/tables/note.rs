@@ -115,6 +115,12 @@ impl fmt::Display for TableNote {
                         "columns {} of {table} {predicate}, and were left out",
                         listed(columns)
                     ),
+                }?;
+                match reason {
+                    Omission::Text => {
+                        f.write_str("; text that is asked for by name counts as categories")
+                    }
+                    _ => Ok(()),
                 }
             }
             Self::OtherGroups { rows } => {

@@ -31,7 +31,10 @@ pub(super) fn of_rows(input: &Prepared, axes: &[usize]) -> Result<Vec<Vec<u32>>>
         for (labels, points) in labels.iter_mut().zip(&samples) {
             for (label, code) in labels.iter_mut().zip(points.column(axis)) {
                 let next = numbers.len() as u32;
-                *label = *numbers.entry((*label, code as u32)).or_insert(next);
+                // Adding zero turns −0 into 0.
+                *label = *numbers
+                    .entry((*label, (code + 0.0).to_bits()))
+                    .or_insert(next);
             }
         }
         let counts = LabelCounts::new(&labels);

@@ -109,7 +109,7 @@ impl Pairing {
                 }
             }
             linalg::add_product(
-                &mut sums,
+                sums.as_mut(),
                 MatRef::from_column_major_slice(&moved[..width * rows], width, rows),
                 self.fixed.values.subrows(first, rows),
             );

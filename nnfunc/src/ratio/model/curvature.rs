@@ -19,12 +19,14 @@ pub(super) struct Curvature {
     parts: Vec<f64>,
     /// W, which stands in for the rows' information.
     pub(super) sampled: Vec<f64>,
-    /// The rows that were asked for, or infinity if all were taken.
-    rows: f64,
+    /// The rows that were asked for, unless all were taken.
+    pub(super) rows: Option<f64>,
     /// Φᵀ W Φ.
     pub(super) dense: Matrix,
-    /// Zᵀ W times the features before their whitening. It spares each step of the effects a pass over the features.
+    /// The features before their whitening, times W Z. It spares each step of the effects a pass over the features.
     pub(super) crossed: Matrix,
+    /// The diagonal of Zᵀ W Z.
+    pub(super) counts: Vec<f64>,
 }
 
 /// The rows that are enough for so many parameters.
@@ -35,24 +37,22 @@ pub(super) fn rows_for(parameters: f64) -> f64 {
 impl Curvature {
     /// From about so many `rows`. The effect of a category rests on a few, so with effects all are taken.
     pub(super) fn new(terms: &Terms<'_>, information: Vec<f64>, rows: f64) -> Self {
-        let is_whole = rows > MOST_SHARE * information.len() as f64 || terms.effects.len() > 0;
+        let is_enough = |&rows: &f64| rows <= MOST_SHARE * information.len() as f64;
+        let rows = Some(rows).filter(|rows| is_enough(rows) && terms.effects.len() == 0);
         let parts = parts(terms, &information);
-        let (sampled, rows) = if is_whole {
-            (information, f64::INFINITY)
-        } else {
-            (sample(&information, &parts, rows), rows)
+        let sampled = match rows {
+            Some(rows) => sample(&information, &parts, rows),
+            None => information,
         };
+        let (dense, crossed) = terms.grams(&sampled);
         Self {
-            dense: terms.gram(&sampled),
-            crossed: terms.effects.crossed_with(&terms.features, &sampled),
+            counts: terms.effects.sums(&sampled),
             parts,
             sampled,
             rows,
+            dense,
+            crossed,
         }
-    }
-
-    pub(super) fn rows(&self) -> f64 {
-        self.rows
     }
 
     /// Whether it still serves where the rows have this `information`, and so many `rows` are wanted.
@@ -60,7 +60,8 @@ impl Curvature {
         let change = inner_product_by(&self.parts, &parts(terms, information), |old, new| {
             (old - new).abs()
         });
-        rows < 2.0 * self.rows && change <= MOST_DRIFT * inner_product(information, &terms.sizes)
+        self.rows.is_none_or(|own| rows < 2.0 * own)
+            && change <= MOST_DRIFT * inner_product(information, &terms.sizes)
     }
 }
 

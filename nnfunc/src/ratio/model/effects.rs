@@ -3,8 +3,7 @@
 //! These are random effects. With Z the matrix of the rows' flags, Zᵀ W Z is diagonal for one column, so they cost a pass
 //! over the rows however many categories there are.
 
-use super::features::Features;
-use crate::linalg::Matrix;
+use crate::simd::inner_product;
 use std::ops::Range;
 
 /// The conjugate gradients stop once the residual has this share of its first square, or after so many steps.
@@ -58,24 +57,22 @@ impl Effects {
         sums
     }
 
-    /// Zᵀ W `features`, where W holds the rows' `information`.
-    pub(super) fn crossed_with(&self, features: &Features, information: &[f64]) -> Matrix {
-        let mut crossed = Matrix::zeros(self.len(), features.width());
-        for positions in &self.positions {
-            features.add_by_group(&mut crossed, positions, information);
-        }
-        crossed
+    /// The weights that count for a row.
+    pub(super) fn of_row(&self, row: usize) -> impl Iterator<Item = usize> {
+        self.positions
+            .iter()
+            .map(move |positions| positions[row] as usize)
     }
 
-    /// W Z `weights`.
-    fn weighted(&self, weights: &[f64], information: &[f64]) -> Vec<f64> {
+    /// Zᵀ W Z `weights`, where W holds the rows' `information`, and `counts` are its sums by category.
+    fn gram_times(&self, weights: &[f64], information: &[f64], counts: &[f64]) -> Vec<f64> {
+        let times = |a: &[f64], b: &[f64]| Vec::from_iter(a.iter().zip(b).map(|(a, b)| a * b));
+        if self.groups.len() == 1 {
+            return times(weights, counts);
+        }
         let mut values = vec![0.0; information.len()];
         self.add_to(&mut values, weights);
-        values
-            .iter()
-            .zip(information)
-            .map(|(value, information)| value * information)
-            .collect()
+        self.sums(&times(&values, information))
     }
 
     /// Solves (Zᵀ W Z − S + diag `ridges`) e = `sums`, where S e is the part of Zᵀ W Z e that the other features `explain`.
@@ -84,11 +81,10 @@ impl Effects {
         &self,
         sums: Vec<f64>,
         information: &[f64],
+        counts: &[f64],
         ridges: &[f64],
         explain: impl Fn(&[f64]) -> Vec<f64>,
     ) -> Vec<f64> {
-        let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
-        let counts = self.sums(information);
         let precondition = |residual: &[f64]| -> Vec<f64> {
             (0..self.len())
                 .map(|index| residual[index] / (counts[index] + ridges[index]))
@@ -97,15 +93,15 @@ impl Effects {
         let mut weights = vec![0.0; self.len()];
         let mut residual = sums;
         let mut direction = precondition(&residual);
-        let mut size = dot(&residual, &direction);
+        let mut size = inner_product(&residual, &direction);
         let goal = TOLERANCE * size;
         for _ in 0..MOST_STEPS {
-            let mut image = self.sums(&self.weighted(&direction, information));
+            let mut image = self.gram_times(&direction, information, counts);
             let explained = explain(&direction);
             for index in 0..self.len() {
                 image[index] += ridges[index] * direction[index] - explained[index];
             }
-            let curvature = dot(&direction, &image);
+            let curvature = inner_product(&direction, &image);
             if size <= goal || curvature <= 0.0 {
                 break;
             }
@@ -114,7 +110,7 @@ impl Effects {
                 residual[index] -= size / curvature * image[index];
             }
             let steepest = precondition(&residual);
-            let last_size = std::mem::replace(&mut size, dot(&residual, &steepest));
+            let last_size = std::mem::replace(&mut size, inner_product(&residual, &steepest));
             for (direction, steepest) in direction.iter_mut().zip(steepest) {
                 *direction = steepest + size / last_size * *direction;
             }
@@ -158,19 +154,25 @@ mod tests {
             let mean = values.iter().sum::<f64>() / 40.0;
             Vec::from_iter(values.iter().map(|value| value - mean))
         };
+        let at_rows = |weights: &[f64]| {
+            let mut values = vec![0.0; 40];
+            effects.add_to(&mut values, weights);
+            values
+        };
         let explain = |weights: &[f64]| {
-            let mean = effects.weighted(weights, &[1.0; 40]).iter().sum::<f64>() / 40.0;
+            let mean = at_rows(weights).iter().sum::<f64>() / 40.0;
             effects.sums(&[mean; 40])
         };
         let weights = effects.solve(
             effects.sums(&centre(&values)),
             &[1.0; 40],
+            &effects.sums(&[1.0; 40]),
             &[2.0; 8],
             explain,
         );
 
         // At the optimum, each category's residuals add up to its ridge times its weight.
-        let fitted = effects.weighted(&weights, &[1.0; 40]);
+        let fitted = at_rows(&weights);
         let residuals = centre(&Vec::from_iter(
             values
                 .iter()

@@ -35,19 +35,6 @@ impl Features {
         self.lanes.chunks(self.width)
     }
 
-    /// Adds each row, times its weight, to the row of `sums` that is its group.
-    pub(super) fn add_by_group(&self, sums: &mut Matrix, groups: &[u32], weights: &[f64]) {
-        let stretches = groups.chunks(BLOCK).zip(weights.chunks(BLOCK));
-        for (tile, (groups, weights)) in self.tiles().zip(stretches) {
-            for (column, values) in tile.iter().enumerate() {
-                let sums = sums.col_as_slice_mut(column);
-                for ((&group, weight), &value) in groups.iter().zip(weights).zip(values.iter()) {
-                    sums[group as usize] += weight * f64::from(value);
-                }
-            }
-        }
-    }
-
     pub(super) fn to_matrix(&self) -> Matrix {
         let mut matrix = Matrix::zeros(self.rows, self.width);
         for column in 0..self.width {
@@ -108,8 +95,9 @@ impl Features {
         Self::new(self.rows, 1, push).into_values()
     }
 
-    /// Φᵀ W Φ, where W holds the rows' `weights`. Rows that weigh nothing cost nothing.
-    pub(super) fn gram(&self, weights: &[f64]) -> Matrix {
+    /// Φᵀ W Φ, where W holds the rows' `weights`. Rows that weigh nothing cost nothing. Each of the others is also given to
+    /// `visit`, with its features times the root of its weight.
+    pub(super) fn gram(&self, weights: &[f64], mut visit: impl FnMut(usize, &[f64])) -> Matrix {
         const ROWS_AT_ONCE: usize = 256;
         let rows = Vec::from_iter((0..self.rows).filter(|&row| weights[row] > 0.0));
         let mut gram = Matrix::zeros(self.width, self.width);
@@ -121,6 +109,7 @@ impl Features {
                 for (out, column) in scaled.col_as_slice_mut(place).iter_mut().zip(tile) {
                     *out = root * f64::from(column[row % BLOCK]);
                 }
+                visit(row, scaled.col_as_slice(place));
             }
             linalg::add_gram(
                 &mut gram,
@@ -175,6 +164,6 @@ mod tests {
         let mut weighted = matrix.clone();
         linalg::scale_rows(&mut weighted, &of_rows);
         let gram = linalg::product(weighted.transpose(), matrix.as_ref());
-        assert!((features.gram(&of_rows) - gram).norm_max() < 1e-5);
+        assert!((features.gram(&of_rows, |_, _| ()) - gram).norm_max() < 1e-5);
     }
 }

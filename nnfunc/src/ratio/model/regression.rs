@@ -101,6 +101,7 @@ impl<'a> Step<'a> {
         let Curvature {
             dense: gram,
             crossed,
+            counts,
             sampled: information,
             ..
         } = self.curvature;
@@ -126,15 +127,16 @@ impl<'a> Step<'a> {
 
         // The effects come from the Schur complement of the dense weights, which then give up what the effects explain.
         let by_category =
-            |weights: &[f64]| linalg::apply(crossed.as_ref(), &terms.unwhitened(weights));
-        let imitation = |effects: &[f64]| fit(linalg::apply(crossed.transpose(), effects));
+            |weights: &[f64]| linalg::apply(crossed.transpose(), &terms.unwhitened(weights));
+        let imitation = |effects: &[f64]| fit(linalg::apply(crossed.as_ref(), effects));
         let mut sums = self.sums_by_category.clone();
         linalg::add_multiple(&mut sums, -1.0, &by_category(&weights));
         let ridges: Vec<f64> = (dense..prior.precisions.len()).map(ridge).collect();
         let explain = |effects: &[f64]| by_category(&imitation(effects));
-        let effects = terms.effects.solve(sums, information, &ridges, explain);
+        let effects = terms
+            .effects
+            .solve(sums, information, counts, &ridges, explain);
         linalg::add_multiple(&mut weights, -1.0, &imitation(&effects));
-        let counts = terms.effects.sums(information);
         determined.extend(
             counts
                 .iter()
@@ -147,12 +149,8 @@ impl<'a> Step<'a> {
         })
     }
 
-    /// Gives the `prior` the precisions that a posterior calls for.
-    fn update(&self, prior: &mut Prior<'_>, posterior: &Posterior) {
-        let Posterior {
-            weights,
-            determined,
-        } = posterior;
+    /// Gives the `prior` the precisions that some `weights` call for, which the rows have so far `determined`.
+    fn update(&self, prior: &mut Prior<'_>, weights: &[f64], determined: &[f64]) {
         for group in prior.groups {
             let size: f64 = weights[group.clone()]
                 .iter()
@@ -163,13 +161,12 @@ impl<'a> Step<'a> {
             prior.precisions[group.clone()].fill(precision.clamp(PRECISIONS.start, PRECISIONS.end));
         }
         let dense = self.curvature.dense.ncols();
-        let counts = self.terms.effects.sums(&self.curvature.sampled);
         for group in self.terms.effects.groups() {
             let own = dense + group.start..dense + group.end;
             let old = self.variance * prior.precisions[own.start];
             let ridge = best_ridge(
                 &weights[own.clone()],
-                &counts[group.clone()],
+                &self.curvature.counts[group.clone()],
                 old,
                 self.variance,
             );
@@ -262,13 +259,15 @@ pub(super) fn solve(terms: &Terms<'_>, targets: &Targets, guess: &Guess<'_>) -> 
     let mut noise = targets.noise(guess.predictions, 0.0);
 
     // The guess need not be in the span of the terms, so the first step is held against no model at all.
-    let mut weights = vec![0.0; prior.precisions.len()];
-    let mut predictions = vec![0.0; targets.len()];
-    let mut before = targets.total_loss(&predictions, noise);
+    let mut current = Point {
+        weights: vec![0.0; prior.precisions.len()],
+        predictions: vec![0.0; targets.len()],
+    };
+    let mut before = targets.total_loss(&current.predictions, noise);
 
     for step in 0..MOST_STEPS {
         if step > 0 {
-            let information = targets.information(&predictions);
+            let information = targets.information(&current.predictions);
             let rows = curvature::rows_for(parameters).max(least_rows);
             if !curvature.serves(terms, &information, rows) {
                 curvature = Curvature::new(terms, information, rows);
@@ -277,64 +276,84 @@ pub(super) fn solve(terms: &Terms<'_>, targets: &Targets, guess: &Guess<'_>) -> 
         let start = if step == 0 {
             guess.predictions
         } else {
-            &predictions
+            &current.predictions
         };
         let problem = Step::new(terms, &curvature, targets, start, noise);
         for _ in 0..if step == 0 { first_updates } else { 0 } {
             if let Some(posterior) = problem.solve(&prior) {
-                problem.update(&mut prior, &posterior);
+                problem.update(&mut prior, &posterior.weights, &posterior.determined);
             }
         }
-        let Some(mut next) = problem.solve(&prior) else {
+        let Some(next) = problem.solve(&prior) else {
             break;
         };
         parameters = next.determined.iter().sum();
 
-        let mut proposed = terms.predict(&terms.unwhitened(&next.weights));
-        let limit = before + prior.penalty(&weights) + TOLERANCE;
-        let accepted = (0..=MOST_HALVINGS).find_map(|halvings| {
-            if halvings > 0 {
-                halve_step(&mut next.weights, &weights);
-                halve_step(&mut proposed, &predictions);
-            }
-            let after = targets.total_loss(&proposed, noise);
-            (after + prior.penalty(&next.weights) <= limit).then_some((halvings, after))
+        let mut proposed = Point {
+            predictions: terms.predict(&terms.unwhitened(&next.weights)),
+            weights: next.weights,
+        };
+        let limit = before + prior.penalty(&current.weights) + TOLERANCE;
+        let accepted = proposed.retreat_to(&current, |point| {
+            let after = targets.total_loss(&point.predictions, noise);
+            (after + prior.penalty(&point.weights) <= limit).then_some(after)
         });
-        let was_misled =
-            curvature.rows().is_finite() && accepted.is_none_or(|(halvings, _)| halvings > 0);
-        if was_misled {
-            least_rows = MORE_ROWS * curvature.rows();
-        }
-        let after = match accepted {
-            Some((_, after)) => after,
-            None if was_misled => continue,
-            None => break,
+        let too_few = curvature
+            .rows
+            .filter(|_| accepted.is_none_or(|(_, was_halved)| was_halved));
+        least_rows = too_few.map_or(least_rows, |rows| MORE_ROWS * rows);
+        let after = match (accepted, too_few) {
+            (Some((after, _)), _) => after,
+            (None, Some(_)) => continue,
+            (None, None) => break,
         };
 
-        problem.update(&mut prior, &next);
-        weights = next.weights;
-        predictions = proposed;
-        noise = targets.noise(&predictions, parameters);
+        current = proposed;
+        problem.update(&mut prior, &current.weights, &next.determined);
+        noise = targets.noise(&current.predictions, parameters);
         let is_settled = (before - after).abs() < TOLERANCE * (1.0 + parameters);
-        if is_settled && !was_misled && step + 1 >= LEAST_STEPS {
+        if is_settled && too_few.is_none() && step + 1 >= LEAST_STEPS {
             break;
         }
         before = match targets.loss {
-            Loss::Location => targets.total_loss(&predictions, noise),
+            Loss::Location => targets.total_loss(&current.predictions, noise),
             Loss::Label | Loss::Scale => after,
         };
     }
     Solution {
-        weights: terms.unwhitened(&weights),
-        predictions,
+        weights: terms.unwhitened(&current.weights),
+        predictions: current.predictions,
         noise,
         precisions: prior.by_group(),
         parameters,
     }
 }
 
-fn halve_step(to: &mut [f64], from: &[f64]) {
-    to.iter_mut()
-        .zip(from)
-        .for_each(|(to, from)| *to = 0.5 * (*to + from));
+/// Weights, and their predictions at the rows that are fitted.
+struct Point {
+    weights: Vec<f64>,
+    predictions: Vec<f64>,
+}
+
+impl Point {
+    /// Halves the step from the `start` until `accepted` gives a loss. Returns that, and whether any halving was needed.
+    fn retreat_to(
+        &mut self,
+        start: &Self,
+        accepted: impl Fn(&Self) -> Option<f64>,
+    ) -> Option<(f64, bool)> {
+        let halve = |to: &mut [f64], from: &[f64]| {
+            to.iter_mut()
+                .zip(from)
+                .for_each(|(to, from)| *to = 0.5 * (*to + from));
+        };
+        for halvings in 0..=MOST_HALVINGS {
+            if let Some(loss) = accepted(self) {
+                return Some((loss, halvings > 0));
+            }
+            halve(&mut self.weights, &start.weights);
+            halve(&mut self.predictions, &start.predictions);
+        }
+        None
+    }
 }

@@ -40,13 +40,19 @@ impl<'a> Terms<'a> {
         self.groups[BUMPS].clone()
     }
 
-    /// Φᵀ W Φ, where W holds the rows' `information`.
-    pub(super) fn gram(&self, information: &[f64]) -> Matrix {
-        let mut gram = self.features.gram(information);
+    /// Φᵀ W Φ, where W holds the rows' `information`, and the features before their whitening times W Z.
+    pub(super) fn grams(&self, information: &[f64]) -> (Matrix, Matrix) {
+        let mut crossed = Matrix::zeros(self.features.width(), self.effects.len());
+        let mut gram = self.features.gram(information, |row, scaled| {
+            for category in self.effects.of_row(row) {
+                let sums = crossed.col_as_slice_mut(category);
+                linalg::add_multiple(sums, information[row].sqrt(), scaled);
+            }
+        });
         if let Some(t) = &self.whitening {
             linalg::transform_last(&mut gram, t);
         }
-        gram
+        (gram, crossed)
     }
 
     /// From sums over the features themselves to those over Φ.

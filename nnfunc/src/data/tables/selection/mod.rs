@@ -34,7 +34,7 @@ use std::collections::HashMap;
 /// assert_eq!(selected.samples[0].shape(), Ok((2, 1)));
 /// assert_eq!(
 ///     selected.notes[0].to_string(),
-///     "column 3 (remark) of the table holds text, and was left out"
+///     "column 3 (remark) of the table holds text, and was left out; text that is asked for by name counts as categories"
 /// );
 /// # Ok::<(), nnfunc::TableError>(())
 /// ```
