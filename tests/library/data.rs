@@ -1,9 +1,9 @@
 //! Each kind of real data that breaks neighbour estimators.
 
 use crate::{
-    Laws, MOST_RMSE, MOST_WIDENING, assert_calibrated, assert_near, assert_noted, assert_reaches,
-    assert_refused, columns, entropy_error, extended, integrand, mapped, neighbour_noise, normal,
-    to_step, with_bias,
+    Laws, MOST_RMSE, MOST_WIDENING, assert_calibrated, assert_holds, assert_near, assert_noted,
+    assert_reaches, assert_refused, columns, entropy_error, extended, integrand, mapped,
+    neighbour_noise, normal, to_step, with_bias,
 };
 use nnfunc::*;
 use nnfunc_examples::{Law, NORMAL_ENTROPY as H, Rng, Rows, Score, repeat, rng};

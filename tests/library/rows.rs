@@ -406,7 +406,7 @@ fn a_panel_is_taken_by_its_subjects_whose_label_still_tells() -> Result<(), Erro
 fn a_weak_link_shows_though_the_noise_changes_with_time() -> Result<(), Error> {
     let x = normal(4000, 1, 0.0, 1).concat();
     let noise = autoregression(4000, 1, 0.3, 2).concat();
-    // Each fold has a noise of its own.
+    // The noise has a season of four clusters, as many as there are folds.
     let scale = |row: usize| [0.5, 1.0, 2.0, 1.0][row / 125 % 4];
     let y = Vec::from_iter((0..4000).map(|row| scale(row) * (0.25 * x[row] + noise[row])));
     let clusters = Sampling::new().clusters((0..4000).map(|row| row / 125));

@@ -52,6 +52,15 @@ pub(crate) struct Stretches {
     pub(crate) lost_share: f64,
 }
 
+impl Place {
+    /// Each round of blocks starts one fold later than the last. Otherwise a season that recurs every four blocks would
+    /// fill one fold, and its rows would look alike to their neighbours there.
+    fn fold(self) -> usize {
+        let block = usize::from(self.block);
+        (block + block / FOLDS) % FOLDS
+    }
+}
+
 impl Design {
     /// For the samples' rows, one sample after the other. `records` number the rows from 0, with one number for all the
     /// copies of a row.
@@ -115,12 +124,7 @@ impl Design {
     /// These rows. If that leaves a fold short, as when a few blocks hold most of them, they are cut into new blocks.
     pub(crate) fn select(&self, rows: &[u32]) -> Self {
         let mut places = at_rows(&self.places, rows);
-        let in_fold = |fold| {
-            places
-                .iter()
-                .filter(|place| usize::from(place.block) % FOLDS == fold)
-                .count()
-        };
+        let in_fold = |fold| places.iter().filter(|place| place.fold() == fold).count();
         if (0..FOLDS).any(|fold| 3 * FOLDS * in_fold(fold) <= 2 * places.len()) {
             let order = order_by(places.len(), |row| u64::from(places[row].batch));
             for sample in 0..2 {
@@ -143,7 +147,7 @@ impl Design {
     #[inline]
     pub(crate) fn fold(&self, row: u32) -> usize {
         match self.places.get(row as usize) {
-            Some(place) => usize::from(place.block) % FOLDS,
+            Some(place) => place.fold(),
             None => row as usize % FOLDS,
         }
     }

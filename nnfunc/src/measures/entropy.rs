@@ -149,7 +149,10 @@ impl ByColumns {
         finding.budget = budget.mixed_with(finding.budget, share);
         finding.budget.add_bias(slope, slope.abs() * self.unfound);
         if share > 0.5 {
-            finding.notes = vec![Note::ByColumns];
+            finding
+                .notes
+                .retain(|note| matches!(note, Note::SmallClasses { .. }));
+            finding.notes.push(Note::ByColumns);
             finding.notes.extend(
                 self.budget
                     .above

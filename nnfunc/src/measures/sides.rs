@@ -1,10 +1,13 @@
 //! An information or a test on the sides that a [`Selection`](crate::Selection) gives, for the command and the Python
 //! package. The first two sides are X and Y, and a third is given.
 
-use crate::{Error, Estimate, Estimator, Provenance, Table, TestSummary};
+use crate::{Error, Estimate, Estimator, Provenance, Samples, Table, TestSummary};
 
 /// The mutual information, or the conditional one.
-pub fn information_of_sides(estimator: &Estimator, sides: &[Table]) -> Result<Estimate, Error> {
+pub fn information_of_sides(
+    estimator: &Estimator,
+    sides: &[impl Samples],
+) -> Result<Estimate, Error> {
     match sides {
         [x, y, given] => estimator.conditional_information(x, y, given),
         _ => estimator.mutual_information(&sides[0], &sides[1]),

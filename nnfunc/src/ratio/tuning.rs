@@ -50,6 +50,9 @@ pub(crate) const MISSED_FREQUENCY: f64 = 3.0;
 /// What the held-out rows must gain in all, in nats, for a richer kind of basis or the raw values to be preferred.
 pub(crate) const LEAST_ADVANTAGE: f64 = 1.0;
 
+/// A number's location is tried on several scales, of which one may gain by chance. So each fold must gain so many nats.
+pub(crate) const HANDICAP_OF_LOCATION: f64 = 0.7;
+
 /// A move is repeated if it gained this share of a standard error, or more if a fit is dear: that share again for every
 /// so many training rows times squared landmarks.
 pub(crate) const WORTHWHILE_SHARE: f64 = 0.1;
@@ -87,9 +90,12 @@ pub(crate) const SPREAD_PER_NOISE: f64 = 0.8;
 pub(crate) const SUSPECT_SCORE: f64 = 2.2;
 pub(crate) const GROSS_SCORE: f64 = 2.8;
 
-/// The same for the gaps. Neighbours are often mutual, so these standard errors are a little small.
+/// The same for the gaps.
 pub(crate) const SUSPECT_GAPS_SCORE: f64 = 2.0;
 pub(crate) const GAPS_SCORE: f64 = 4.0;
+
+/// Neighbours are often mutual, so on noise the mean of the gaps varies this many times more than its rows suggest.
+pub(crate) const MUTUAL_GAPS_FACTOR: f64 = 1.2;
 
 /// A gross error of so many nats calls for a second model, whose bumps start with this sharpness and so many landmarks.
 pub(crate) const FINER_SURPLUS: f64 = 0.02;

@@ -16,7 +16,7 @@ use crate::points::{Points, subsample};
 const FALSE_ALARM: f64 = 0.1;
 
 /// Taking out a class's mean hides any memory that is about as long as the class, so it must hold so many clusters.
-const LEAST_CLUSTERS_PER_CLASS: usize = 8;
+const LEAST_CLUSTERS_PER_CLASS: usize = 16;
 
 /// `None` if no column groups the rows, or if the groups follow each other as the seasons of a series do.
 pub(crate) fn clusters(points: &Points, kinds: &[Kind]) -> Option<Groups> {

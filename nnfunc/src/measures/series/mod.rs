@@ -129,10 +129,7 @@ impl Estimator {
     }
 
     fn information_among(&self, rows: &Rows<'_>) -> Result<Estimate> {
-        match &rows.sides()[..] {
-            [x, y, given] => self.conditional_information(x, y, given),
-            sides => self.mutual_information(&sides[0], &sides[1]),
-        }
+        super::information_of_sides(self, &rows.sides())
     }
 }
 

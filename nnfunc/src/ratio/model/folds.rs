@@ -3,13 +3,14 @@
 use super::basis::Basis;
 use super::frame::{Coordinates, Frame, Reading};
 use super::kernel::{Bumps, Metric};
+use super::loss::Loss;
 use super::pool::{Pool, Rows};
 use super::regression::{self, Guess, Solution};
 use super::screen;
 use super::terms::Terms;
 use crate::linalg::{self, Matrix};
 use crate::random::Stream;
-use crate::ratio::tuning::{MISSED_FREQUENCY, MOST_LANDMARKS};
+use crate::ratio::tuning::{HANDICAP_OF_LOCATION, MISSED_FREQUENCY, MOST_LANDMARKS};
 use rayon::prelude::*;
 
 /// One fold of a pool, in one frame.
@@ -88,8 +89,10 @@ impl Fold {
         let training = pool.part(|row| pool.fold(row) != fold);
         let held_out = pool.part(|row| pool.fold(row) == fold);
         let is_conditional = !frame.inputs().given.is_empty();
+        let nothing = vec![0.0; held_out.rows.len()];
+        let handicap = HANDICAP_OF_LOCATION * f64::from(held_out.targets.loss == Loss::Location);
         Self {
-            first_loss: held_out.targets.least_loss(&vec![0.0; held_out.rows.len()]),
+            first_loss: held_out.targets.least_loss(&nothing) - handicap,
             at_training: frame.at(&training.rows, Reading::AsGiven),
             at_held_out: frame.at(&held_out.rows, Reading::AsGiven),
             at_shuffled: is_conditional.then(|| frame.at(&held_out.rows, Reading::Shuffled)),

@@ -48,7 +48,7 @@ pub(super) struct Solution {
     /// By group.
     pub(super) precisions: Precisions,
     /// The number of weights that the rows determine.
-    pub(super) parameters: f64,
+    parameters: f64,
 }
 
 /// The weighted least squares problem of one step of Fisher scoring.

@@ -18,8 +18,8 @@ use crate::ratio::neighbours::values::RowValues;
 use crate::ratio::neighbours::{Among, Found, Search, gaps};
 use crate::ratio::table::NormalScores;
 use crate::ratio::tuning::{
-    ABOVE_PER_RISING_GAPS, GAPS_SCORE, LEAST_ABOVE_PER_GAPS, NOISELESS_LIKENESS,
-    SUSPECT_GAPS_SCORE, SUSPECT_SCORE,
+    ABOVE_PER_RISING_GAPS, GAPS_SCORE, LEAST_ABOVE_PER_GAPS, MUTUAL_GAPS_FACTOR,
+    NOISELESS_LIKENESS, SUSPECT_GAPS_SCORE, SUSPECT_SCORE,
 };
 use crate::search::Neighbours;
 use std::f32::consts::FRAC_1_SQRT_2;
@@ -166,7 +166,8 @@ impl Examined {
             let rank = (0..means.len())
                 .max_by(|&a, &b| means[a].total_cmp(&means[b]))
                 .unwrap_or(0);
-            let noise = gaps.variances_in(context.design, context.weights)[rank].sqrt();
+            let noise = MUTUAL_GAPS_FACTOR
+                * gaps.variances_in(context.design, context.weights)[rank].sqrt();
             if means[rank] > self.error.total().max(GAPS_SCORE * noise) {
                 gross = Some(
                     gaps.by_row()
