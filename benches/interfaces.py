@@ -114,6 +114,7 @@ def main() -> None:
     parser.add_argument("--command", type=Path, help="the program to time, such as target/release/nnfunc")
     parser.add_argument("--shape", choices=samples.SHAPES, default="flights")
     parser.add_argument("--rows", type=int, nargs="+", default=[2000, 200_000])
+    parser.add_argument("--no-python", action="store_true", help="time the command alone")
     options = parser.parse_args()
     warnings.simplefilter("ignore")
     for rows in options.rows:
@@ -126,7 +127,8 @@ def main() -> None:
                 of_command = (
                     "{:.3f} | {:.0f}".format(*run(options.command, arguments, folder)) if options.command else "|"
                 )
-                print(f"| {name} | {seconds(partial(call, **QUIETLY)):.3f} | {of_command} |", flush=True)
+                of_python = "" if options.no_python else f"{seconds(partial(call, **QUIETLY)):.3f}"
+                print(f"| {name} | {of_python} | {of_command} |", flush=True)
         print()
 
 

@@ -87,8 +87,12 @@ impl<'a> Operand<'a> {
         let columns = [self.column, target.column].map(slice::from_ref);
         let (gain, p_value) = match (&self.form, &target.form) {
             (Form::Alone(x), Form::Alone(y)) => {
-                let context = context.about([*self.column, *target.column]);
-                let counted = grid::information([x, y], context);
+                let within = context.about([*self.column, *target.column]);
+                let mut counted = grid::information([x, y], within);
+                // Taking dependent rows as independent is good for a value, but would make a test reject too often.
+                if within.design.is_independent() != context.design.is_independent() {
+                    counted.p_value = grid::information([x, y], context).p_value;
+                }
                 // Models would take a long time over the classes of two sets of labels, and see no more than counts.
                 let are_labels = columns
                     .iter()
@@ -96,7 +100,7 @@ impl<'a> Operand<'a> {
                 if counted.is_resolved || are_labels {
                     (counted.gain, counted.p_value)
                 } else {
-                    (chain::between(columns, &[], context)?, counted.p_value)
+                    (chain::between(columns, &[], within)?, counted.p_value)
                 }
             }
             (Form::Given(x, _), Form::Given(y, _)) => {
