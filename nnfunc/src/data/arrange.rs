@@ -52,16 +52,22 @@ pub(super) fn arrange(
             stream.branch(index),
         )?;
         let side = Side::among(index, samplings.len());
-        let rows = match sampling.sequence {
+        let mut rows = match sampling.sequence {
             _ if sampling.clusters.is_some() => rows.in_clusters(&input.kinds),
             Sequence::Nothing => rows,
-            Sequence::Time => rows.into_series(&input.kinds),
+            Sequence::Time | Sequence::TimeGivenPast => rows.into_series(&input.kinds),
             Sequence::Unknown if !rows.sample.volume_variances.is_empty() => {
                 input.notes.push(Note::Nested { side });
                 rows
             }
             Sequence::Unknown => rows.searched(index, side, &mut input),
         };
+        // Blocks that outlast the slowest column would keep whole seasons from the models, though no noise is shared.
+        if let (Sequence::TimeGivenPast, Order::Series(memory)) =
+            (sampling.sequence, &mut rows.sample.order)
+        {
+            memory.slowest = 1.0;
+        }
         input.samples.push(rows.sample);
         input.origins[index] = rows.survivors;
     }

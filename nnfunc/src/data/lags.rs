@@ -116,6 +116,7 @@ impl<'a> Timeline<'a> {
             timeline: self,
             places,
             columns,
+            is_past_given: false,
         }
     }
 }
@@ -199,6 +200,8 @@ pub(crate) struct Shifted<'a> {
     timeline: &'a Timeline<'a>,
     places: &'a [u32],
     columns: Vec<ShiftedColumn<'a>>,
+    /// Whether the question that they are for has its target's own past as a condition.
+    pub(crate) is_past_given: bool,
 }
 
 struct ShiftedColumn<'a> {
@@ -241,7 +244,10 @@ impl Samples for Shifted<'_> {
     /// A row has the weight of its own step. Rows share values, so they are a series even if the steps are independent.
     fn sampling(&self) -> Sampling {
         let rows = Vec::from_iter(self.places.iter().map(|&place| self.timeline.row(place)));
-        self.timeline.sampling.select(&rows).in_time()
+        self.timeline
+            .sampling
+            .select(&rows)
+            .in_time(self.is_past_given)
     }
 }
 

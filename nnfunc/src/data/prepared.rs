@@ -43,7 +43,7 @@ pub(crate) enum Order {
 /// Autocorrelation times, in rows.
 #[derive(Clone, Copy)]
 pub(crate) struct Memory {
-    /// Of any column's level or size.
+    /// Of any column's level or size, or 1 if the target's noise is known to be new at each step.
     pub(crate) slowest: f64,
     /// The mean over the columns' levels.
     pub(crate) typical: f64,

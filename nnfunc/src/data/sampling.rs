@@ -47,6 +47,8 @@ pub(super) enum Sequence {
     Nothing,
     /// They are successive steps, whatever their values show.
     Time,
+    /// The same, and the target's own past is given, so that what is left of it is new at each step.
+    TimeGivenPast,
 }
 
 impl Sampling {
@@ -150,8 +152,11 @@ impl Sampling {
         }
     }
 
-    pub(super) fn in_time(mut self) -> Self {
-        self.sequence = Sequence::Time;
+    pub(super) fn in_time(mut self, is_past_given: bool) -> Self {
+        self.sequence = match is_past_given {
+            true => Sequence::TimeGivenPast,
+            false => Sequence::Time,
+        };
         self
     }
 }

@@ -53,11 +53,11 @@ pub(crate) struct Stretches {
 }
 
 impl Place {
-    /// Each round of blocks starts one fold later than the last. Otherwise a season that recurs every four blocks would
-    /// fill one fold, and its rows would look alike to their neighbours there.
+    /// Every eight blocks, the turns skip a fold. Otherwise a season that recurs every four blocks would fill one fold,
+    /// and its rows would look alike to their neighbours there.
     fn fold(self) -> usize {
         let block = usize::from(self.block);
-        (block + block / FOLDS) % FOLDS
+        (block + block / BLOCKS[2]) % FOLDS
     }
 }
 

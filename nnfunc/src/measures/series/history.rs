@@ -57,7 +57,7 @@ pub(super) fn choose(
     for _ in 0..MOST_EXTENSIONS.min(longest - history) {
         let older = question.past(history as isize + 1, LAGS_AT_ONCE.min(longest - history));
         let sides = vec![older, vec![question.next()], question.past(1, history)];
-        match estimator.information_among(&rows_for(sides, ESTIMATED_ROWS)?) {
+        match estimator.information_among(&rows_for(sides, ESTIMATED_ROWS)?, question) {
             Ok(information) if information.interval().low > 0.0 => history += 1,
             Err(Error::Cancelled) => return Err(Error::Cancelled),
             // Whatever is wrong with these rows will stop the estimate itself, if it matters there.

@@ -43,7 +43,10 @@ impl Estimator {
         let at_lag = |(index, &lag): (usize, &isize)| {
             let lags = question.lags(lag, history);
             let rows = Rows::new(&timeline, question.sides(lags))?;
-            let mut estimate = match self.for_part(index, count).information_among(&rows) {
+            let mut estimate = match self
+                .for_part(index, count)
+                .information_among(&rows, question)
+            {
                 Err(Error::InfiniteInformation { column }) if count > 1 => {
                     return Err(Error::InfiniteAtLag { lag, column });
                 }
@@ -128,8 +131,12 @@ impl Estimator {
         Self { settings }
     }
 
-    fn information_among(&self, rows: &Rows<'_>) -> Result<Estimate> {
-        super::information_of_sides(self, &rows.sides())
+    fn information_among(&self, rows: &Rows<'_>, question: &Lagged<'_>) -> Result<Estimate> {
+        let mut sides = rows.sides();
+        for side in &mut sides {
+            side.is_past_given = question.is_past_given();
+        }
+        super::information_of_sides(self, &sides)
     }
 }
 

@@ -188,6 +188,10 @@ impl<'a> Lagged<'a> {
         sides.retain(|side| !side.is_empty());
         sides
     }
+
+    pub(super) fn is_past_given(&self) -> bool {
+        matches!(self.measure, Measure::Transfer)
+    }
 }
 
 /// So many `values` of a series, from this lag back.
