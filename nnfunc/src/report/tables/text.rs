@@ -177,7 +177,7 @@ fn write_details(f: &mut Formatter<'_>, drift: &Drift) -> fmt::Result {
     if !drift.new_rows.is_empty() {
         let rows = Vec::from_iter(drift.new_rows.iter().map(|row| (row + 1).to_string()));
         sentences.push(format!(
-            "These rows of Y are of a kind that is at least ten times rarer in X: {}",
+            "These rows of Y are new, as their like is ten times rarer in X: {}",
             listed(&rows, all)
         ));
     }
