@@ -500,7 +500,10 @@ fn transfer_entropy_over_lags_with_a_gap_a_test_and_a_plot() {
     assert_eq!(stored.lags.map(|lags| lags.lag), Some(2));
 
     let table = folder.text(&format!("te {question} --lag 1-3 --plot lags.svg"));
-    assert_eq!(table.matches("at lag").count(), 3, "{table}");
+    let results = table
+        .lines()
+        .filter(|line| line.starts_with("Transfer entropy at lag"));
+    assert_eq!(results.count(), 3, "{table}");
     assert!(folder.read("lags.svg").contains("lag (rows)"));
     assert!(folder.value("mi s.csv --x y --y x --lag -2") > 0.28);
     assert!(folder.value("ais s.csv --target y") < 0.02);
