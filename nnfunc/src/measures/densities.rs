@@ -104,7 +104,7 @@ fn of_plain_rows(
         return Ok((findings, input));
     }
     if samples == 2 {
-        let of_sides = [0, 1].map(|side| entropy::of_side(side, samples));
+        let of_sides = [0, 1].map(entropy::of_side);
         entropies = density::estimate(reload()?, &of_sides, options)?.0;
     }
 

@@ -28,10 +28,10 @@ pub(super) fn is_shannon(recipe: &Recipe<'_>) -> bool {
     recipe.samples == 1 && matches!(recipe.terms[0].form, Form::Logs)
 }
 
-/// The entropy of one `side` among so many `samples`.
-pub(super) fn of_side(side: usize, samples: usize) -> Recipe<'static> {
+/// The entropy of one `side` of two samples.
+pub(super) fn of_side(side: usize) -> Recipe<'static> {
     let mut recipe = Shannon.recipe();
-    recipe.samples = samples;
+    recipe.samples = 2;
     recipe.terms[0].sample = side;
     recipe
 }

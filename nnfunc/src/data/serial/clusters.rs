@@ -5,7 +5,7 @@
 //! whole. So the rows or subjects of each class are joined in clusters, as short as leaves those uncorrelated.
 
 use super::features::by_rank;
-use super::screen::Screen;
+use super::screen::{Screen, centred};
 use super::sorted::{Groups, Keys};
 use super::{MOST_MEASURED_COLUMNS, suspects};
 use crate::data::Kind;
@@ -80,15 +80,9 @@ fn shortest_clusters(
 
 /// Between each two `edges`, the sum of the `values`' distances from the mean of their class.
 fn sums(values: &[f64], classes: &[usize], edges: &[usize]) -> Vec<f64> {
-    let mut centred = values.to_vec();
-    for &[start, end] in classes.array_windows() {
-        // About the first value, a class that is constant is left with exactly 0.
-        let first = values[start];
-        let own = &mut centred[start..end];
-        let excess = own.iter().map(|value| value - first).sum::<f64>() / own.len() as f64;
-        own.iter_mut().for_each(|value| *value -= first + excess);
-    }
-    let sum = |&[start, end]: &[usize; 2]| centred[start..end].iter().sum();
+    let of_class = |&[start, end]: &[usize; 2]| centred(values[start..end].to_vec());
+    let distances = Vec::from_iter(classes.array_windows().flat_map(of_class));
+    let sum = |&[start, end]: &[usize; 2]| distances[start..end].iter().sum();
     edges.array_windows().map(sum).collect()
 }
 

@@ -54,7 +54,7 @@ pub(super) fn successive_correlation(series: &[f64]) -> f64 {
         / inner_product(&centred, &centred).max(f64::MIN_POSITIVE)
 }
 
-fn centred(mut series: Vec<f64>) -> Vec<f64> {
+pub(super) fn centred(mut series: Vec<f64>) -> Vec<f64> {
     // About the first value, a constant series is exactly 0.
     let first = series[0];
     let excess = inner_product_by(&series, &series, |value, _| value - first);
